@@ -1,0 +1,1 @@
+"""Seeded benchmark inputs, each with what a correct reader finds in it."""
