@@ -1,0 +1,46 @@
+#!/usr/bin/env node
+// Text to verdict with JSON.parse and ajv. Decoding the file into strings is not timed.
+//
+//   ajv_validate_peer.cjs SCHEMA DOCS.jsonl [--repeat N]
+"use strict";
+const { readFileSync } = require("node:fs");
+const { parseArgs } = require("node:util");
+const { fastest, newCompiler, parse } = require("./harness.cjs");
+
+// Each line is decoded alone, so that V8 keeps one byte a character wherever it can.
+function readLines(path) {
+  const input = readFileSync(path);
+  const lines = [];
+  for (let start = 0, end; start < input.length; start = end + 1) {
+    end = input.indexOf(10, start);
+    if (end < 0) end = input.length;
+    if (end > start) lines.push(input.toString("utf8", start, end));
+  }
+  return lines;
+}
+
+function main() {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { repeat: { type: "string", default: "1" } },
+  });
+  const repeat = Number(values.repeat);
+  if (positionals.length !== 2 || !(repeat >= 1)) {
+    console.error("usage: ajv_validate_peer.cjs SCHEMA DOCS.jsonl [--repeat N]");
+    return 2;
+  }
+  const validate = newCompiler()(JSON.parse(readFileSync(positionals[0], "utf8")));
+  const documents = readLines(positionals[1]);
+  let invalid;
+  const seconds = fastest(repeat, () => {
+    invalid = 0;
+    for (const text of documents) {
+      const value = parse(text);
+      if (value === undefined || !validate(value)) invalid++;
+    }
+  });
+  console.log(JSON.stringify({ documents: documents.length, invalid, seconds }));
+  return 0;
+}
+
+process.exitCode = main();
