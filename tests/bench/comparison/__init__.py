@@ -1,0 +1,1 @@
+"""Runs agentwire beside its peers and prints the figures."""

@@ -1,0 +1,8 @@
+"""A module for each subject. To add one, give it a TABLES list and name that below."""
+
+from . import reader, validator
+
+TABLES = [
+    *reader.TABLES,
+    *validator.TABLES,
+]

@@ -1,0 +1,99 @@
+"""Streams to complete calls."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from generator.catalog import STYLED_FORMATS, WORKLOADS, Streamed
+from generator.jsontext import Object
+from generator.output import STYLES
+
+from ..bench import NATIVE_PEERS, NODE_PEERS, Bench
+from ..race import Command, race_drivers, run
+from ..table import Cells, Table, ratio, speed_cells
+
+SIMDJSON: dict[str, Command] = {
+    f"simdjson {mode}": [NATIVE_PEERS / "simdjson_peer", "--mode", mode]
+    for mode in ("ondemand", "many", "dom")
+}
+ALL_PEERS: dict[str, Command] = {
+    **SIMDJSON,
+    "RapidJSON": [NATIVE_PEERS / "rapidjson_peer"],
+    "yajl": [NATIVE_PEERS / "yajl_peer"],
+    "Node": ["node", NODE_PEERS / "ajv_peer.cjs"],
+}
+
+FORMATS = {name: each.format for name, each in WORKLOADS.items() if isinstance(each, Streamed)}
+COMPARED = [name for name in FORMATS if FORMATS[name] in STYLED_FORMATS]
+
+
+def digests(expected: Object) -> dict[str, list[object]]:
+    """A reader that builds a tree can only print an object again, so either text will do."""
+    return {
+        "args_sha256": [expected[key] for key in expected if key.endswith("args_sha256")],
+        "outputs_sha256": [expected.get("outputs_sha256")],
+    }
+
+
+@dataclass(frozen=True)
+class Row:
+    workload: str
+    peers: Mapping[str, Command] = field(default_factory=dict)
+    style: str = "plain"
+    schemas: bool = True
+    options: Command = ()
+
+    def __call__(self, bench: Bench) -> Cells:
+        stream = bench.input(self.workload, self.style)
+        expected = stream.expected
+        arguments = [expected["format"], stream.path, *([bench.tools] if self.schemas else [])]
+        drivers: dict[str, Command] = {
+            "agentwire": [bench.build / "agentwire-bench", *self.options],
+            **self.peers,
+        }
+        commands = {name: [*driver, *arguments] for name, driver in drivers.items()}
+
+        counts = {"calls": [expected["calls"]], "invalid": [0]}
+        reports = {
+            name: run([*command, "--digest"], counts | digests(expected))
+            for name, command in commands.items()
+        }
+        speeds = race_drivers(commands, bench.rounds, expected["bytes"], counts)
+
+        cells = speed_cells(speeds)
+        if self.peers:
+            cells["Ratio"] = ratio(speeds["agentwire"], max(speeds[name] for name in SIMDJSON))
+        if (hits := reports["agentwire"].get("stencil_hit_rate")) is not None:
+            cells["Stencil hits"] = f"{hits:.1%}"
+        return cells
+
+
+TABLES = [
+    Table(
+        "calls",
+        "Streams to validated calls, in MB/s. The ratio is to the fastest simdjson mode.",
+        {
+            **{name: Row(name, ALL_PEERS) for name in COMPARED},
+            "whole-calls, no schema": Row("whole-calls", ALL_PEERS, schemas=False),
+        },
+    ),
+    Table(
+        "styles",
+        "The same streams as other producers write them, in MB/s.",
+        {
+            f"{name}, {style}": Row(name, SIMDJSON, style)
+            for name in COMPARED
+            for style in STYLES
+            if name != "whole-calls" and style != "plain"
+        },
+    ),
+    Table(
+        "record",
+        "agentwire fed one record at a time, as on a live connection, in MB/s.",
+        {name: Row(name, SIMDJSON, options=["--mode", "record"]) for name in COMPARED},
+    ),
+    Table(
+        "dialects",
+        "The formats that no peer reads, to validated calls, in MB/s.",
+        {name: Row(name) for name in FORMATS if name not in COMPARED},
+    ),
+]
