@@ -49,7 +49,7 @@ static inline bool next_record(const job *j, const char **at, slice *record)
 
     while (*at < end) {
         const char *line = *at;
-        if (*line == '\n' || *line == '\r') {
+        if ((unsigned char)*line <= '\r') { /* CR or LF, in one comparison */
             ++*at;
             continue;
         }
@@ -61,7 +61,7 @@ static inline bool next_record(const job *j, const char **at, slice *record)
             line += line[5] == ' ' ? 6 : 5;
         }
         *record = slice_of(line, (size_t)(eol - line));
-        if (j->format != OPENAI || memcmp(line, "[DONE]", 6) != 0)
+        if (j->format != OPENAI || *line != '[') /* [DONE] is no record */
             return true;
     }
     return false;
