@@ -1,0 +1,84 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+
+enum { FIRST_BLOCK = 512, LARGEST_KEPT = 256 * 1024 };
+
+typedef struct aw_arena_block {
+    struct aw_arena_block *older;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+} block;
+
+static bool add_block(aw_heap *heap, aw_arena *arena, size_t needed)
+{
+    size_t size = arena->newest ? arena->newest->size * 2 : FIRST_BLOCK;
+
+    if (size > LARGEST_KEPT)
+        size = LARGEST_KEPT;
+    if (size < needed)
+        size = needed;
+    block *added = aw_realloc(heap, NULL, sizeof *added + size + AW_PAD);
+    if (!added)
+        return false;
+    added->older = arena->newest;
+    added->size = size;
+    *arena = (aw_arena){added, 0};
+    return true;
+}
+
+void *aw_arena_take(aw_heap *heap, aw_arena *arena, size_t size)
+{
+    const size_t grain = alignof(max_align_t);
+
+    size = size < SIZE_MAX / 2 ? (size + grain - 1) & ~(grain - 1) : SIZE_MAX / 2;
+    if ((!arena->newest || size > arena->newest->size - arena->used) &&
+        !add_block(heap, arena, size))
+        return NULL;
+    arena->used += size;
+    return arena->newest->bytes + arena->used - size;
+}
+
+void *aw_arena_alloc(aw_heap *heap, aw_arena *arena, size_t size)
+{
+    void *memory = aw_arena_take(heap, arena, size);
+
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
+aw_str aw_arena_copy(aw_heap *heap, aw_arena *arena, aw_str text)
+{
+    char *copy = text.data ? aw_arena_take(heap, arena, text.len + 1) : NULL;
+
+    if (!copy)
+        return AW_NO_STR;
+    memcpy(copy, text.data, text.len);
+    copy[text.len] = '\0';
+    return (aw_str){copy, text.len};
+}
+
+static void free_blocks(aw_heap *heap, block *newest)
+{
+    while (newest) {
+        block *older = newest->older;
+        aw_free(heap, newest);
+        newest = older;
+    }
+}
+
+void aw_arena_reset(aw_heap *heap, aw_arena *arena)
+{
+    if (!arena->newest || arena->newest->size > LARGEST_KEPT) {
+        aw_arena_free(heap, arena);
+        return;
+    }
+    free_blocks(heap, arena->newest->older);
+    arena->newest->older = NULL;
+    arena->used = 0;
+}
+
+void aw_arena_free(aw_heap *heap, aw_arena *arena)
+{
+    free_blocks(heap, arena->newest);
+    *arena = (aw_arena){0};
+}

@@ -1,0 +1,14 @@
+/* Hints for GCC and Clang. */
+#ifndef AW_BASE_COMPILER_H
+#define AW_BASE_COMPILER_H
+
+#define AW_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define AW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define AW_INLINE static inline __attribute__((always_inline))
+#define AW_NOINLINE __attribute__((noinline))
+#define AW_PRINTF(format_index, first_index) \
+    __attribute__((format(printf, format_index, first_index)))
+
+#define AW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

@@ -1,0 +1,109 @@
+#include "base/heap.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+/* Precedes each block, so that freeing can count it. */
+typedef struct {
+    alignas(max_align_t) size_t size;
+} header;
+
+static void *libc_reallocate(void *context, void *block, size_t size)
+{
+    (void)context;
+    return realloc(block, size);
+}
+
+static void libc_release(void *context, void *block)
+{
+    (void)context;
+    free(block);
+}
+
+void aw_heap_init(aw_heap *heap, const aw_allocator *allocator)
+{
+    *heap = (aw_heap){
+        .allocator = allocator ? *allocator : (aw_allocator){libc_reallocate, libc_release, NULL},
+        .limit = SIZE_MAX / 4,
+    };
+    if (getentropy(&heap->seed, sizeof heap->seed) != 0)
+        heap->seed = (uintptr_t)heap * 0x9E3779B97F4A7C15U;
+}
+
+void *aw_heap_new_owner(const aw_allocator *allocator, size_t size)
+{
+    aw_heap heap;
+
+    aw_heap_init(&heap, allocator);
+    aw_heap *owner = aw_alloc(&heap, size);
+    if (owner)
+        *owner = heap;
+    return owner;
+}
+
+void aw_heap_free_owner(aw_heap *owner)
+{
+    aw_heap heap = *owner;
+
+    aw_free(&heap, owner);
+}
+
+static void *fail(aw_heap *heap, aw_status failure)
+{
+    heap->failure = failure;
+    return NULL;
+}
+
+void *aw_realloc(aw_heap *heap, void *block, size_t size)
+{
+    header *old = block ? (header *)block - 1 : NULL;
+    size_t others = heap->used - (old ? old->size : 0);
+
+    if (heap->failure)
+        return NULL;
+    if (size > heap->limit || others > heap->limit - size)
+        return fail(heap, AW_ERR_LIMIT);
+    header *moved = heap->allocator.reallocate(heap->allocator.context, old, sizeof *old + size);
+    if (!moved)
+        return fail(heap, AW_ERR_NOMEM);
+    moved->size = size;
+    heap->used = others + size;
+    return moved + 1;
+}
+
+void *aw_alloc(aw_heap *heap, size_t size)
+{
+    void *block = aw_realloc(heap, NULL, size);
+
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void aw_free(aw_heap *heap, void *block)
+{
+    if (!block)
+        return;
+    header *start = (header *)block - 1;
+    heap->used -= start->size;
+    heap->allocator.release(heap->allocator.context, start);
+}
+
+bool aw_grow_array(aw_heap *heap, void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+    size_t count = *capacity ? *capacity + *capacity / 2 + 4 : 4;
+    size_t size;
+    void *block;
+
+    if (count < needed)
+        count = needed;
+    if (__builtin_mul_overflow(count, item_size, &size))
+        size = SIZE_MAX;
+    memcpy(&block, items, sizeof block);
+    block = aw_realloc(heap, block, size);
+    if (!block)
+        return false;
+    memcpy(items, &block, sizeof block);
+    *capacity = count;
+    return true;
+}

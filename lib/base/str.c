@@ -1,0 +1,78 @@
+#include "base/str.h"
+
+#include "base/vector.h"
+
+enum { LONGEST_QUOTE = 200 };
+
+aw_str aw_str_from(const char *text)
+{
+    return (aw_str){text, text ? strlen(text) : 0};
+}
+
+bool aw_str_is(aw_str text, const char *other)
+{
+    return text.data && aw_str_equal(text, aw_str_from(other));
+}
+
+bool aw_str_ends_with(aw_str text, aw_str suffix)
+{
+    return text.len >= suffix.len && aw_str_equal(aw_str_skip(text, text.len - suffix.len), suffix);
+}
+
+bool aw_str_contains(aw_str text, aw_str part)
+{
+    return text.len >= part.len && (!part.len || memmem(text.data, text.len, part.data, part.len));
+}
+
+aw_str aw_str_trim(aw_str text)
+{
+    while (text.len && aw_is_space(text.data[0]))
+        text = aw_str_skip(text, 1);
+    while (text.len && aw_is_space(text.data[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+bool aw_str_to_count(aw_str text, uint64_t *count)
+{
+    uint64_t sum = 0;
+
+    if (text.len == 0 || text.len > 18)
+        return false;
+    for (size_t i = 0; i < text.len; i++) {
+        if (!aw_is_digit(text.data[i]))
+            return false;
+        sum = sum * 10 + (uint64_t)(text.data[i] - '0');
+    }
+    *count = sum;
+    return true;
+}
+
+size_t aw_common_prefix(const char *a, const char *b, size_t len)
+{
+    size_t at = 0;
+
+    /* The C library compares with the widest vectors that the machine has. */
+    for (size_t stride = 4096; stride >= 256; stride /= 16)
+        while (len - at >= stride && !memcmp(a + at, b + at, stride))
+            at += stride;
+    for (; len - at >= AW_VEC_SIZE; at += AW_VEC_SIZE) {
+        unsigned same = aw_vec_mask(aw_vec_equal(aw_vec_load(a + at), aw_vec_load(b + at)));
+        if (same != AW_VEC_ALL)
+            return at + aw_first_bit(~same);
+    }
+    while (at < len && a[at] == b[at])
+        at++;
+    return at;
+}
+
+int aw_str_quoted_len(aw_str text)
+{
+    size_t len = LONGEST_QUOTE;
+
+    if (text.len <= len)
+        return (int)text.len;
+    while (len && (text.data[len] & 0xC0) == 0x80)
+        len--;
+    return (int)len;
+}

@@ -1,0 +1,64 @@
+/* Views of bytes. */
+#ifndef AW_BASE_STR_H
+#define AW_BASE_STR_H
+
+#include <agentwire/base.h>
+
+#include <string.h>
+
+#define AW_STR(literal) ((aw_str){"" literal, sizeof(literal) - 1})
+#define AW_NO_STR ((aw_str){NULL, 0})
+
+/* The arguments of "%.*s" for text from a stream, of which a message quotes only the start. */
+#define AW_QUOTED(text) aw_str_quoted_len(text), (text).data ? (text).data : ""
+
+static inline aw_str aw_str_between(const char *start, const char *end)
+{
+    return (aw_str){start, (size_t)(end - start)};
+}
+
+static inline const char *aw_str_end(aw_str text)
+{
+    return text.data + text.len;
+}
+
+static inline aw_str aw_str_skip(aw_str text, size_t count)
+{
+    return count ? (aw_str){text.data + count, text.len - count} : text;
+}
+
+static inline bool aw_str_starts_with(aw_str text, aw_str prefix)
+{
+    return text.len >= prefix.len && (!prefix.len || !memcmp(text.data, prefix.data, prefix.len));
+}
+
+/* Absent and empty are equal here. */
+static inline bool aw_str_equal(aw_str a, aw_str b)
+{
+    return a.len == b.len && aw_str_starts_with(a, b);
+}
+
+static inline bool aw_is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/* White space, as JSON has it. */
+static inline bool aw_is_space(char byte)
+{
+    return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
+bool aw_str_ends_with(aw_str text, aw_str suffix);
+bool aw_str_contains(aw_str text, aw_str part);
+aw_str aw_str_trim(aw_str text);
+
+/* Reads 1 to 18 digits and nothing else. */
+bool aw_str_to_count(aw_str text, uint64_t *count);
+
+/* How many leading bytes the two have in common. */
+size_t aw_common_prefix(const char *a, const char *b, size_t len);
+
+int aw_str_quoted_len(aw_str text);
+
+#endif

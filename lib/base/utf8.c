@@ -1,0 +1,83 @@
+#include "base/utf8.h"
+
+#include "base/vector.h"
+
+size_t aw_utf8_encode(char *out, uint32_t code_point)
+{
+    static const unsigned char lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
+    size_t len = 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+
+    for (size_t i = len - 1; i > 0; i--, code_point >>= 6)
+        out[i] = (char)(0x80 | (code_point & 0x3F));
+    out[0] = (char)(lead[len] | code_point);
+    return len;
+}
+
+size_t aw_utf8_valid_prefix(aw_str text)
+{
+    size_t at = 0;
+
+    while (at < text.len) {
+        if (text.data[at] & 0x80) {
+            int len = aw_utf8_measure(text.data + at, aw_str_end(text));
+            if (len <= 0)
+                break;
+            at += (size_t)len;
+        } else if (text.len - at >= AW_VEC_SIZE) {
+            aw_vec wide = aw_vec_less_signed(aw_vec_load(text.data + at), aw_vec_splat(0));
+            at += aw_first_bit(aw_vec_mask(wide) | 1U << AW_VEC_SIZE);
+        } else {
+            at++;
+        }
+    }
+    return at;
+}
+
+size_t aw_utf8_unfinished_tail(aw_str text)
+{
+    for (size_t count = 1; count <= 3 && count <= text.len; count++) {
+        const char *at = aw_str_end(text) - count;
+        if ((*at & 0xC0) != 0x80)
+            return (*at & 0x80) && aw_utf8_measure(at, aw_str_end(text)) == 0 ? count : 0;
+    }
+    return 0;
+}
+
+bool aw_utf8_append_repaired(aw_heap *heap, aw_buf *buf, aw_str text)
+{
+    for (;;) {
+        size_t valid = aw_utf8_valid_prefix(text);
+        if (!aw_buf_append(heap, buf, (aw_str){text.data, valid}))
+            return false;
+        if (valid == text.len)
+            return true;
+        text = aw_str_skip(text, valid);
+        int len = aw_utf8_measure(text.data, aw_str_end(text));
+        text = aw_str_skip(text, len ? (size_t)-len : text.len);
+        if (!aw_buf_append(heap, buf, AW_STR(AW_REPLACEMENT)))
+            return false;
+    }
+}
+
+const char *aw_foreign_encoding(aw_str start)
+{
+    const char *bytes = start.data;
+
+    if (aw_str_starts_with(start, AW_STR("\x1F\x8B")))
+        return "the input is gzip-compressed; decompress it with zcat or curl --compressed";
+    if (aw_str_starts_with(start, AW_STR("\x28\xB5\x2F\xFD")))
+        return "the input is zstd-compressed; decompress it with zstdcat";
+    if (aw_str_starts_with(start, AW_STR("PK\x03\x04")))
+        return "the input is a zip archive; unpack it first";
+    if (aw_str_starts_with(start, AW_STR("\xFF\xFE\0\0")) ||
+        aw_str_starts_with(start, AW_STR("\0\0\xFE\xFF")))
+        return "the input is UTF-32; convert it with iconv -f UTF-32 -t UTF-8";
+    if (aw_str_starts_with(start, AW_STR("\xFF\xFE")) ||
+        aw_str_starts_with(start, AW_STR("\xFE\xFF")))
+        return "the input is UTF-16; convert it with iconv -f UTF-16 -t UTF-8";
+    if (start.len >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3])
+        return "the input is UTF-16; convert it with iconv -f UTF-16LE -t UTF-8";
+    if (start.len >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3])
+        return "the input is UTF-16; convert it with iconv -f UTF-16BE -t UTF-8";
+    return NULL;
+}

@@ -1,0 +1,51 @@
+/* UTF-8, strictly: no overlong forms, no surrogates, nothing past U+10FFFF. */
+#ifndef AW_BASE_UTF8_H
+#define AW_BASE_UTF8_H
+
+#include "base/buf.h"
+
+#define AW_REPLACEMENT "\xEF\xBF\xBD"
+#define AW_BOM "\xEF\xBB\xBF"
+
+/* Measures the character at `at`, whose first byte is not ASCII. Returns its length; 0 if `end`
+ * cuts it; or minus the number of bytes that one U+FFFD stands for. */
+AW_INLINE int aw_utf8_measure(const char *at, const char *end)
+{
+    unsigned lead = (unsigned char)at[0];
+    unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    int len = 2 + (lead >= 0xE0) + (lead >= 0xF0);
+
+    if (lead < 0xC2 || lead > 0xF4)
+        return -1;
+    for (int i = 1; i < len; i++, low = 0x80, high = 0xBF) {
+        if (at + i == end)
+            return 0;
+        if ((unsigned char)at[i] < low || (unsigned char)at[i] > high)
+            return -i;
+    }
+    return len;
+}
+
+/* Writes up to four bytes, and returns how many. */
+size_t aw_utf8_encode(char *out, uint32_t code_point);
+
+/* The length of the valid start of `text`. */
+size_t aw_utf8_valid_prefix(aw_str text);
+
+static inline bool aw_utf8_is_valid(aw_str text)
+{
+    return aw_utf8_valid_prefix(text) == text.len;
+}
+
+/* How many bytes at the end of `text` begin a character that they do not finish. */
+size_t aw_utf8_unfinished_tail(aw_str text);
+
+/* Appends `text` with U+FFFD for whatever is invalid. */
+bool aw_utf8_append_repaired(aw_heap *heap, aw_buf *buf, aw_str text);
+
+/* The cause, if text that starts so is UTF-16, compressed or the like; otherwise NULL.
+ * Looks at up to four bytes. */
+const char *aw_foreign_encoding(aw_str start);
+
+#endif

@@ -1,0 +1,11 @@
+/* agentwire: the event streams of AI agents, as complete and validated tool calls. */
+#ifndef AGENTWIRE_H
+#define AGENTWIRE_H
+
+#include <agentwire/base.h>
+#include <agentwire/json_writer.h>
+#include <agentwire/schema.h>
+#include <agentwire/tools.h>
+#include <agentwire/value.h>
+
+#endif

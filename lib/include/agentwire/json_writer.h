@@ -1,0 +1,52 @@
+/* Writes compact JSON into memory, through yajl_gen.
+ *
+ * A failure sticks and is reported by aw_json_output(), so single calls need no check. */
+#ifndef AGENTWIRE_JSON_WRITER_H
+#define AGENTWIRE_JSON_WRITER_H
+
+#include <agentwire/base.h>
+
+AW_BEGIN_DECLS
+
+typedef struct aw_json aw_json;
+
+/* Returns NULL if memory ran out. */
+AW_API aw_json *aw_json_new(const aw_allocator *allocator);
+
+/* Accepts NULL. */
+AW_API void aw_json_free(aw_json *json);
+
+/* In each of these, `key` names the member inside an object, and is NULL anywhere else
+ * or after aw_json_key(). Containers nest up to 127 deep; aw_json_raw() has no such limit. */
+AW_API void aw_json_begin_object(aw_json *json, const char *key);
+AW_API void aw_json_end_object(aw_json *json);
+AW_API void aw_json_begin_array(aw_json *json, const char *key);
+AW_API void aw_json_end_array(aw_json *json);
+AW_API void aw_json_null(aw_json *json, const char *key);
+AW_API void aw_json_bool(aw_json *json, const char *key, bool value);
+AW_API void aw_json_int(aw_json *json, const char *key, int64_t value);
+
+/* Absent text is written as null, and invalid UTF-8 as U+FFFD. */
+AW_API void aw_json_string(aw_json *json, const char *key, aw_str text);
+AW_API void aw_json_cstring(aw_json *json, const char *key, const char *text);
+
+/* Writes `value`, which must be JSON already, without the white space between its tokens. */
+AW_API void aw_json_raw(aw_json *json, const char *key, aw_str value);
+
+/* Writes a key that is not a C string. */
+AW_API void aw_json_key(aw_json *json, aw_str key);
+
+/* Adds `text` as it is between outermost values, such as "\n". Another value may follow. */
+AW_API void aw_json_separator(aw_json *json, const char *text);
+
+/* Gives what was written since aw_json_clear(). It lasts until the next call on `json`.
+ *
+ * Returns AW_OK, AW_ERR_NOMEM, or AW_ERR_USAGE if the calls did not make JSON. */
+AW_API aw_status aw_json_output(const aw_json *json, aw_str *text);
+
+/* Drops the output so far. An unfinished value goes on where it was. */
+AW_API void aw_json_clear(aw_json *json);
+
+AW_END_DECLS
+
+#endif

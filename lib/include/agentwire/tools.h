@@ -1,0 +1,33 @@
+/* A catalogue of tools: the schema of each one's arguments, by name. */
+#ifndef AGENTWIRE_TOOLS_H
+#define AGENTWIRE_TOOLS_H
+
+#include <agentwire/schema.h>
+
+AW_BEGIN_DECLS
+
+/* Once it is filled, threads and readers may share it. */
+typedef struct aw_tools aw_tools;
+
+/* Returns NULL if memory ran out. */
+AW_API aw_tools *aw_tools_new(const aw_allocator *allocator);
+
+/* Accepts NULL. */
+AW_API void aw_tools_free(aw_tools *tools);
+
+/* Adds the tools that a JSON text or file lists: an MCP tools/list reply, an AG-UI, OpenAI,
+ * Anthropic or Gemini request, or a plain array of {name, parameters}. A tool replaces an earlier
+ * one of its name. `options` may be NULL.
+ *
+ * Returns AW_OK; AW_ERR_INVALID or AW_ERR_IO, with the cause in `error`; or AW_ERR_NOMEM. */
+AW_API aw_status aw_tools_add(aw_tools *tools, aw_str text, const aw_schema_options *options,
+                              aw_error *error);
+AW_API aw_status aw_tools_load(aw_tools *tools, const char *path, const aw_schema_options *options,
+                               aw_error *error);
+
+/* A tool's schema, which belongs to `tools`; NULL if it has none. Accepts NULL. */
+AW_API const aw_schema *aw_tools_find(const aw_tools *tools, aw_str name);
+
+AW_END_DECLS
+
+#endif

@@ -1,0 +1,28 @@
+/* A keyed hash of a JSON value, taken token by token.
+ *
+ * Equal values get the same one whatever their white space, escapes, key order and number
+ * spelling, and however their text was cut. */
+#ifndef AW_JSON_FINGERPRINT_H
+#define AW_JSON_FINGERPRINT_H
+
+#include "base/buf.h"
+#include "base/hash.h"
+#include "json/token.h"
+
+/* A zeroed one is ready. */
+typedef struct aw_fingerprint {
+    uint64_t sum; /* The result, after the last token. */
+    struct aw_fingerprint_level *levels;
+    size_t depth;
+    size_t capacity;
+    uint64_t container; /* The hash of the open container's path. */
+    uint64_t step;      /* The hash of the next value's key, or its index. */
+    aw_hasher string;
+    aw_buf decoded;
+} aw_fingerprint;
+
+void aw_fingerprint_reset(aw_fingerprint *print);
+void aw_fingerprint_add(aw_heap *heap, aw_fingerprint *print, const aw_token_run *run);
+void aw_fingerprint_free(aw_heap *heap, aw_fingerprint *print);
+
+#endif

@@ -1,0 +1,34 @@
+#include "json/keys.h"
+
+#define LARGE_KEY(set, hash) AW_NUMBER_KEY((hash) + (set).first)
+
+bool aw_keys_add_slowly(aw_heap *heap, aw_key_stack *stack, aw_key_set set, uint64_t hash)
+{
+    size_t size = stack->count - set.first;
+
+    for (size_t i = 0; i < size && i < AW_KEYS_SEARCHED; i++)
+        if (stack->hashes[set.first + i] == hash)
+            return true;
+    if (!AW_RESERVE(heap, stack->hashes, stack->capacity, stack->count + 1))
+        return false;
+    if (size >= AW_KEYS_SEARCHED) {
+        aw_map_value *seen = aw_map_put(heap, &stack->large, LARGE_KEY(set, hash));
+        if (seen && seen->number++)
+            return true;
+    }
+    stack->hashes[stack->count++] = hash;
+    return false;
+}
+
+void aw_keys_forget_large(aw_heap *heap, aw_key_stack *stack, aw_key_set set)
+{
+    for (size_t i = set.first + AW_KEYS_SEARCHED; i < stack->count; i++)
+        aw_map_remove(heap, &stack->large, LARGE_KEY(set, stack->hashes[i]));
+}
+
+void aw_keys_free(aw_heap *heap, aw_key_stack *stack)
+{
+    aw_free(heap, stack->hashes);
+    aw_map_free(heap, &stack->large);
+    *stack = (aw_key_stack){0};
+}

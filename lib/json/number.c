@@ -1,0 +1,136 @@
+#include "json/number.h"
+
+enum { STOP = AW_NUMBER_START };
+
+static int state_after(aw_number_state state, char byte)
+{
+    bool digit = aw_is_digit(byte);
+    int exponent = byte == 'e' || byte == 'E' ? AW_NUMBER_E : STOP;
+    int after_integer = byte == '.' ? AW_NUMBER_POINT : exponent;
+    int first_digit = byte == '0' ? AW_NUMBER_ZERO : digit ? AW_NUMBER_INTEGER : STOP;
+
+    switch (state) {
+    case AW_NUMBER_START:
+        return byte == '-' ? AW_NUMBER_MINUS : first_digit;
+    case AW_NUMBER_MINUS:
+        return first_digit;
+    case AW_NUMBER_ZERO:
+        return after_integer;
+    case AW_NUMBER_INTEGER:
+        return digit ? AW_NUMBER_INTEGER : after_integer;
+    case AW_NUMBER_POINT:
+        return digit ? AW_NUMBER_FRACTION : STOP;
+    case AW_NUMBER_FRACTION:
+        return digit ? AW_NUMBER_FRACTION : exponent;
+    case AW_NUMBER_E:
+        if (byte == '+' || byte == '-')
+            return AW_NUMBER_EXPONENT_SIGN;
+        break;
+    case AW_NUMBER_EXPONENT_SIGN:
+    case AW_NUMBER_EXPONENT:
+        break;
+    }
+    return digit ? AW_NUMBER_EXPONENT : STOP;
+}
+
+const char *aw_number_scan(const char *at, const char *end, aw_number_state *state)
+{
+    for (int next; at < end && (next = state_after(*state, *at)) != STOP; at++)
+        *state = (aw_number_state)next;
+    return at;
+}
+
+static aw_str take_digits(aw_str *text)
+{
+    aw_str digits = {text->data, 0};
+
+    while (digits.len < text->len && aw_is_digit(text->data[digits.len]))
+        digits.len++;
+    *text = aw_str_skip(*text, digits.len);
+    return digits;
+}
+
+static bool take_byte(aw_str *text, char byte)
+{
+    if (!text->len || text->data[0] != byte)
+        return false;
+    *text = aw_str_skip(*text, 1);
+    return true;
+}
+
+static void drop_leading_zeros(aw_str *digits)
+{
+    while (take_byte(digits, '0'))
+        continue;
+}
+
+static int64_t drop_trailing_zeros(aw_str *digits)
+{
+    size_t len = digits->len;
+
+    while (digits->len && digits->data[digits->len - 1] == '0')
+        digits->len--;
+    return (int64_t)(len - digits->len);
+}
+
+static void read_exponent(aw_decimal *number, aw_str text)
+{
+    bool negative = take_byte(&text, '-');
+    uint64_t size = 0;
+
+    take_byte(&text, '+');
+    drop_leading_zeros(&text);
+    number->saturated = text.len && !aw_str_to_count(text, &size);
+    if (number->saturated)
+        size = 2000000000000000000;
+    number->exponent = negative ? -(int64_t)size : (int64_t)size;
+}
+
+aw_decimal aw_decimal_from(aw_str text)
+{
+    aw_decimal number = {.negative = take_byte(&text, '-')};
+
+    number.head = take_digits(&text);
+    take_byte(&text, '.');
+    number.tail = take_digits(&text);
+    if (text.len)
+        read_exponent(&number, aw_str_skip(text, 1));
+
+    drop_trailing_zeros(&number.tail);
+    number.exponent -= (int64_t)number.tail.len;
+    if (!number.tail.len)
+        number.exponent += drop_trailing_zeros(&number.head);
+    drop_leading_zeros(&number.head);
+    if (!number.head.len)
+        drop_leading_zeros(&number.tail);
+    if (!number.head.len && !number.tail.len)
+        return (aw_decimal){.head = number.head, .tail = number.tail};
+    return number;
+}
+
+static uint64_t append_digits(uint64_t size, aw_str digits)
+{
+    for (size_t i = 0; i < digits.len; i++)
+        size = size * 10 + (uint64_t)(digits.data[i] - '0');
+    return size;
+}
+
+bool aw_number_to_int(aw_str text, int64_t *result)
+{
+    uint64_t size;
+
+    if (aw_str_to_count(text, &size)) {
+        *result = (int64_t)size;
+        return true;
+    }
+    aw_decimal number = aw_decimal_from(text);
+    if (number.exponent < 0 || number.exponent + (int64_t)(number.head.len + number.tail.len) > 19)
+        return false;
+    size = append_digits(append_digits(0, number.head), number.tail);
+    for (int64_t i = 0; i < number.exponent; i++)
+        size *= 10;
+    if (size > (uint64_t)INT64_MAX + number.negative)
+        return false;
+    *result = number.negative ? -(int64_t)(size - 1) - 1 : (int64_t)size;
+    return true;
+}

@@ -1,0 +1,63 @@
+/* JSON numbers: scanning them, and reading them exactly. */
+#ifndef AW_JSON_NUMBER_H
+#define AW_JSON_NUMBER_H
+
+#include "base/str.h"
+#include "base/vector.h"
+
+/* What the scanner has just passed. A number may end after the last four. */
+typedef enum aw_number_state {
+    AW_NUMBER_START,
+    AW_NUMBER_MINUS,
+    AW_NUMBER_POINT,
+    AW_NUMBER_E,
+    AW_NUMBER_EXPONENT_SIGN,
+    AW_NUMBER_ZERO,
+    AW_NUMBER_INTEGER,
+    AW_NUMBER_FRACTION,
+    AW_NUMBER_EXPONENT,
+} aw_number_state;
+
+/* Goes on from `*state` to the first byte that cannot continue the number, or to `end`. */
+const char *aw_number_scan(const char *at, const char *end, aw_number_state *state);
+
+/* The length of the number in padded text at `at`, if it is short, has no exponent and ends
+ * before `end`; otherwise 0. Its shape costs no branch, as that cannot be predicted. */
+AW_INLINE size_t aw_number_scan_short(const char *at, const char *end, bool *fraction)
+{
+    aw_vec bytes = aw_vec_load(at);
+    unsigned minus = *at == '-';
+    unsigned digits = aw_vec_mask(aw_vec_within(bytes, '0', '9'));
+    unsigned points = aw_vec_mask(aw_vec_is(bytes, '.'));
+    unsigned run = digits | points | minus;
+    unsigned len = aw_first_bit(~run);
+    unsigned first = 1U << minus;
+
+    run &= ~(run + 1);
+    digits &= run;
+    points &= run;
+    unsigned faults = (first & ~digits) | (points & (points - 1)) | (points << 1 & ~digits) |
+                      ((at[minus] == '0') & digits >> (minus + 1)) | (len & AW_VEC_SIZE);
+    if (AW_UNLIKELY(faults || at + len >= end || (at[len] | 0x20) == 'e'))
+        return 0;
+    *fraction = points != 0;
+    return len;
+}
+
+/* A number as its significant digits, read as an integer, times ten to `exponent`. The digits are
+ * `head` then `tail`, and neither start nor end with 0; zero has none. */
+typedef struct aw_decimal {
+    aw_str head;
+    aw_str tail;
+    int64_t exponent;
+    bool negative;  /* Never for zero. */
+    bool saturated; /* The exponent was beyond 10^18 or so, and only its sign is right. */
+} aw_decimal;
+
+/* `text` is a JSON number. */
+aw_decimal aw_decimal_from(aw_str text);
+
+/* Whether the JSON number `text` is exactly an int64_t. */
+bool aw_number_to_int(aw_str text, int64_t *result);
+
+#endif

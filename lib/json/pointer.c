@@ -1,0 +1,68 @@
+#include "json/pointer.h"
+
+bool aw_pointer_is_valid(aw_str pointer)
+{
+    for (size_t i = 0; i < pointer.len; i++)
+        if (pointer.data[i] == '~' &&
+            (i + 1 == pointer.len || (pointer.data[i + 1] != '0' && pointer.data[i + 1] != '1')))
+            return false;
+    return pointer.len == 0 || pointer.data[0] == '/';
+}
+
+bool aw_pointer_append_key(aw_heap *heap, aw_buf *pointer, aw_str key)
+{
+    if (!aw_buf_reserve(heap, pointer, 1 + 2 * key.len))
+        return false;
+    pointer->data[pointer->len++] = '/';
+    for (size_t i = 0; i < key.len; i++) {
+        char byte = key.data[i];
+        if (byte == '~' || byte == '/') {
+            pointer->data[pointer->len++] = '~';
+            byte = byte == '~' ? '0' : '1';
+        }
+        pointer->data[pointer->len++] = byte;
+    }
+    return true;
+}
+
+bool aw_pointer_append_index(aw_heap *heap, aw_buf *pointer, size_t index)
+{
+    char step[24];
+    char *start = step + sizeof step;
+
+    do
+        *--start = (char)('0' + index % 10);
+    while (index /= 10);
+    *--start = '/';
+    return aw_buf_append(heap, pointer, aw_str_between(start, step + sizeof step));
+}
+
+aw_str aw_pointer_take_step(aw_str *pointer)
+{
+    aw_str step = aw_str_skip(*pointer, 1);
+    const char *slash = memchr(step.data, '/', step.len);
+
+    if (slash)
+        step = aw_str_between(step.data, slash);
+    *pointer = aw_str_skip(*pointer, 1 + step.len);
+    return step;
+}
+
+bool aw_pointer_step_is(aw_str step, aw_str key)
+{
+    size_t matched = 0;
+
+    for (size_t i = 0; i < step.len; i++) {
+        char byte = step.data[i];
+        if (byte == '~')
+            byte = step.data[++i] == '0' ? '~' : '/';
+        if (matched == key.len || key.data[matched++] != byte)
+            return false;
+    }
+    return matched == key.len;
+}
+
+bool aw_pointer_step_index(aw_str step, uint64_t *index)
+{
+    return aw_str_to_count(step, index) && (step.len == 1 || step.data[0] != '0');
+}

@@ -1,0 +1,96 @@
+#include "json/stream.h"
+
+#include "base/utf8.h"
+
+enum { AMBIGUOUS = AW_TOKEN_BAD_UTF8 | AW_TOKEN_REPEATED, LARGEST_KEPT_TEXT = 4 * 1024 * 1024 };
+
+void aw_json_stream_init(aw_json_stream *stream, aw_heap *heap, size_t max_depth)
+{
+    *stream = (aw_json_stream){0};
+    aw_tokenizer_init(&stream->tokenizer, heap, max_depth);
+}
+
+void aw_json_stream_reset(aw_json_stream *stream)
+{
+    aw_buf_recycle(stream->tokenizer.heap, &stream->text, LARGEST_KEPT_TEXT);
+    aw_tokenizer_reset(&stream->tokenizer);
+    stream->dropped = 0;
+    stream->whole = false;
+    stream->fault = AW_FAULT_NONE;
+}
+
+void aw_json_stream_free(aw_json_stream *stream)
+{
+    aw_buf_free(stream->tokenizer.heap, &stream->text);
+    aw_tokenizer_free(&stream->tokenizer);
+}
+
+aw_json_fault aw_run_cut_at_ambiguity(aw_token_run *run, uint64_t *offset)
+{
+    for (size_t i = 0; i < run->count; i++) {
+        aw_token *token = (aw_token *)&run->tokens[i];
+        if (!(token->flags & AMBIGUOUS))
+            continue;
+        run->count = i;
+        if (!(token->flags & AW_TOKEN_BAD_UTF8)) {
+            *offset = aw_run_offset(run, token->text - 1);
+            return AW_FAULT_REPEATED_KEY;
+        }
+        size_t valid = aw_utf8_valid_prefix(aw_token_raw(token));
+        *offset = aw_run_offset(run, token->text + valid);
+        if (token->kind == AW_TOKEN_STRING) {
+            /* Cut elsewhere, the valid start would have gone out as a piece. */
+            token->len = (uint32_t)valid;
+            token->flags = (uint16_t)((token->flags ^ AW_TOKEN_BAD_UTF8) | AW_TOKEN_MORE);
+            run->count++;
+        }
+        return AW_FAULT_UTF8;
+    }
+    return AW_FAULT_NONE;
+}
+
+static void refuse_trailing_text(aw_json_stream *stream)
+{
+    size_t *at = &stream->tokenizer.position;
+
+    while (*at < stream->text.len && aw_is_space(stream->text.data[*at]))
+        ++*at;
+    if (*at < stream->text.len) {
+        stream->fault = AW_FAULT_TRAILING;
+        stream->fault_offset = stream->dropped + *at;
+    }
+}
+
+bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run)
+{
+    aw_tokenizer *tokenizer = &stream->tokenizer;
+
+    if (stream->fault)
+        return false;
+    if (stream->whole) {
+        refuse_trailing_text(stream);
+        return false;
+    }
+    if (tokenizer->position == stream->text.len && !last)
+        return false;
+
+    aw_str text = aw_buf_view(&stream->text);
+    aw_scan result = aw_tokenize_pieces(tokenizer, text, last);
+    *run = (aw_token_run){tokenizer->tokens, tokenizer->count, text.data, stream->dropped};
+    if (AW_UNLIKELY(tokenizer->seen_flags & AMBIGUOUS))
+        stream->fault = aw_run_cut_at_ambiguity(run, &stream->fault_offset);
+    if (result == AW_SCAN_ERROR && !stream->fault) {
+        stream->fault = tokenizer->fault;
+        stream->fault_offset = stream->dropped + tokenizer->position;
+    }
+    stream->whole = result == AW_SCAN_DONE && !stream->fault;
+    return run->count > 0;
+}
+
+void aw_json_stream_forget_read(aw_json_stream *stream)
+{
+    size_t read = stream->fault ? stream->text.len : aw_tokenizer_forget_read(&stream->tokenizer);
+
+    aw_buf_drop_front(&stream->text, read);
+    stream->dropped += read;
+}

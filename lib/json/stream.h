@@ -1,0 +1,35 @@
+/* One JSON text that arrives in fragments: a call's arguments, or a document being validated.
+ *
+ * Invalid UTF-8 and repeated keys are faults here, since two readers could disagree on the value.
+ */
+#ifndef AW_JSON_STREAM_H
+#define AW_JSON_STREAM_H
+
+#include "json/tokenizer.h"
+
+typedef struct aw_json_stream {
+    aw_buf text;      /* Append to this. */
+    uint64_t dropped; /* The bytes that came before `text`. */
+    bool whole;       /* The value has ended; only white space may follow. */
+    aw_json_fault fault;
+    uint64_t fault_offset;
+    aw_tokenizer tokenizer;
+} aw_json_stream;
+
+void aw_json_stream_init(aw_json_stream *stream, aw_heap *heap, size_t max_depth);
+void aw_json_stream_reset(aw_json_stream *stream);
+void aw_json_stream_free(aw_json_stream *stream);
+
+/* Gives the next tokens, which last until the next call or append. False once the text so far is
+ * used up, or after everything before a fault was given. `last` says that no more text will come.
+ */
+bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run);
+
+/* Drops the text that has been read. */
+void aw_json_stream_forget_read(aw_json_stream *stream);
+
+/* Cuts `run`, which came from the tokenizer, short of its first invalid UTF-8 or repeated key.
+ * Returns that fault and stores its offset, or returns AW_FAULT_NONE. May shorten a token. */
+aw_json_fault aw_run_cut_at_ambiguity(aw_token_run *run, uint64_t *offset);
+
+#endif

@@ -1,0 +1,227 @@
+#include "json/string.h"
+
+#include "base/utf8.h"
+
+enum { UNIT_ESCAPE = 6, CUT_UNIT = -1, BAD_UNIT = -2 };
+
+/* What a backslash and one byte stand for; 0 if they are no such escape. */
+static const char short_escapes[256] = {
+    ['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+    ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t',
+};
+
+/* One more than a digit's value, so that 0 is left for other bytes. */
+static const uint8_t hex_digits[256] = {
+    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+    ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+    ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+};
+
+static bool is_high(int32_t unit)
+{
+    return unit >= 0xD800 && unit < 0xDC00;
+}
+
+static bool is_low(int32_t unit)
+{
+    return unit >= 0xDC00 && unit < 0xE000;
+}
+
+/* The UTF-16 unit of the \uXXXX at `at`, CUT_UNIT or BAD_UNIT. */
+AW_INLINE int32_t read_unit(const char *at, const char *end)
+{
+    int32_t unit = 0;
+
+    if (at == end)
+        return CUT_UNIT;
+    if (at[0] != '\\' || (at + 1 != end && at[1] != 'u'))
+        return BAD_UNIT;
+    for (int i = 2; i < UNIT_ESCAPE; i++) {
+        if (at + i >= end)
+            return CUT_UNIT;
+        int digit = hex_digits[(unsigned char)at[i]];
+        if (!digit)
+            return BAD_UNIT;
+        unit = unit * 16 + digit - 1;
+    }
+    return unit;
+}
+
+/* Passes the \uXXXX at `scan->at`, and its other half. False where the scan must stop. */
+AW_INLINE bool pass_unit_escape(aw_string_scan *scan, const char *end)
+{
+    int32_t unit = read_unit(scan->at, end);
+    int32_t next = is_high(unit) ? read_unit(scan->at + UNIT_ESCAPE, end) : 0;
+
+    if (unit < 0 || next == CUT_UNIT) {
+        scan->stop = unit == BAD_UNIT ? AW_STRING_BAD_ESCAPE : AW_STRING_CUT;
+        return false;
+    }
+    scan->flags |= AW_TOKEN_ESCAPED;
+    scan->at += UNIT_ESCAPE;
+    if (is_low(next))
+        scan->at += UNIT_ESCAPE;
+    else if (is_high(unit) || is_low(unit))
+        scan->flags |= AW_TOKEN_LONE_SURROGATE;
+    return true;
+}
+
+/* Passes a run of characters past ASCII. False if `end` cuts one. */
+AW_INLINE bool pass_wide(aw_string_scan *scan, const char *end)
+{
+    do {
+        int len = aw_utf8_measure(scan->at, end);
+        if (len == 0)
+            return false;
+        scan->flags |= len > 0 ? AW_TOKEN_WIDE : AW_TOKEN_WIDE | AW_TOKEN_BAD_UTF8;
+        scan->at += len > 0 ? len : -len;
+    } while (scan->at < end && (*scan->at & 0x80));
+    return true;
+}
+
+aw_string_scan aw_string_scan_long(const char *at, const char *end)
+{
+    aw_string_scan scan = {at, 0, AW_STRING_CUT};
+
+    for (;;) {
+        unsigned specials = aw_string_specials(aw_vec_load(scan.at)) |
+                            aw_string_specials(aw_vec_load(scan.at + AW_VEC_SIZE)) << AW_VEC_SIZE;
+        scan.at += specials ? aw_first_bit(specials) : 2 * AW_VEC_SIZE;
+        if (scan.at >= end) {
+            scan.at = end;
+            return scan;
+        }
+        if (!specials)
+            continue;
+
+        if (*scan.at == '\\') {
+            if (scan.at + 1 < end && short_escapes[(unsigned char)scan.at[1]]) {
+                scan.flags |= AW_TOKEN_ESCAPED;
+                scan.at += 2;
+            } else if (!pass_unit_escape(&scan, end)) {
+                return scan;
+            }
+        } else if (*scan.at & 0x80) {
+            if (!pass_wide(&scan, end))
+                return scan;
+        } else {
+            scan.stop = *scan.at == '"' ? AW_STRING_CLOSED : AW_STRING_CONTROL;
+            return scan;
+        }
+    }
+}
+
+static bool starts_escape(const char *raw, size_t at)
+{
+    size_t backslashes = 0;
+
+    while (backslashes <= at && raw[at - backslashes] == '\\')
+        backslashes++;
+    return backslashes % 2;
+}
+
+size_t aw_string_boundary(const char *raw, size_t at)
+{
+    for (size_t back = 1; back < UNIT_ESCAPE && back <= at; back++) {
+        if (starts_escape(raw, at - back)) {
+            if (back == 1 || raw[at - back + 1] == 'u')
+                at -= back;
+            break;
+        }
+    }
+    if (at >= UNIT_ESCAPE && starts_escape(raw, at - UNIT_ESCAPE) &&
+        is_high(read_unit(raw + at - UNIT_ESCAPE, raw + at)))
+        return at - UNIT_ESCAPE;
+    return at - aw_utf8_unfinished_tail((aw_str){raw, at});
+}
+
+size_t aw_unescape_finish(aw_unescaper *state, char *out)
+{
+    if (!state->high)
+        return 0;
+    *state = (aw_unescaper){.replaced = true};
+    return aw_utf8_encode(out, 0xFFFD);
+}
+
+/* Takes one UTF-16 unit, and returns how many bytes that wrote. */
+static size_t put_unit(aw_unescaper *state, int32_t unit, char *out)
+{
+    if (state->high && is_low(unit)) {
+        uint32_t offset = (uint32_t)(state->high - 0xD800) << 10 | (uint32_t)(unit - 0xDC00);
+        state->high = 0;
+        return aw_utf8_encode(out, 0x10000 + offset);
+    }
+    size_t len = aw_unescape_finish(state, out);
+    if (is_high(unit)) {
+        state->high = (uint16_t)unit;
+        return len;
+    }
+    state->replaced |= is_low(unit);
+    return len + aw_utf8_encode(out + len, is_low(unit) ? 0xFFFD : (uint32_t)unit);
+}
+
+size_t aw_unescape(aw_unescaper *state, aw_str raw, char *out)
+{
+    const char *at = raw.data;
+    const char *end = aw_str_end(raw);
+    char *to = out;
+
+    while (at < end) {
+        if (at[0] == '\\' && at[1] == 'u') {
+            to += put_unit(state, read_unit(at, end), to);
+            at += UNIT_ESCAPE;
+            continue;
+        }
+        if (AW_UNLIKELY(state->high))
+            to += aw_unescape_finish(state, to);
+
+        aw_vec first = aw_vec_load(at);
+        aw_vec second = aw_vec_load(at + AW_VEC_SIZE);
+        uint64_t stops = aw_vec_mask(aw_vec_is(first, '\\')) | aw_vec_mask(aw_vec_is(second, '\\'))
+                                                                   << AW_VEC_SIZE;
+        size_t plain = (size_t)__builtin_ctzll(stops | 1ULL << 2 * AW_VEC_SIZE);
+        aw_vec_store(to, first);
+        aw_vec_store(to + AW_VEC_SIZE, second);
+        if (plain >= (size_t)(end - at))
+            return (size_t)(to - out + (end - at));
+        at += plain;
+        to += plain;
+        if (at[0] == '\\' && at[1] != 'u') {
+            *to++ = short_escapes[(unsigned char)at[1]];
+            at += 2;
+        }
+    }
+    return (size_t)(to - out);
+}
+
+size_t aw_string_decode(aw_str raw, char *out)
+{
+    aw_unescaper state = {0};
+    size_t len = aw_unescape(&state, raw, out);
+
+    return len + aw_unescape_finish(&state, out + len);
+}
+
+bool aw_string_append(aw_heap *heap, aw_buf *buf, aw_str raw)
+{
+    if (!aw_buf_reserve(heap, buf, raw.len))
+        return false;
+    buf->len += aw_string_decode(raw, buf->data + buf->len);
+    return true;
+}
+
+bool aw_string_equals(aw_str raw, aw_str text)
+{
+    enum { SLICE = 64 };
+    char decoded[SLICE + AW_PAD];
+
+    while (raw.len) {
+        size_t taken = raw.len <= SLICE ? raw.len : aw_string_boundary(raw.data, SLICE);
+        aw_str piece = {decoded, aw_string_decode((aw_str){raw.data, taken}, decoded)};
+        if (!aw_str_starts_with(text, piece))
+            return false;
+        text = aw_str_skip(text, piece.len);
+        raw = aw_str_skip(raw, taken);
+    }
+    return text.len == 0;
+}

@@ -1,0 +1,82 @@
+/* The string kernel: scans and decodes the inside of a JSON string. All text is padded. */
+#ifndef AW_JSON_STRING_H
+#define AW_JSON_STRING_H
+
+#include "base/buf.h"
+#include "base/vector.h"
+#include "json/token.h"
+
+typedef enum aw_string_stop {
+    AW_STRING_CLOSED,     /* At the closing quote. */
+    AW_STRING_CUT,        /* At `end`, or at a character or escape that `end` cuts. */
+    AW_STRING_CONTROL,    /* At a control character. */
+    AW_STRING_BAD_ESCAPE, /* At its backslash. */
+} aw_string_stop;
+
+typedef struct aw_string_scan {
+    const char *at;
+    unsigned flags; /* The token flags of what was passed. */
+    aw_string_stop stop;
+} aw_string_scan;
+
+/* The bytes that are not plain ASCII text: a quote, a backslash, a control or a wide byte. */
+AW_INLINE unsigned aw_string_specials(aw_vec bytes)
+{
+    aw_vec marks = aw_vec_or(aw_vec_is(bytes, '"'), aw_vec_is(bytes, '\\'));
+
+    return aw_vec_mask(aw_vec_or(marks, aw_vec_less_signed(bytes, aw_vec_splat(' '))));
+}
+
+aw_string_scan aw_string_scan_long(const char *at, const char *end);
+
+/* Scans from `at`, which is inside a string and between two characters. */
+AW_INLINE aw_string_scan aw_string_scan_from(const char *at, const char *end)
+{
+    const char *stop = at + aw_first_bit(aw_string_specials(aw_vec_load(at)) | 1U << AW_VEC_SIZE);
+
+    if (AW_LIKELY(stop < end && *stop == '"'))
+        return (aw_string_scan){stop, 0, AW_STRING_CLOSED};
+    return aw_string_scan_long(at, end);
+}
+
+/* The last place at or before `at` that parts no character, escape or surrogate pair,
+ * judged by the scanned text before `at` alone. */
+size_t aw_string_boundary(const char *raw, size_t at);
+
+/* Joins surrogate pairs across strings. A zeroed one holds nothing. */
+typedef struct aw_unescaper {
+    uint16_t high; /* The first half of a pair, waiting for the second. */
+    bool replaced; /* A half stayed alone, and became U+FFFD. */
+} aw_unescaper;
+
+/* What a waiting half can add to the decoded length. */
+enum { AW_UNESCAPE_SLACK = 3 };
+
+/* Decodes scanned text into padded room for `raw.len + AW_UNESCAPE_SLACK` bytes, and returns the
+ * length. Invalid UTF-8 passes through. */
+size_t aw_unescape(aw_unescaper *state, aw_str raw, char *out);
+
+/* Gives up on a waiting half. Writes 0 or 3 bytes, and returns how many. */
+size_t aw_unescape_finish(aw_unescaper *state, char *out);
+
+/* Decodes a whole string into padded room for `raw.len` bytes, and returns the length. */
+size_t aw_string_decode(aw_str raw, char *out);
+
+/* Appends a whole string, decoded. */
+bool aw_string_append(aw_heap *heap, aw_buf *buf, aw_str raw);
+
+/* A string or key decoded: in place if it has no escape, else in `scratch`. Padded. */
+static inline aw_str aw_string_view(aw_heap *heap, aw_buf *scratch, const aw_token *token)
+{
+    if (AW_LIKELY(!(token->flags & AW_TOKEN_ESCAPED)))
+        return aw_token_raw(token);
+    scratch->len = 0;
+    if (!aw_string_append(heap, scratch, aw_token_raw(token)))
+        return (aw_str){token->text, 0};
+    return aw_buf_view(scratch);
+}
+
+/* Whether a string or key decodes to `text`. */
+bool aw_string_equals(aw_str raw, aw_str text);
+
+#endif

@@ -1,0 +1,44 @@
+#include "json/tape.h"
+
+#include "json/number.h"
+
+bool aw_tape_int(aw_token *value, int64_t *result)
+{
+    if (!aw_tape_is(value, AW_TOKEN_NUMBER))
+        return false;
+    value->used = true;
+    return aw_number_to_int(aw_token_raw(value), result);
+}
+
+aw_str aw_tape_text(aw_heap *heap, aw_arena *arena, aw_token *value)
+{
+    if (!aw_tape_is(value, AW_TOKEN_STRING) && !aw_tape_is(value, AW_TOKEN_KEY))
+        return AW_NO_STR;
+    value->used = true;
+    if (!(value->flags & AW_TOKEN_ESCAPED))
+        return aw_token_raw(value);
+
+    /* Decoding overshoots, which is safe at the arena's newest end. */
+    char *text = aw_arena_take(heap, arena, value->len);
+    if (!text)
+        return (aw_str){value->text, 0};
+    return (aw_str){text, aw_string_decode(aw_token_raw(value), text)};
+}
+
+aw_str aw_tape_json(aw_token *value)
+{
+    if (!value)
+        return AW_NO_STR;
+    value->used = true;
+    if (aw_token_opens(value))
+        return aw_str_between(value->text, value[value->len].text + 1);
+    if (value->kind == AW_TOKEN_STRING || value->kind == AW_TOKEN_KEY)
+        return (aw_str){value->text - 1, (size_t)value->len + 2};
+    return aw_token_raw(value);
+}
+
+aw_token_run aw_tape_run(aw_token *value)
+{
+    return (aw_token_run){value, (size_t)(aw_tape_after(value) - value), aw_tape_json(value).data,
+                          0};
+}

@@ -1,0 +1,104 @@
+/* Finds its way on a whole tape, where a value is known by its first token.
+ *
+ * Every function accepts NULL for a value that is not there, so lookups chain. Those that read a
+ * scalar's contents mark it as used. */
+#ifndef AW_JSON_TAPE_H
+#define AW_JSON_TAPE_H
+
+#include "base/arena.h"
+#include "json/string.h"
+
+static inline bool aw_tape_is(const aw_token *value, aw_token_kind kind)
+{
+    return value && value->kind == kind;
+}
+
+/* The token after the whole of `value`, which is not NULL. */
+static inline aw_token *aw_tape_after(aw_token *value)
+{
+    return value + 1 + (aw_token_opens(value) ? value->len : 0);
+}
+
+/* An array's first item; NULL if it has none, or is no array. */
+static inline aw_token *aw_tape_first_item(aw_token *array)
+{
+    return aw_tape_is(array, AW_TOKEN_ARRAY) && array->len > 1 ? array + 1 : NULL;
+}
+
+static inline aw_token *aw_tape_next_item(aw_token *item)
+{
+    item = aw_tape_after(item);
+    return item->kind == AW_TOKEN_ARRAY_END ? NULL : item;
+}
+
+/* An object's first key; NULL if it has none, or is no object. A key's value follows it. */
+static inline aw_token *aw_tape_first_key(aw_token *object)
+{
+    return aw_tape_is(object, AW_TOKEN_OBJECT) && object->len > 1 ? object + 1 : NULL;
+}
+
+static inline aw_token *aw_tape_next_key(aw_token *key)
+{
+    key = aw_tape_after(key + 1);
+    return key->kind == AW_TOKEN_KEY ? key : NULL;
+}
+
+/* Whether a string or key, which is not NULL, decodes to `text`. */
+AW_INLINE bool aw_tape_spells(const aw_token *token, aw_str text)
+{
+    if (AW_UNLIKELY(token->flags & AW_TOKEN_ESCAPED))
+        return aw_string_equals(aw_token_raw(token), text);
+    return token->len == text.len && !memcmp(token->text, text.data, text.len);
+}
+
+/* A member, even if it is null. Of a repeated key, the last. */
+AW_INLINE aw_token *aw_tape_member(aw_token *object, const char *name)
+{
+    aw_str wanted = {name, strlen(name)};
+    aw_token *found = NULL;
+
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key))
+        if (aw_tape_spells(key, wanted))
+            found = key + 1;
+    return found;
+}
+
+/* A member; NULL also if it is null, which protocols write for "absent". */
+AW_INLINE aw_token *aw_tape_get(aw_token *object, const char *name)
+{
+    aw_token *value = aw_tape_member(object, name);
+
+    return aw_tape_is(value, AW_TOKEN_NULL) ? NULL : value;
+}
+
+/* A member; NULL also if it is of another kind. */
+AW_INLINE aw_token *aw_tape_get_kind(aw_token *object, const char *name, aw_token_kind kind)
+{
+    aw_token *value = aw_tape_member(object, name);
+
+    return aw_tape_is(value, kind) ? value : NULL;
+}
+
+/* Whether `value` is the string `text`. */
+AW_INLINE bool aw_tape_equals(aw_token *value, const char *text)
+{
+    if (!aw_tape_is(value, AW_TOKEN_STRING))
+        return false;
+    value->used = true;
+    return aw_tape_spells(value, (aw_str){text, strlen(text)});
+}
+
+/* Whether `value` is a number that is exactly an int64_t. */
+bool aw_tape_int(aw_token *value, int64_t *result);
+
+/* A string or key, decoded: in place if it has no escape, else in `arena`. Absent for any other
+ * kind. Invalid UTF-8 passes through. */
+aw_str aw_tape_text(aw_heap *heap, aw_arena *arena, aw_token *value);
+
+/* The value as written. Absent for NULL. */
+aw_str aw_tape_json(aw_token *value);
+
+/* The value's tokens, with offsets that count from its first byte. It is not NULL. */
+aw_token_run aw_tape_run(aw_token *value);
+
+#endif

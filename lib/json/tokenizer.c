@@ -1,0 +1,468 @@
+#include "json/tokenizer.h"
+
+#include "json/string.h"
+
+/* Small enough that a run of pieces stays in the nearest cache. */
+enum { PIECE_CAPACITY = 256, LARGEST_KEPT_TAPE = 64 * 1024 };
+
+/* What comes next. Each is a label in run(). */
+enum state {
+    VALUE,
+    FIRST_ITEM,
+    FIRST_KEY,
+    KEY,
+    KEY_TEXT,
+    COLON,
+    STRING_TEXT,
+    NUMBER_TEXT,
+    LITERAL_TEXT,
+    AFTER_VALUE,
+    FAILED,
+};
+
+/* An open container. */
+typedef struct aw_level {
+    aw_key_set keys;
+    uint32_t start; /* Its token, on a whole tape. */
+    char closer;
+} level;
+
+/* What run() keeps in registers. Everything that takes one is inlined. */
+typedef struct {
+    aw_tokenizer *owner;
+    const char *text;
+    const char *at;
+    const char *end;
+    aw_token *out;
+    aw_token *out_end;
+    level *top; /* Outside every container, a level with no closer. */
+    bool last;
+    bool pieces;
+} cursor;
+
+AW_INLINE aw_scan stop(cursor *c, enum state state, aw_scan result)
+{
+    c->owner->state = (int)state;
+    c->owner->position = (size_t)(c->at - c->text);
+    c->owner->count = (size_t)(c->out - c->owner->tokens);
+    c->owner->depth = (size_t)(c->top - c->owner->levels);
+    return result;
+}
+
+AW_INLINE aw_scan fail(cursor *c, aw_json_fault fault)
+{
+    c->owner->fault = fault;
+    return stop(c, FAILED, AW_SCAN_ERROR);
+}
+
+/* The text has run out. */
+AW_INLINE aw_scan starve(cursor *c, enum state state)
+{
+    if (!c->last)
+        return stop(c, state, AW_SCAN_MORE);
+    c->at = c->end;
+    return fail(c, AW_FAULT_CUT);
+}
+
+/* Whether anything follows the white space. */
+AW_INLINE bool skip_space(cursor *c)
+{
+    for (; AW_LIKELY(c->at < c->end); c->at++)
+        if (AW_LIKELY((unsigned char)*c->at > ' ') || !aw_is_space(*c->at))
+            return true;
+    return false;
+}
+
+/* Whether there is room for a key and a value. */
+AW_INLINE bool make_room(cursor *c)
+{
+    aw_tokenizer *owner = c->owner;
+
+    if (AW_LIKELY(c->out < c->out_end))
+        return true;
+    size_t count = (size_t)(c->out - owner->tokens);
+    if ((c->pieces && count >= PIECE_CAPACITY) ||
+        !AW_RESERVE(owner->heap, owner->tokens, owner->capacity, count + 4))
+        return false;
+    c->out = owner->tokens + count;
+    c->out_end = owner->tokens + owner->capacity - 2;
+    return true;
+}
+
+AW_INLINE aw_scan no_room(cursor *c, enum state state)
+{
+    return c->owner->heap->failure ? fail(c, AW_FAULT_MEMORY) : stop(c, state, AW_SCAN_FULL);
+}
+
+AW_INLINE void emit(cursor *c, aw_token_kind kind, const char *text, size_t len, unsigned flags)
+{
+    *c->out++ = (aw_token){text, (uint32_t)len, (uint16_t)flags, (uint8_t)kind, false};
+}
+
+AW_INLINE void emit_string(cursor *c, aw_token_kind kind, const char *text, unsigned flags)
+{
+    emit(c, kind, text, (size_t)(c->at - text), flags);
+    if (AW_UNLIKELY(flags))
+        c->owner->seen_flags |= flags;
+}
+
+AW_INLINE void emit_key(cursor *c, const char *text, unsigned flags)
+{
+    aw_tokenizer *owner = c->owner;
+
+    emit_string(c, AW_TOKEN_KEY, text, flags);
+    aw_str key = aw_string_view(owner->heap, &owner->decoded_key, c->out - 1);
+    uint64_t hash = aw_hash_padded(owner->heap->seed, key);
+    if (AW_UNLIKELY(aw_keys_add(owner->heap, &owner->keys, &c->top->keys, hash))) {
+        c->out[-1].flags |= AW_TOKEN_REPEATED;
+        owner->seen_flags |= AW_TOKEN_REPEATED;
+    }
+}
+
+/* Remembers an unfinished scalar. Its first piece goes out even if it is empty, and even before an
+ * error, so that what a consumer learns does not depend on where the text was cut. */
+AW_INLINE void hold(cursor *c, aw_token_kind kind, const char *start, unsigned flags)
+{
+    if (c->pieces && kind != AW_TOKEN_KEY) {
+        bool has_text = kind == AW_TOKEN_STRING && c->at > start;
+        if (has_text)
+            emit_string(c, kind, start, flags | AW_TOKEN_MORE);
+        else if (!(flags & AW_TOKEN_CONTINUED))
+            emit(c, kind, start, 0, AW_TOKEN_MORE);
+        start = has_text ? c->at : start;
+        flags = AW_TOKEN_CONTINUED;
+    }
+    c->owner->scalar_start = (size_t)(start - c->text);
+    c->owner->scalar_flags = flags;
+}
+
+AW_INLINE aw_scan stop_in_string(cursor *c, aw_string_stop why, enum state state)
+{
+    if (why == AW_STRING_CUT)
+        return starve(c, state);
+    return fail(c, why == AW_STRING_CONTROL ? AW_FAULT_CONTROL : AW_FAULT_ESCAPE);
+}
+
+AW_INLINE bool open_container(cursor *c, aw_token_kind kind, char closer)
+{
+    aw_tokenizer *owner = c->owner;
+    size_t depth = (size_t)(c->top - owner->levels) + 1;
+
+    if (AW_UNLIKELY(depth > owner->max_depth) ||
+        !AW_RESERVE(owner->heap, owner->levels, owner->level_capacity, depth + 1))
+        return false;
+    c->top = owner->levels + depth;
+    *c->top = (level){{0, owner->keys.count}, (uint32_t)(c->out - owner->tokens), closer};
+    emit(c, kind, c->at++, 0, 0);
+    return true;
+}
+
+AW_INLINE void close_container(cursor *c)
+{
+    aw_tokenizer *owner = c->owner;
+
+    if (!c->pieces) {
+        aw_token *start = owner->tokens + c->top->start;
+        start->len = (uint32_t)(c->out - start);
+    }
+    emit(c, c->top->closer == '}' ? AW_TOKEN_OBJECT_END : AW_TOKEN_ARRAY_END, c->at++, 0, 0);
+    aw_keys_close(owner->heap, &owner->keys, c->top->keys);
+    c->top--;
+}
+
+AW_INLINE aw_token_kind literal_kind(char first)
+{
+    return first == 'n' ? AW_TOKEN_NULL : first == 'f' ? AW_TOKEN_FALSE : AW_TOKEN_TRUE;
+}
+
+/* The grammar, as a state machine whose states are labels, so that the processor predicts each
+ * transition apart from the others. */
+AW_INLINE aw_scan run(cursor *c)
+{
+    static const char literals[][6] = {"null", "false", "true"};
+    aw_tokenizer *owner = c->owner;
+    const char *start = c->text + owner->scalar_start;
+    unsigned flags = owner->scalar_flags;
+    aw_string_scan scan;
+
+    if (!make_room(c))
+        return no_room(c, (enum state)owner->state);
+    switch ((enum state)owner->state) {
+    case VALUE:
+        goto value;
+    case FIRST_ITEM:
+        goto first_item;
+    case FIRST_KEY:
+        goto first_key;
+    case KEY:
+        goto key;
+    case KEY_TEXT:
+        goto key_text;
+    case COLON:
+        goto colon;
+    case STRING_TEXT:
+        goto string_text;
+    case NUMBER_TEXT:
+        goto number_text;
+    case LITERAL_TEXT:
+        goto literal_text;
+    case AFTER_VALUE:
+        goto after_value;
+    case FAILED:
+        return stop(c, FAILED, AW_SCAN_ERROR);
+    }
+
+first_key:
+    if (!skip_space(c))
+        return starve(c, FIRST_KEY);
+    if (*c->at == '}')
+        goto after_value;
+    if (!make_room(c))
+        return no_room(c, FIRST_KEY);
+key:
+    if (!skip_space(c))
+        return starve(c, KEY);
+    if (AW_UNLIKELY(*c->at != '"'))
+        return fail(c, AW_FAULT_KEY);
+    start = ++c->at;
+    flags = 0;
+key_text:
+    scan = aw_string_scan_from(c->at, c->end);
+    c->at = scan.at;
+    if (AW_UNLIKELY(scan.stop != AW_STRING_CLOSED)) {
+        hold(c, AW_TOKEN_KEY, start, flags | scan.flags);
+        return stop_in_string(c, scan.stop, KEY_TEXT);
+    }
+    emit_key(c, start, flags | scan.flags);
+    c->at++;
+colon:
+    if (!skip_space(c))
+        return starve(c, COLON);
+    if (AW_UNLIKELY(*c->at != ':'))
+        return fail(c, AW_FAULT_COLON);
+    c->at++;
+
+value:
+    if (!skip_space(c))
+        return starve(c, VALUE);
+    start = c->at;
+    flags = 0;
+    if (*start == '"') {
+        start = ++c->at;
+        goto string_text;
+    }
+    if (aw_is_digit(*start) || *start == '-') {
+        bool fraction;
+        size_t len = aw_number_scan_short(start, c->end, &fraction);
+        if (AW_UNLIKELY(!len)) {
+            owner->number = AW_NUMBER_START;
+            goto number_text;
+        }
+        emit(c, AW_TOKEN_NUMBER, start, len, fraction ? AW_TOKEN_FRACTION : 0);
+        c->at += len;
+        goto after_value;
+    }
+    if (*start == '{') {
+        if (open_container(c, AW_TOKEN_OBJECT, '}'))
+            goto first_key;
+    } else if (*start == '[') {
+        if (open_container(c, AW_TOKEN_ARRAY, ']'))
+            goto first_item;
+    } else if (*start == 't' || *start == 'f' || *start == 'n') {
+        goto literal_text;
+    } else {
+        return fail(c, AW_FAULT_VALUE);
+    }
+    return fail(c, owner->heap->failure ? AW_FAULT_MEMORY : AW_FAULT_DEPTH);
+
+first_item:
+    if (!skip_space(c))
+        return starve(c, FIRST_ITEM);
+    if (*c->at == ']')
+        goto after_value;
+    if (!make_room(c))
+        return no_room(c, FIRST_ITEM);
+    goto value;
+
+literal_text : {
+    aw_token_kind kind = literal_kind(*start);
+    size_t len = 4U + (kind == AW_TOKEN_FALSE);
+    size_t available = (size_t)(c->end - start);
+    if (AW_UNLIKELY(available < len || memcmp(start + len - 4, literals[kind] + len - 4, 4) != 0)) {
+        hold(c, kind, start, flags);
+        if (available < len && !memcmp(start, literals[kind], available))
+            return starve(c, LITERAL_TEXT);
+        return fail(c, AW_FAULT_VALUE);
+    }
+    emit(c, kind, start, len, flags);
+    c->at += len;
+    goto after_value;
+}
+
+number_text:
+    c->at = aw_number_scan(c->at, c->end, &owner->number);
+    if (owner->number < AW_NUMBER_ZERO || (c->at == c->end && (!c->last || c->top->closer))) {
+        hold(c, AW_TOKEN_NUMBER, start, flags);
+        return c->at == c->end ? starve(c, NUMBER_TEXT) : fail(c, AW_FAULT_NUMBER);
+    }
+    flags |= owner->number >= AW_NUMBER_FRACTION ? AW_TOKEN_FRACTION : 0;
+    emit(c, AW_TOKEN_NUMBER, start, (size_t)(c->at - start), flags);
+    goto after_value;
+
+string_text:
+    scan = aw_string_scan_from(c->at, c->end);
+    c->at = scan.at;
+    if (AW_UNLIKELY(scan.stop != AW_STRING_CLOSED)) {
+        hold(c, AW_TOKEN_STRING, start, flags | scan.flags);
+        return stop_in_string(c, scan.stop, STRING_TEXT);
+    }
+    emit_string(c, AW_TOKEN_STRING, start, flags | scan.flags);
+    c->at++;
+
+after_value:
+    if (AW_UNLIKELY(!c->top->closer))
+        return owner->heap->failure ? fail(c, AW_FAULT_MEMORY) : stop(c, AFTER_VALUE, AW_SCAN_DONE);
+    if (!skip_space(c))
+        return starve(c, AFTER_VALUE);
+    if (!make_room(c))
+        return no_room(c, AFTER_VALUE);
+    if (*c->at == ',') {
+        c->at++;
+        if (c->top->closer == '}')
+            goto key;
+        goto value;
+    }
+    if (AW_UNLIKELY(*c->at != c->top->closer))
+        return fail(c, c->top->closer == '}' ? AW_FAULT_AFTER_MEMBER : AW_FAULT_AFTER_ITEM);
+    close_container(c);
+    goto after_value;
+}
+
+static bool allocate(aw_tokenizer *tokenizer)
+{
+    if (!AW_RESERVE(tokenizer->heap, tokenizer->tokens, tokenizer->capacity, 16) ||
+        !AW_RESERVE(tokenizer->heap, tokenizer->levels, tokenizer->level_capacity, 4))
+        return false;
+    tokenizer->levels[0] = (level){0};
+    return true;
+}
+
+AW_INLINE aw_scan tokenize(aw_tokenizer *tokenizer, aw_str text, bool last, bool pieces)
+{
+    if (AW_UNLIKELY(!tokenizer->tokens || !tokenizer->levels) && !allocate(tokenizer)) {
+        tokenizer->fault = AW_FAULT_MEMORY;
+        return AW_SCAN_ERROR;
+    }
+    cursor c = {
+        .owner = tokenizer,
+        .text = text.data,
+        .at = text.data + tokenizer->position,
+        .end = aw_str_end(text),
+        .out = tokenizer->tokens + (pieces ? 0 : tokenizer->count),
+        .out_end = tokenizer->tokens + tokenizer->capacity - 2,
+        .top = tokenizer->levels + tokenizer->depth,
+        .last = last,
+        .pieces = pieces,
+    };
+    return AW_UNLIKELY(text.len > UINT32_MAX) ? fail(&c, AW_FAULT_SIZE) : run(&c);
+}
+
+aw_scan aw_tokenize(aw_tokenizer *tokenizer, aw_str text, bool last)
+{
+    return tokenize(tokenizer, text, last, false);
+}
+
+aw_scan aw_tokenize_pieces(aw_tokenizer *tokenizer, aw_str text, bool last)
+{
+    return tokenize(tokenizer, text, last, true);
+}
+
+bool aw_tokenize_all(aw_tokenizer *tokenizer, aw_str text)
+{
+    aw_tokenizer_reset(tokenizer);
+    if (aw_tokenize(tokenizer, text, true) != AW_SCAN_DONE)
+        return false;
+    while (tokenizer->position < text.len && aw_is_space(text.data[tokenizer->position]))
+        tokenizer->position++;
+    if (tokenizer->position < text.len)
+        tokenizer->fault = AW_FAULT_TRAILING;
+    return !tokenizer->fault;
+}
+
+void aw_tokenizer_init(aw_tokenizer *tokenizer, aw_heap *heap, size_t max_depth)
+{
+    *tokenizer = (aw_tokenizer){.heap = heap, .max_depth = max_depth};
+}
+
+void aw_tokenizer_free(aw_tokenizer *tokenizer)
+{
+    aw_free(tokenizer->heap, tokenizer->tokens);
+    aw_free(tokenizer->heap, tokenizer->levels);
+    aw_keys_free(tokenizer->heap, &tokenizer->keys);
+    aw_buf_free(tokenizer->heap, &tokenizer->decoded_key);
+    aw_tokenizer_init(tokenizer, tokenizer->heap, tokenizer->max_depth);
+}
+
+void aw_tokenizer_reset(aw_tokenizer *tokenizer)
+{
+    if (AW_UNLIKELY(tokenizer->capacity > LARGEST_KEPT_TAPE || tokenizer->keys.large.count))
+        aw_tokenizer_free(tokenizer);
+    tokenizer->count = 0;
+    tokenizer->position = 0;
+    tokenizer->seen_flags = 0;
+    tokenizer->fault = AW_FAULT_NONE;
+    tokenizer->depth = 0;
+    tokenizer->keys.count = 0;
+    tokenizer->state = VALUE;
+    tokenizer->scalar_start = 0;
+}
+
+void aw_tokenizer_rebase(aw_tokenizer *tokenizer, const char *text, uintptr_t old_address)
+{
+    if ((uintptr_t)text == old_address)
+        return;
+    for (size_t i = 0; i < tokenizer->count; i++)
+        tokenizer->tokens[i].text = text + ((uintptr_t)tokenizer->tokens[i].text - old_address);
+}
+
+void aw_tokenizer_skip_string_text(aw_tokenizer *tokenizer, size_t len, unsigned flags)
+{
+    if (tokenizer->state != STRING_TEXT || tokenizer->scalar_start != tokenizer->position)
+        return;
+    tokenizer->position += len;
+    tokenizer->scalar_flags |= flags;
+}
+
+size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer)
+{
+    bool unfinished = tokenizer->state == KEY_TEXT || tokenizer->state == NUMBER_TEXT;
+    size_t read = unfinished ? tokenizer->scalar_start : tokenizer->position;
+
+    tokenizer->position -= read;
+    tokenizer->scalar_start = 0;
+    return read;
+}
+
+const char *aw_json_fault_text(aw_json_fault fault)
+{
+    static const char *const texts[] = {
+        [AW_FAULT_NONE] = "no fault",
+        [AW_FAULT_VALUE] = "expected a value",
+        [AW_FAULT_KEY] = "expected a key in double quotes",
+        [AW_FAULT_COLON] = "expected ':'",
+        [AW_FAULT_AFTER_ITEM] = "expected ',' or ']'",
+        [AW_FAULT_AFTER_MEMBER] = "expected ',' or '}'",
+        [AW_FAULT_NUMBER] = "expected a digit",
+        [AW_FAULT_CONTROL] = "a line break or control character inside a string",
+        [AW_FAULT_ESCAPE] = "an escape that JSON does not have",
+        [AW_FAULT_CUT] = "the text ends before the value does",
+        [AW_FAULT_DEPTH] = "the nesting is deeper than the limit",
+        [AW_FAULT_SIZE] = "the text is larger than 4 GiB",
+        [AW_FAULT_MEMORY] = "out of memory",
+        [AW_FAULT_TRAILING] = "more text follows the value",
+        [AW_FAULT_UTF8] = "invalid UTF-8",
+        [AW_FAULT_REPEATED_KEY] = "a key is repeated",
+    };
+
+    return texts[fault];
+}

@@ -1,0 +1,29 @@
+/* The tree behind aw_value: decoded, immutable, and all in one block. */
+#ifndef AW_JSON_VALUE_H
+#define AW_JSON_VALUE_H
+
+#include "base/heap.h"
+
+#include <agentwire/value.h>
+
+struct aw_value {
+    const char *json;
+    const char *key;
+    union {
+        const char *text;
+        const aw_value *children;
+    };
+    uint32_t json_len;
+    uint32_t key_len;
+    uint32_t len; /* Of `text` or `children`. */
+    aw_type type;
+};
+
+/* aw_value_parse() on a heap that exists already. Free the result with aw_free(). */
+aw_status aw_value_build(aw_heap *heap, aw_str text, size_t max_depth, aw_value **value,
+                         aw_error *error);
+
+/* aw_value_get() for any key. */
+const aw_value *aw_value_member(const aw_value *object, aw_str key);
+
+#endif

@@ -1,0 +1,13 @@
+/* Compiling, for parts of the library that keep a schema on their own heap. */
+#ifndef AW_SCHEMA_SCHEMA_H
+#define AW_SCHEMA_SCHEMA_H
+
+#include "base/heap.h"
+
+#include <agentwire/schema.h>
+
+/* Compiles a schema that a stream carries, with default options. It is not trusted, and reads no
+ * file. Free it with aw_schema_free(), before the heap goes. */
+aw_status aw_schema_compile_on(aw_heap *heap, aw_str text, aw_schema **schema, aw_error *error);
+
+#endif

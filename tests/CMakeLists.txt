@@ -1,0 +1,20 @@
+pkg_check_modules(TEST_PACKAGES REQUIRED IMPORTED_TARGET check yajl)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test-support STATIC ${support_sources})
+target_include_directories(test-support PUBLIC . ../lib)
+target_compile_definitions(test-support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test-support PUBLIC agentwire-static PkgConfig::TEST_PACKAGES)
+
+# tests/json/test_number.c becomes the target and the test json_number.
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+list(FILTER suites EXCLUDE REGEX "node_modules")
+foreach(source ${suites})
+  string(REGEX REPLACE "/test_(.*)\\.c$" "_\\1" name ${source})
+  string(REPLACE "/" "_" name ${name})
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE test-support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

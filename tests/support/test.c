@@ -1,0 +1,101 @@
+#include "support/test.h"
+
+#include "base/file.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { EXIT_SKIPPED = 77, KEPT_PATHS = 8 };
+
+void assert_text_at(const char *file, int line, aw_str actual, const char *expected)
+{
+    size_t same = 0;
+
+    if (expected ? aw_str_is(actual, expected) : !actual.data)
+        return;
+    expected = expected ? expected : "(absent)";
+    actual = actual.data ? actual : AW_STR("(absent)");
+    while (same < actual.len && expected[same] && expected[same] == actual.data[same])
+        same++;
+    size_t skipped = same > 600 ? same - 600 : 0;
+    actual = aw_str_skip(actual, skipped);
+    ck_abort_msg("%s:%d: differs at byte %zu; got\n%.*s\nexpected\n%.1200s", file, line, same,
+                 actual.len < 1200 ? (int)actual.len : 1200, actual.data, expected + skipped);
+}
+
+aw_heap *test_heap(void)
+{
+    static aw_heap heap;
+
+    if (!heap.limit)
+        aw_heap_init(&heap, NULL);
+    return &heap;
+}
+
+static const char *path_under(const char *folder, const char *relative)
+{
+    static char paths[KEPT_PATHS][PATH_MAX];
+    static size_t count;
+    char *path = paths[count++ % KEPT_PATHS];
+
+    snprintf(path, PATH_MAX, "%s/%s", folder, relative);
+    return path;
+}
+
+const char *source_path(const char *relative)
+{
+    return path_under(SOURCE_DIR, relative);
+}
+
+const char *shared_path(const char *relative)
+{
+    const char *path = path_under(SOURCE_DIR "/../shared", relative);
+
+    if (access(path, R_OK) != 0) {
+        printf("SKIP: needs ../shared/%s\n", relative);
+        exit(EXIT_SKIPPED);
+    }
+    return path;
+}
+
+aw_buf read_file(const char *path)
+{
+    aw_buf contents = {0};
+    aw_error error;
+
+    if (aw_read_file(test_heap(), path, &contents, &error) != AW_OK)
+        ck_abort_msg("%s", error.message);
+    aw_buf_cstring(&contents);
+    return contents;
+}
+
+uint32_t draw(uint64_t *state, size_t bound)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)((*state >> 32) * bound >> 32);
+}
+
+static void *faulty_reallocate(void *context, void *block, size_t size)
+{
+    faulty_memory *memory = context;
+
+    if (++memory->requests == memory->fail_at)
+        return NULL;
+    memory->live_blocks += !block;
+    return realloc(block, size);
+}
+
+static void faulty_release(void *context, void *block)
+{
+    faulty_memory *memory = context;
+
+    memory->live_blocks -= block != NULL;
+    free(block);
+}
+
+aw_allocator faulty_allocator(faulty_memory *memory)
+{
+    return (aw_allocator){faulty_reallocate, faulty_release, memory};
+}

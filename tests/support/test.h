@@ -1,0 +1,42 @@
+/* What every Check suite uses. */
+#ifndef TESTS_SUPPORT_TEST_H
+#define TESTS_SUPPORT_TEST_H
+
+#include "base/buf.h"
+
+#include <check.h>
+
+/* Each test file defines this, and adds its tests with tcase_add_test() and the like. */
+void add_tests(TCase *tests);
+
+#define ADD_TABLE_TEST(tests, test, table) tcase_add_loop_test(tests, test, 0, (int)AW_COUNT(table))
+
+#define assert_text(actual, expected) assert_text_at(__FILE__, __LINE__, actual, expected)
+void assert_text_at(const char *file, int line, aw_str actual, const char *expected);
+
+/* A heap for the test's own buffers. */
+aw_heap *test_heap(void);
+
+/* A path under the checkout. The last few results stay valid. */
+const char *source_path(const char *relative);
+
+/* A path under the public test material beside the checkout. If it is not there, says so and
+ * exits as a skipped suite, so call it first from add_tests(). */
+const char *shared_path(const char *relative);
+
+/* Padded, and followed by a NUL. Free it with aw_buf_free(test_heap(), ...). */
+aw_buf read_file(const char *path);
+
+/* Seeded draws: a number below `bound`. */
+uint32_t draw(uint64_t *state, size_t bound);
+
+/* An allocator that refuses its `fail_at`th request, counting from 1; 0 never. */
+typedef struct {
+    size_t fail_at;
+    size_t requests;
+    size_t live_blocks;
+} faulty_memory;
+
+aw_allocator faulty_allocator(faulty_memory *memory);
+
+#endif
