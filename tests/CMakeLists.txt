@@ -6,6 +6,8 @@ target_include_directories(test-support PUBLIC . ../lib)
 target_compile_definitions(test-support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test-support PUBLIC agentwire-static PkgConfig::TEST_PACKAGES)
 
+add_test(NAME bench_workloads COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/bench/test_workloads.py)
+
 # tests/json/test_number.c becomes the target and the test json_number.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 list(FILTER suites EXCLUDE REGEX "node_modules")
