@@ -10,4 +10,10 @@
  * file. Free it with aw_schema_free(), before the heap goes. */
 aw_status aw_schema_compile_on(aw_heap *heap, aw_str text, aw_schema **schema, aw_error *error);
 
+/* Compiles a schema that lay inside the file at `path`, which may be NULL. Errors do not name that
+ * file. */
+aw_status aw_schema_compile_within(const aw_allocator *allocator, aw_str text, const char *path,
+                                   const aw_schema_options *options, aw_schema **schema,
+                                   aw_error *error);
+
 #endif

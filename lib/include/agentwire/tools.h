@@ -19,6 +19,8 @@ AW_API void aw_tools_free(aw_tools *tools);
  * Anthropic or Gemini request, or a plain array of {name, parameters}. A tool replaces an earlier
  * one of its name. `options` may be NULL.
  *
+ * One broken schema fails the whole call, which then adds nothing.
+ *
  * Returns AW_OK; AW_ERR_INVALID or AW_ERR_IO, with the cause in `error`; or AW_ERR_NOMEM. */
 AW_API aw_status aw_tools_add(aw_tools *tools, aw_str text, const aw_schema_options *options,
                               aw_error *error);
@@ -27,6 +29,21 @@ AW_API aw_status aw_tools_load(aw_tools *tools, const char *path, const aw_schem
 
 /* A tool's schema, which belongs to `tools`; NULL if it has none. Accepts NULL. */
 AW_API const aw_schema *aw_tools_find(const aw_tools *tools, aw_str name);
+
+/* One tool. Everything in it belongs to the catalogue, and lasts until a tool of its name is added
+ * again. Names and descriptions are followed by a NUL. */
+typedef struct aw_tool {
+    aw_str name;
+    aw_str description;      /* Absent if it has none. */
+    aw_str schema_json;      /* As written; absent if it has none. */
+    const aw_schema *schema; /* NULL if it has none. See aw_schema_warning(). */
+} aw_tool;
+
+/* Accepts NULL. */
+AW_API size_t aw_tools_count(const aw_tools *tools);
+
+/* The tools in the order first added; NULL past the end. The result lasts until the next add. */
+AW_API const aw_tool *aw_tools_at(const aw_tools *tools, size_t index);
 
 AW_END_DECLS
 

@@ -1,0 +1,223 @@
+#include "schema/run.h"
+
+enum { LARGEST_KEPT_BUFFER = 64 * 1024 };
+
+aw_evaluator *aw_evaluator_new(aw_heap *heap)
+{
+    aw_evaluator *ev = aw_alloc(heap, sizeof *ev);
+
+    if (!ev)
+        return NULL;
+    ev->heap = heap;
+    ev->matcher.heap = heap;
+    ev->finished = true;
+    if (AW_RESERVE(heap, ev->frames, ev->frame_capacity, 1) &&
+        AW_RESERVE(heap, ev->checks, ev->check_capacity, AW_DOCUMENT_CHECK + 1))
+        return ev;
+    aw_evaluator_free(ev);
+    return NULL;
+}
+
+void aw_evaluator_free(aw_evaluator *evaluator)
+{
+    if (!evaluator)
+        return;
+    aw_heap *heap = evaluator->heap;
+    void *arrays[] = {evaluator->frames,     evaluator->checks,       evaluator->links,
+                      evaluator->words,      evaluator->branches,     evaluator->visits,
+                      evaluator->item_slots, evaluator->check_of_node};
+
+    for (size_t i = 0; i < AW_COUNT(arrays); i++)
+        aw_free(heap, arrays[i]);
+    aw_buf_free(heap, &evaluator->keys);
+    aw_buf_free(heap, &evaluator->scratch);
+    aw_buf_free(heap, &evaluator->text.held);
+    aw_buf_free(heap, &evaluator->debts);
+    aw_matcher_free(&evaluator->matcher);
+    aw_canon_free(heap, &evaluator->canon);
+    aw_log_free(heap, &evaluator->log);
+    aw_free(heap, evaluator);
+}
+
+/* One large document must not leave an idle evaluator large. */
+static void shed_large_buffers(aw_evaluator *ev)
+{
+    size_t held = ev->keys.capacity + ev->scratch.capacity + ev->text.held.capacity +
+                  ev->canon.text.capacity + ev->debts.capacity;
+
+    if (AW_LIKELY(held <= LARGEST_KEPT_BUFFER))
+        return;
+    aw_buf_free(ev->heap, &ev->keys);
+    aw_buf_free(ev->heap, &ev->scratch);
+    aw_buf_free(ev->heap, &ev->text.held);
+    aw_buf_free(ev->heap, &ev->debts);
+    aw_canon_free(ev->heap, &ev->canon);
+    aw_free(ev->heap, ev->item_slots);
+    ev->item_slots = NULL;
+    ev->item_slot_capacity = 0;
+}
+
+void aw_evaluator_start(aw_evaluator *evaluator, const aw_schema *schema)
+{
+    aw_evaluator *ev = evaluator;
+
+    ev->program = schema->program;
+    ev->root = schema->root;
+    ev->top = ev->frames;
+    *ev->top = (aw_frame){.end.checks = AW_DOCUMENT_CHECK + 1};
+    ev->checks[AW_NO_CHECK] = (aw_check){.node = &aw_anything, .state = AW_NO, .dropped = true};
+    ev->checks[AW_DOCUMENT_CHECK] = (aw_check){.node = &aw_anything};
+    ev->waiting_links = 0;
+    ev->skipped_depth = 0;
+    ev->verdict = AW_VERDICT_PENDING;
+    ev->finished = false;
+    ev->now = 0;
+    ev->debts.len = 0;
+    ev->capture_depth = 0;
+    ev->item_slots_used = 0;
+    ev->matcher.max_steps = ev->program->limits[AW_SCHEMA_MAX_PATTERN_STEPS];
+    aw_log_reset(ev->heap, &ev->log);
+}
+
+static void finish(aw_evaluator *ev)
+{
+    bool doubtful = ev->checks[AW_DOCUMENT_CHECK].doubtful || ev->heap->failure;
+
+    if (ev->verdict == AW_VERDICT_INVALID)
+        aw_log_word_all(ev);
+    else
+        ev->verdict = doubtful ? AW_VERDICT_UNDECIDED : AW_VERDICT_VALID;
+    ev->finished = true;
+    shed_large_buffers(ev);
+}
+
+static void end_member(aw_evaluator *ev)
+{
+    if (ev->top == ev->frames)
+        finish(ev);
+    else if (!ev->top->plain)
+        aw_end_member(ev);
+}
+
+static void end_value(aw_evaluator *ev)
+{
+    aw_close_frame(ev);
+    end_member(ev);
+}
+
+static void continue_scalar(aw_evaluator *ev, const aw_token *token)
+{
+    if (token->kind == AW_TOKEN_STRING)
+        aw_take_string(ev, token);
+    if (token->flags & AW_TOKEN_MORE)
+        return;
+    if (token->kind == AW_TOKEN_NUMBER)
+        aw_take_number(ev, token);
+    end_value(ev);
+}
+
+static void begin_value(aw_evaluator *ev, const aw_token *token)
+{
+    aw_advance(ev, token->text - (token->kind == AW_TOKEN_STRING));
+    if (ev->top == ev->frames)
+        aw_add_link(ev, &ev->checks[AW_DOCUMENT_CHECK], ev->root, AW_ROLE_REQUIRED);
+    else if (ev->top->kind == AW_TOKEN_ARRAY)
+        aw_begin_item(ev);
+
+    if (aw_token_opens(token) && !ev->waiting_links && !ev->top->unsettled) {
+        ev->skipped_depth = 1;
+        return;
+    }
+    if (!aw_open_frame(ev, token->kind, false))
+        return;
+    if (!aw_token_opens(token))
+        continue_scalar(ev, token);
+    else if (ev->top->captures)
+        aw_begin_capture(ev, token);
+}
+
+static void take(aw_evaluator *ev, const aw_token *token)
+{
+    if (token->flags & AW_TOKEN_CONTINUED) {
+        continue_scalar(ev, token);
+    } else if (token->kind < AW_TOKEN_KEY) {
+        begin_value(ev, token);
+    } else if (token->kind == AW_TOKEN_KEY) {
+        aw_take_key(ev, token);
+    } else {
+        aw_advance(ev, token->text);
+        aw_end_container(ev);
+        end_value(ev);
+    }
+}
+
+static const aw_token *skip(aw_evaluator *ev, const aw_token *token, const aw_token *end)
+{
+    size_t depth = ev->skipped_depth;
+
+    for (; depth && token < end; token++)
+        depth += (size_t)(aw_token_opens(token) - (token->kind >= AW_TOKEN_ARRAY_END));
+    ev->skipped_depth = depth;
+    return token;
+}
+
+static void capture(aw_evaluator *ev, const aw_token *token, const aw_token *end)
+{
+    for (; ev->capture_depth && token < end; token++)
+        aw_canon_add(ev->heap, &ev->canon, token);
+}
+
+/* Returns the first token that it did not take. */
+static const aw_token *take_some(aw_evaluator *ev, const aw_token *token, const aw_token *end)
+{
+    const aw_token *next = token;
+
+    if (ev->skipped_depth) {
+        next = skip(ev, token, end);
+        capture(ev, token, next);
+        if (!ev->skipped_depth) {
+            aw_advance(ev, next[-1].text);
+            end_member(ev);
+        }
+        return next;
+    }
+    if (ev->top->plain && !ev->waiting_links)
+        next = aw_take_plain(ev, token, end);
+    bool stuck = next < end && !ev->skipped_depth && !ev->heap->failure;
+    capture(ev, token, next + stuck);
+    if (stuck)
+        take(ev, next);
+    return next + stuck;
+}
+
+void aw_evaluator_feed(aw_evaluator *evaluator, const aw_token_run *run)
+{
+    const aw_token *end = run->tokens + run->count;
+
+    evaluator->run = run;
+    for (const aw_token *token = run->tokens;
+         token < end && !evaluator->finished && !evaluator->heap->failure;)
+        token = take_some(evaluator, token, end);
+}
+
+aw_verdict aw_evaluator_verdict(const aw_evaluator *evaluator)
+{
+    return evaluator->verdict;
+}
+
+const aw_violation *aw_evaluator_first_violation(aw_evaluator *evaluator)
+{
+    return evaluator->verdict == AW_VERDICT_INVALID ? &evaluator->log.first : NULL;
+}
+
+size_t aw_evaluator_violations(aw_evaluator *evaluator, const aw_violation **violations)
+{
+    const aw_fault_log *log = &evaluator->log;
+
+    if (evaluator->verdict == AW_VERDICT_UNDECIDED && log->limits_hit) {
+        *violations = &log->limit;
+        return 1;
+    }
+    *violations = log->listed_count ? log->listed : aw_evaluator_first_violation(evaluator);
+    return log->listed_count ? log->listed_count : *violations != NULL;
+}

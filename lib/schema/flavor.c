@@ -1,0 +1,121 @@
+/* $schema and $vocabulary. */
+#include "schema/compiler.h"
+#include "schema/uri.h"
+
+enum { MAX_METASCHEMA_CHAIN = 8 };
+
+aw_flavor aw_default_flavor(const aw_schema_options *options)
+{
+    bool lenient = options->draft == AW_DRAFT_2020_12;
+
+    return (aw_flavor){options->draft, AW_VOCAB_STANDARD | (lenient ? AW_VOCAB_EMITTERS : 0U)};
+}
+
+/* What follows the site of the specifications in `uri`; otherwise absent. */
+static aw_str standard_path(aw_str uri)
+{
+    const aw_str sites[] = {AW_STR("http://json-schema.org/"), AW_STR("https://json-schema.org/")};
+
+    for (size_t i = 0; i < AW_COUNT(sites); i++)
+        if (aw_str_starts_with(uri, sites[i]))
+            return aw_str_skip(uri, sites[i].len);
+    return AW_NO_STR;
+}
+
+static bool find_standard(aw_str uri, aw_flavor *flavor)
+{
+    static const char *const paths[] = {"draft-04/schema", "draft-06/schema", "draft-07/schema",
+                                        "draft/2019-09/schema", "draft/2020-12/schema"};
+    aw_str path = standard_path(uri);
+
+    for (size_t draft = 0; draft < AW_COUNT(paths); draft++) {
+        *flavor = (aw_flavor){(aw_draft)draft, AW_VOCAB_STANDARD};
+        if (aw_str_is(path, paths[draft]))
+            return true;
+    }
+    /* This one names no draft. */
+    *flavor = aw_default_flavor(&aw_default_schema_options);
+    return aw_str_is(path, "schema");
+}
+
+/* 0 for a vocabulary that is not known. */
+static unsigned vocabulary_named(aw_str uri)
+{
+    static const struct {
+        const char *path;
+        unsigned vocabularies;
+    } known[] = {
+        {"draft/2019-09/vocab/core", AW_VOCAB_CORE},
+        {"draft/2019-09/vocab/applicator", AW_VOCAB_APPLICATOR | AW_VOCAB_UNEVALUATED},
+        {"draft/2019-09/vocab/validation", AW_VOCAB_VALIDATION},
+        {"draft/2019-09/vocab/format", AW_VOCAB_FORMAT},
+        {"draft/2019-09/vocab/content", AW_VOCAB_CORE},
+        {"draft/2019-09/vocab/meta-data", AW_VOCAB_CORE},
+        {"draft/2020-12/vocab/core", AW_VOCAB_CORE},
+        {"draft/2020-12/vocab/applicator", AW_VOCAB_APPLICATOR},
+        {"draft/2020-12/vocab/unevaluated", AW_VOCAB_UNEVALUATED},
+        {"draft/2020-12/vocab/validation", AW_VOCAB_VALIDATION},
+        {"draft/2020-12/vocab/format-annotation", AW_VOCAB_FORMAT},
+        {"draft/2020-12/vocab/format-assertion", AW_VOCAB_FORMAT | AW_VOCAB_FORMAT_ASSERTION},
+        {"draft/2020-12/vocab/content", AW_VOCAB_CORE},
+        {"draft/2020-12/vocab/meta-data", AW_VOCAB_CORE},
+    };
+
+    for (size_t i = 0; i < AW_COUNT(known); i++)
+        if (aw_str_is(standard_path(uri), known[i].path))
+            return known[i].vocabularies;
+    return 0;
+}
+
+static unsigned read_vocabularies(aw_compiler *c, const aw_document *metaschema,
+                                  const aw_value *listed)
+{
+    unsigned vocabularies = AW_VOCAB_CORE;
+
+    for (size_t i = 0; i < aw_value_count(listed); i++) {
+        const aw_value *entry = aw_value_at(listed, i);
+        unsigned known = vocabulary_named(aw_value_key(entry));
+        if (!known && aw_value_is_true(entry))
+            aw_compiler_fail(c, metaschema, entry, "this required vocabulary is not supported");
+        vocabularies |= known;
+    }
+    return vocabularies;
+}
+
+static aw_flavor read_flavor(aw_compiler *c, const aw_document *document, const aw_value *schema,
+                             aw_flavor inherited, int chain)
+{
+    const aw_value *declared = aw_value_get(schema, "$schema");
+    aw_flavor flavor;
+
+    if (!declared)
+        return inherited;
+    if (aw_value_type(declared) != AW_TYPE_STRING) {
+        aw_compiler_fail(c, document, declared, "must be a string");
+        return inherited;
+    }
+    aw_str uri = aw_value_text(declared);
+    aw_uri_take_fragment(&uri);
+    if (find_standard(uri, &flavor))
+        return flavor;
+
+    const aw_document *metaschema = chain < MAX_METASCHEMA_CHAIN ? aw_document_fetch(c, uri) : NULL;
+    if (!metaschema) {
+        aw_compiler_fail(c, document, declared,
+                         "\"%.*s\" is not draft 4, 6, 7, 2019-09 or 2020-12, or a metaschema in a "
+                         "ref dir that builds on one",
+                         AW_QUOTED(uri));
+        return inherited;
+    }
+    const aw_value *listed = aw_value_get(metaschema->root, "$vocabulary");
+    flavor = read_flavor(c, metaschema, metaschema->root, inherited, chain + 1);
+    if (flavor.draft >= AW_DRAFT_2019_09 && aw_value_type(listed) == AW_TYPE_OBJECT)
+        flavor.vocabularies = read_vocabularies(c, metaschema, listed);
+    return flavor;
+}
+
+aw_flavor aw_read_flavor(aw_compiler *c, const aw_document *document, const aw_value *schema,
+                         aw_flavor inherited)
+{
+    return read_flavor(c, document, schema, inherited, 0);
+}

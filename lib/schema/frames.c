@@ -1,0 +1,195 @@
+/* Opens and closes the frame of a value. */
+#include "schema/run.h"
+
+typedef struct aw_visit {
+    const aw_node *node;
+    size_t next_child;
+} visit;
+
+void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_node *node, aw_role role)
+{
+    size_t at = ev->top->end.links + ev->waiting_links;
+
+    if (!AW_RESERVE(ev->heap, ev->links, ev->link_capacity, at + 1))
+        return;
+    ev->links[at] =
+        (aw_link){node, (uint32_t)(parent - ev->checks), AW_NO_CHECK, (uint8_t)role, false};
+    ev->waiting_links++;
+}
+
+/* The node's check in the top frame; otherwise AW_NO_CHECK. */
+static uint32_t find_check(const aw_evaluator *ev, const aw_node *node)
+{
+    uint32_t guess = node->id < ev->node_capacity ? ev->check_of_node[node->id] : AW_NO_CHECK;
+    bool in_frame = guess >= ev->top[-1].end.checks && guess < ev->top->end.checks;
+
+    return in_frame && ev->checks[guess].node == node ? guess : AW_NO_CHECK;
+}
+
+static bool remember_check(aw_evaluator *ev, const aw_node *node, uint32_t position)
+{
+    size_t known = ev->node_capacity;
+
+    if (node->id >= known) {
+        if (!AW_RESERVE(ev->heap, ev->check_of_node, ev->node_capacity, node->id + 1))
+            return false;
+        memset(ev->check_of_node + known, 0, (ev->node_capacity - known) * sizeof(uint32_t));
+    }
+    ev->check_of_node[node->id] = position;
+    return true;
+}
+
+/* What a child comes to for the top frame's value; NULL if it need not be asked. */
+static const aw_node *child_view(const aw_evaluator *ev, const aw_node *node, size_t index)
+{
+    const aw_node *child = node->children[index];
+    unsigned kind = ev->top->kind;
+    bool in_union = node->op == AW_OP_ANY || node->op == AW_OP_ONE;
+
+    if (!aw_has_kind(in_union ? child->kinds : node->types, kind))
+        return NULL;
+    return child->view[kind];
+}
+
+static bool make_room_for_properties(aw_evaluator *ev, aw_check *check)
+{
+    aw_marks *end = &ev->top->end;
+    uint32_t words = check->node->object->count / 64 + 1;
+
+    if (!AW_RESERVE(ev->heap, ev->words, ev->word_capacity, end->words + words))
+        return false;
+    memset(ev->words + end->words, 0, words * sizeof *ev->words);
+    check->seen = end->words;
+    end->words += words;
+    return true;
+}
+
+/* Its children have their checks already. */
+static void add_check(aw_evaluator *ev, const aw_node *node)
+{
+    aw_marks *end = &ev->top->end;
+
+    if (!AW_RESERVE(ev->heap, ev->checks, ev->check_capacity, end->checks + 1) ||
+        !AW_RESERVE(ev->heap, ev->branches, ev->branch_capacity,
+                    end->branches + node->child_count) ||
+        !remember_check(ev, node, end->checks))
+        return;
+    aw_check *check = &ev->checks[end->checks++];
+    *check = (aw_check){.node = node, .branches = end->branches};
+    for (size_t i = 0; i < node->child_count; i++) {
+        const aw_node *child = child_view(ev, node, i);
+        ev->branches[end->branches++] = child ? find_check(ev, child) : AW_NO_CHECK;
+    }
+    if (ev->top->kind == AW_TOKEN_OBJECT && node->object->count > 64)
+        make_room_for_properties(ev, check);
+}
+
+/* Gives checks to `root` and all under it, children first. */
+static uint32_t add_checks(aw_evaluator *ev, const aw_node *root)
+{
+    visit at = {root, 0};
+    size_t depth = 0;
+
+    if (find_check(ev, root))
+        return find_check(ev, root);
+    while (!ev->heap->failure) {
+        if (at.next_child == at.node->child_count) {
+            add_check(ev, at.node);
+            if (!depth)
+                break;
+            at = ev->visits[--depth];
+            continue;
+        }
+        const aw_node *child = child_view(ev, at.node, at.next_child++);
+        if (child && !find_check(ev, child) &&
+            AW_RESERVE(ev->heap, ev->visits, ev->visit_capacity, depth + 1)) {
+            ev->visits[depth++] = at;
+            at = (visit){child, 0};
+        }
+    }
+    return ev->top->end.checks - 1;
+}
+
+/* What the kind of the value settles. */
+static void begin_check(aw_evaluator *ev, aw_frame *frame, aw_check *check)
+{
+    const aw_node *node = check->node;
+    const aw_constants *constants = node->constants;
+    unsigned kind = frame->kind;
+
+    if (!aw_has_kind(node->types, kind)) {
+        aw_fault fault = {node, .kind = node->types ? AW_BROKE_KEYWORD : AW_BROKE_FALSE,
+                          .keyword = AW_KW_TYPE};
+        aw_reject(ev, frame, check, fault);
+        check->dropped = true;
+        return;
+    }
+    if (constants) {
+        check->candidates = (aw_candidates){constants->start[kind], constants->start[kind + 1]};
+        if (!aw_has_kind(constants->kinds, kind))
+            aw_reject_keyword(ev, check, AW_KW_ENUM, 0);
+        else
+            frame->captures |= kind >= AW_TOKEN_ARRAY;
+    }
+    check->done = !aw_has_kind(node->work, kind);
+    frame->unsettled |= check->done || node->child_count;
+    if (kind == AW_TOKEN_ARRAY) {
+        frame->unique |= node->array->unique;
+        frame->captures |= node->array->unique;
+        frame->tracks |= node->array->unevaluated != NULL;
+    } else if (kind == AW_TOKEN_OBJECT) {
+        frame->tracks |= node->object->unevaluated != NULL;
+    }
+}
+
+static bool push_frame(aw_evaluator *ev, aw_token_kind kind, bool is_key)
+{
+    size_t depth = aw_depth(ev, ev->top) + 1;
+
+    if (!AW_RESERVE(ev->heap, ev->frames, ev->frame_capacity, depth + 1))
+        return false;
+    aw_frame *frame = ev->top = ev->frames + depth;
+    *frame = (aw_frame){
+        .end = frame[-1].end,
+        .keys_end = frame[-1].keys_end,
+        .kind = (uint8_t)kind,
+        .is_key = is_key,
+        .debts_start = ev->debts.len,
+    };
+    frame->end.links += ev->waiting_links;
+    ev->waiting_links = 0;
+    ev->log.value = AW_NO_STR;
+    return true;
+}
+
+bool aw_open_frame(aw_evaluator *ev, aw_token_kind kind, bool is_key)
+{
+    if (ev->heap->failure || !push_frame(ev, kind, is_key))
+        return false;
+    aw_frame *frame = ev->top;
+
+    AW_EACH_LINK (ev, frame, link)
+        if (link->role != AW_ROLE_SPENT && (link->role == AW_ROLE_NAME) == is_key)
+            link->child = add_checks(ev, link->node->view[kind]);
+    if (ev->heap->failure)
+        return false;
+    AW_EACH_CHECK (ev, frame, check)
+        begin_check(ev, frame, check);
+    frame->plain = frame->end.checks == frame[-1].end.checks + 1 &&
+                   aw_has_kind(ev->checks[frame[-1].end.checks].node->plain, kind);
+    aw_settle(ev);
+    return true;
+}
+
+void aw_close_frame(aw_evaluator *ev)
+{
+    aw_frame *frame = ev->top;
+
+    aw_settle_last(ev);
+    if (!frame->plain)
+        ev->debts.len = frame->debts_start;
+    aw_report_member(ev);
+    aw_settle(ev);
+    aw_log_leave_frame(ev);
+    ev->top--;
+}

@@ -1,0 +1,218 @@
+/* Rewrites what ECMA-262 and PCRE2 spell or mean differently. */
+#include "schema/regex.h"
+
+#include <stdlib.h>
+
+#define SPACES "\\t-\\r \\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000\\ufeff"
+#define NON_SPACES                                                             \
+    "\\x00-\\x08\\x0e-\\x1f!-\\x9f\\xa1-\\u167f\\u1681-\\u1fff\\u200b-\\u2027" \
+    "\\u202a-\\u202e\\u2030-\\u205e\\u2060-\\u2fff\\u3001-\\ufefe\\uff00-\\u{10ffff}"
+
+typedef struct {
+    aw_heap *heap;
+    aw_buf *out;
+    aw_str rest;
+    bool in_class;
+    bool after_set;        /* In a class, after the like of \w, where '-' makes no range. */
+    bool after_quantifier; /* Where '+' would be possessive. */
+    bool captures;         /* Whether any group is referred to. */
+    bool standard;
+} translator;
+
+static void put(translator *t, const char *text)
+{
+    aw_buf_append(t->heap, t->out, aw_str_from(text));
+}
+
+static bool take(translator *t, const char *prefix)
+{
+    bool found = aw_str_starts_with(t->rest, aw_str_from(prefix));
+
+    t->rest = aw_str_skip(t->rest, found ? strlen(prefix) : 0);
+    return found;
+}
+
+static bool has_at(aw_str text, size_t index, const char *choices)
+{
+    return index < text.len && text.data[index] && strchr(choices, text.data[index]);
+}
+
+static aw_str short_category(aw_str name)
+{
+    static const char *const names[][2] = {
+        {"Letter", "L"},
+        {"Cased_Letter", "L&"},
+        {"LC", "L&"},
+        {"Uppercase_Letter", "Lu"},
+        {"Lowercase_Letter", "Ll"},
+        {"Titlecase_Letter", "Lt"},
+        {"Modifier_Letter", "Lm"},
+        {"Other_Letter", "Lo"},
+        {"Mark", "M"},
+        {"Combining_Mark", "M"},
+        {"Nonspacing_Mark", "Mn"},
+        {"Spacing_Mark", "Mc"},
+        {"Enclosing_Mark", "Me"},
+        {"Number", "N"},
+        {"Decimal_Number", "Nd"},
+        {"digit", "Nd"},
+        {"Letter_Number", "Nl"},
+        {"Other_Number", "No"},
+        {"Punctuation", "P"},
+        {"punct", "P"},
+        {"Connector_Punctuation", "Pc"},
+        {"Dash_Punctuation", "Pd"},
+        {"Open_Punctuation", "Ps"},
+        {"Close_Punctuation", "Pe"},
+        {"Initial_Punctuation", "Pi"},
+        {"Final_Punctuation", "Pf"},
+        {"Other_Punctuation", "Po"},
+        {"Symbol", "S"},
+        {"Math_Symbol", "Sm"},
+        {"Currency_Symbol", "Sc"},
+        {"Modifier_Symbol", "Sk"},
+        {"Other_Symbol", "So"},
+        {"Separator", "Z"},
+        {"Space_Separator", "Zs"},
+        {"Line_Separator", "Zl"},
+        {"Paragraph_Separator", "Zp"},
+        {"Other", "C"},
+        {"Control", "Cc"},
+        {"cntrl", "Cc"},
+        {"Format", "Cf"},
+        {"Surrogate", "Cs"},
+        {"Private_Use", "Co"},
+        {"Unassigned", "Cn"},
+        {"Assigned", "^Cn"},
+    };
+
+    for (size_t i = 0; i < AW_COUNT(names); i++)
+        if (aw_str_is(name, names[i][0]))
+            return aw_str_from(names[i][1]);
+    return name;
+}
+
+/* After "\p{" or "\P{". */
+static void translate_property(translator *t, char letter)
+{
+    if (!take(t, "gc="))
+        take(t, "General_Category=");
+    const char *close = memchr(t->rest.data, '}', t->rest.len);
+    aw_str name = close ? aw_str_between(t->rest.data, close) : t->rest;
+
+    t->rest = aw_str_skip(t->rest, name.len);
+    aw_buf_printf(t->heap, t->out, "\\%c{", letter);
+    aw_buf_append(t->heap, t->out, short_category(name));
+    put(t, take(t, "}") ? "}" : "");
+}
+
+/* The value of a \uXXXX at the start of `text`; otherwise 0. */
+static unsigned long code_unit(aw_str text)
+{
+    char digits[5] = {0};
+
+    if (text.len < 6 || !aw_str_starts_with(text, AW_STR("\\u")))
+        return 0;
+    memcpy(digits, text.data + 2, 4);
+    return strtoul(digits, NULL, 16);
+}
+
+static bool translate_surrogate_pair(translator *t)
+{
+    unsigned long high = code_unit(t->rest) - 0xD800;
+    unsigned long low = high < 0x400 ? code_unit(aw_str_skip(t->rest, 6)) - 0xDC00 : 0x400;
+
+    if (low >= 0x400)
+        return false;
+    aw_buf_printf(t->heap, t->out, "\\u{%lx}", 0x10000 + (high << 10) + low);
+    t->rest = aw_str_skip(t->rest, 12);
+    return true;
+}
+
+static void copy(translator *t, size_t len)
+{
+    len = len < t->rest.len ? len : t->rest.len;
+    aw_buf_append(t->heap, t->out, (aw_str){t->rest.data, len});
+    t->rest = aw_str_skip(t->rest, len);
+}
+
+static bool starts_set(aw_str text)
+{
+    return has_at(text, 0, "\\") && has_at(text, 1, "dDwWsSpP");
+}
+
+static void translate_escape(translator *t)
+{
+    if (take(t, "\\s")) {
+        put(t, t->in_class ? SPACES : "[" SPACES "]");
+    } else if (take(t, "\\S")) {
+        put(t, t->in_class ? NON_SPACES : "[^" SPACES "]");
+    } else if (take(t, "\\v")) {
+        put(t, "\\x0b");
+    } else if (take(t, "\\p{") || take(t, "\\P{")) {
+        translate_property(t, t->rest.data[-2]);
+    } else if (!translate_surrogate_pair(t)) {
+        t->standard &= !has_at(t->rest, 1, "aeghijlmopqyzACEFGHIJKLMNOPQRTUVXYZ");
+        copy(t, 2);
+    }
+}
+
+static void translate_in_class(translator *t)
+{
+    bool after_set = t->after_set;
+
+    t->after_set = starts_set(t->rest);
+    if (has_at(t->rest, 0, "\\")) {
+        translate_escape(t);
+    } else if (take(t, "-")) {
+        put(t, after_set || starts_set(t->rest) ? "\\-" : "-");
+    } else {
+        /* PCRE2 would see POSIX classes in [[:a:]] and [.a.]. */
+        put(t, has_at(t->rest, 0, "[:.=") ? "\\" : "");
+        t->in_class = !has_at(t->rest, 0, "]");
+        copy(t, 1);
+    }
+}
+
+static void translate_outside_class(translator *t)
+{
+    bool after_quantifier = t->after_quantifier;
+
+    t->after_quantifier = has_at(t->rest, 0, "*+?");
+    if (has_at(t->rest, 0, "\\")) {
+        translate_escape(t);
+    } else if (take(t, ".")) {
+        put(t, "[^\\n\\r\\u2028\\u2029]");
+    } else if (take(t, "(?")) {
+        t->standard &= has_at(t->rest, 0, ":=!<");
+        put(t, "(?");
+    } else if (take(t, "(")) {
+        /* "(*" would start one of PCRE2's verbs; this way it is refused. */
+        put(t, t->captures && !has_at(t->rest, 0, "*") ? "(" : "(?:");
+    } else {
+        t->standard &= !(after_quantifier && has_at(t->rest, 0, "+"));
+        t->in_class = has_at(t->rest, 0, "[");
+        copy(t, 1);
+    }
+}
+
+static bool refers_to_groups(aw_str source)
+{
+    for (size_t i = 0; i < source.len; i++)
+        if (source.data[i] == '\\' && has_at(source, ++i, "123456789g"))
+            return true;
+    return false;
+}
+
+bool aw_regex_translate(aw_heap *heap, aw_str source, aw_buf *out)
+{
+    translator t = {heap, out, source, .captures = refers_to_groups(source), .standard = true};
+
+    while (t.rest.len) {
+        if (t.in_class)
+            translate_in_class(&t);
+        else
+            translate_outside_class(&t);
+    }
+    return t.standard;
+}

@@ -1,0 +1,274 @@
+/* The state of an evaluation, which the parts of the evaluator share.
+ *
+ * Each open value has a frame, and each node that applies to the value has one check there, shared
+ * by all that need it. A check reaches those on the same value through branches, and those on its
+ * open member through links. All of these lie on stacks, in the order of their frames. */
+#ifndef AW_SCHEMA_RUN_H
+#define AW_SCHEMA_RUN_H
+
+#include "schema/canon.h"
+#include "schema/evaluator.h"
+#include "schema/faults.h"
+
+/* Frame 0 is outside the document. It holds these two checks. */
+enum { AW_NO_CHECK, AW_DOCUMENT_CHECK };
+
+/* A branch is the position of a check, with this bit once its failure was passed on. */
+#define AW_BRANCH_BLAMED 0x80000000U
+
+/* Whether a check's keywords have evaluated the open member. */
+typedef enum aw_cover { AW_UNCOVERED, AW_MAYBE_COVERED, AW_COVERED } aw_cover;
+
+enum { AW_TAG_UNSEEN, AW_TAG_REFUSED, AW_TAG_FIRST_BRANCH };
+
+typedef struct aw_check {
+    const aw_node *node;
+    uint64_t seen;      /* The properties seen; past 64, where their set starts in `words`. */
+    aw_fault_id faults; /* The first of a list. */
+    uint8_t state;      /* An aw_truth. It goes on finding faults after AW_NO. */
+    bool done;          /* Its own keywords have no more to say. */
+    bool dropped;       /* Nothing needs it any more. */
+    bool doubtful;      /* One of its keywords hit a limit. */
+    uint8_t stray_len;
+    bool wanted;
+    bool covers;   /* By its own keywords. */
+    uint8_t cover; /* An aw_cover, with its branches. */
+    aw_fault_id last_fault;
+    uint32_t fault_count;
+    uint32_t branches; /* Where they start. */
+    uint32_t tag;
+    aw_fault_id summary; /* Of a union that failed. */
+    aw_candidates candidates;
+    uint64_t tally; /* Listed properties seen, or items that match `contains`. */
+    union {
+        char stray[AW_STRAY_SIZE]; /* The last key that is not listed. */
+        uint64_t unknown_matches;
+        size_t stops[2]; /* Where in a piece of a string its length and its constants fail. */
+    };
+} aw_check;
+
+typedef enum aw_role {
+    AW_ROLE_REQUIRED,
+    AW_ROLE_NAME, /* Required of the key. */
+    AW_ROLE_TAG,
+    AW_ROLE_CONTAINS,
+    AW_ROLE_UNEVALUATED, /* Required unless a branch turns out to cover the member. */
+    AW_ROLE_SPENT,
+} aw_role;
+
+typedef struct aw_link {
+    const aw_node *node;
+    uint32_t parent;
+    uint32_t child; /* AW_NO_CHECK until the member's frame opens. */
+    uint8_t role;
+    bool blamed;
+} aw_link;
+
+/* Positions on the stacks. */
+typedef struct aw_marks {
+    uint32_t checks;
+    uint32_t links;
+    uint32_t branches;
+    uint32_t words;
+} aw_marks;
+
+typedef struct aw_frame {
+    aw_marks end;   /* Its part of each stack starts at the end of the frame before it. */
+    uint64_t count; /* The members begun. */
+    const aw_property *property; /* The open member's, or NULL if its key is in `keys`. */
+    size_t keys_end;
+    aw_place_id place;
+    uint8_t kind;
+    bool plain; /* It has one check, whose node is plain for its kind. */
+    bool is_key;
+    bool unsettled; /* A check changed, and others may have to follow. */
+    bool stale;     /* A check was decided since the unwanted ones were dropped. */
+    bool tracks;    /* A check has an unevaluated keyword. */
+    bool captures;  /* A check compares the value or its items. */
+    bool unique;
+
+    /* The rest is not set in a plain frame. */
+    size_t debts_start;
+    size_t canon_start;
+    size_t item_start;
+    size_t huge_numbers;
+    size_t table_start;
+    size_t table_size;
+} aw_frame;
+
+/* The open string. */
+typedef struct aw_text {
+    uint64_t bytes;
+    uint64_t characters;
+    uint64_t count_until; /* No check cares about more characters than this. */
+    bool compared;        /* With constants. */
+    bool needed_whole;
+    aw_buf held;
+    char start[AW_EXCERPT_SIZE];
+} aw_text;
+
+struct aw_evaluator {
+    aw_heap *heap;
+    const aw_program *program;
+    aw_frame *frames;
+    aw_frame *top;
+    aw_check *checks;
+    aw_link *links;
+    uint32_t *branches;
+    uint64_t *words;
+    size_t frame_capacity;
+    size_t check_capacity;
+    size_t link_capacity;
+    size_t branch_capacity;
+    size_t word_capacity;
+    uint32_t waiting_links; /* After the top frame's, for a member whose value has not begun. */
+    size_t skipped_depth;   /* Inside a container that no check looks at. */
+    aw_verdict verdict;
+    bool finished;
+    const aw_node *root;
+
+    const aw_token_run *run;
+    uint64_t now; /* The offset reached. */
+    aw_buf keys;
+    aw_buf scratch;
+    aw_text text;
+    aw_matcher matcher;
+
+    /* For opening a frame. */
+    uint32_t *check_of_node; /* A guess, by id. */
+    size_t node_capacity;
+    struct aw_visit *visits;
+    size_t visit_capacity;
+
+    aw_buf debts;
+    aw_canon canon;
+    size_t capture_depth; /* Of the outermost frame that captures; otherwise 0. */
+    struct aw_item_slot *item_slots;
+    size_t item_slots_used;
+    size_t item_slot_capacity;
+
+    aw_fault_log log;
+};
+
+#define AW_EACH_CHECK(ev, frame, check)                              \
+    for (aw_check * (check) = (ev)->checks + (frame)[-1].end.checks; \
+         (check) < (ev)->checks + (frame)->end.checks; (check)++)
+
+/* The links from the frame before `frame` into it. */
+#define AW_EACH_LINK(ev, frame, link)                            \
+    for (aw_link * (link) = (ev)->links + (frame)[-1].end.links; \
+         (link) < (ev)->links + (frame)->end.links; (link)++)
+
+static inline size_t aw_depth(const aw_evaluator *ev, const aw_frame *frame)
+{
+    return (size_t)(frame - ev->frames);
+}
+
+static inline aw_check *aw_branch(const aw_evaluator *ev, const aw_check *check, size_t index)
+{
+    return &ev->checks[ev->branches[check->branches + index] & ~AW_BRANCH_BLAMED];
+}
+
+/* Whether the check's own keywords still look at the value. */
+static inline bool aw_is_working(const aw_check *check)
+{
+    return !check->done && !check->dropped;
+}
+
+/* Whether the value may still equal one of the constants of its node. */
+static inline bool aw_has_candidates(const aw_check *check)
+{
+    return check->candidates.first < check->candidates.end;
+}
+
+static inline void aw_advance(aw_evaluator *ev, const char *at)
+{
+    uint64_t offset = aw_run_offset(ev->run, at);
+
+    ev->now = offset > ev->now ? offset : ev->now;
+}
+
+/* Keeps an unlisted key, in case it is a required one misspelt. */
+AW_INLINE void aw_note_stray(aw_check *check, aw_str padded_key)
+{
+    memcpy(check->stray, padded_key.data, sizeof check->stray);
+    check->stray_len = padded_key.len <= sizeof check->stray ? (uint8_t)padded_key.len : 0;
+}
+
+/* Keeps the key of the top frame's open member. */
+static inline void aw_keep_key(aw_evaluator *ev, aw_frame *top, aw_str key)
+{
+    ev->keys.len = top[-1].keys_end;
+    aw_buf_append(ev->heap, &ev->keys, key);
+    top->keys_end = ev->keys.len;
+    top->property = NULL;
+}
+
+/* shortcut.c */
+
+/* Takes tokens for as long as the top frame is plain and they are plainly valid. Returns the first
+ * that it did not take. */
+const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_token *end);
+
+/* frames.c */
+
+/* Asks `node` of the member that is about to begin, on behalf of `parent`. */
+void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_node *node, aw_role role);
+
+/* Opens a frame for the waiting links, at a value's first byte or a key's last. */
+bool aw_open_frame(aw_evaluator *ev, aw_token_kind kind, bool is_key);
+
+/* Ends the top frame, and tells the one before it. */
+void aw_close_frame(aw_evaluator *ev);
+
+/* settle.c */
+
+/* Adds a fault to a check of `frame`, which thereby fails. */
+aw_fault_id aw_reject(aw_evaluator *ev, aw_frame *frame, aw_check *check, aw_fault fault);
+
+/* The same in the top frame, for a keyword of the check's node. */
+void aw_reject_keyword(aw_evaluator *ev, aw_check *check, aw_keyword keyword, uint64_t detail);
+
+/* Notes that a keyword of the check's node hit a limit. */
+void aw_doubt(aw_evaluator *ev, aw_check *check, aw_keyword keyword);
+
+/* Draws every conclusion from the checks that were decided, out to the document. */
+void aw_settle(aw_evaluator *ev);
+
+/* The same when the top frame's value has ended, which decides all of its checks. */
+void aw_settle_last(aw_evaluator *ev);
+
+void aw_drop_unwanted(aw_evaluator *ev);
+
+/* members.c */
+
+void aw_take_key(aw_evaluator *ev, const aw_token *token);
+void aw_begin_item(aw_evaluator *ev);
+
+/* Tells the frame before the top one what its links found. */
+void aw_report_member(aw_evaluator *ev);
+
+/* After a member of the top frame has ended. */
+void aw_end_member(aw_evaluator *ev);
+
+/* The keywords that wait for a container's end. */
+void aw_end_container(aw_evaluator *ev);
+
+/* text.c */
+
+void aw_take_number(aw_evaluator *ev, const aw_token *token);
+void aw_take_string(aw_evaluator *ev, const aw_token *token);
+
+/* unevaluated.c */
+
+void aw_link_unevaluated(aw_evaluator *ev);
+void aw_record_debts(aw_evaluator *ev);
+void aw_collect_debts(aw_evaluator *ev, aw_check *check);
+
+/* capture.c */
+
+void aw_begin_capture(aw_evaluator *ev, const aw_token *opening);
+void aw_compare_item(aw_evaluator *ev);
+void aw_end_capture(aw_evaluator *ev);
+
+#endif

@@ -1,0 +1,181 @@
+#include "schema/schema.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "schema/compiler.h"
+
+#include <stdio.h>
+
+/* What one compilation starts from. */
+typedef struct {
+    aw_str text;
+    const char *path;  /* Whose folder references may read; may be NULL. */
+    const char *label; /* What errors call it; may be NULL. */
+    const aw_schema_options *options;
+} request;
+
+void aw_compiler_fail(aw_compiler *c, const aw_document *document, const aw_value *value,
+                      const char *format, ...)
+{
+    enum { LONGEST_LOCATION = 200 };
+    char cause[sizeof c->error->message];
+    aw_buf location = {0};
+    va_list values;
+
+    if (!aw_compiler_ok(c))
+        return;
+    va_start(values, format);
+    vsnprintf(cause, sizeof cause, format, values);
+    va_end(values);
+    aw_append_location(c->heap, &location, document, value);
+    size_t skipped = location.len > LONGEST_LOCATION ? location.len - LONGEST_LOCATION : 0;
+    c->status =
+        aw_fail(c->error, AW_ERR_INVALID, "%s#%s%s: %s", document->path ? document->path : "",
+                skipped ? "..." : "", aw_buf_cstring(&location) + skipped, cause);
+    aw_buf_free(c->heap, &location);
+}
+
+static void build(aw_compiler *c, const request *wanted)
+{
+    aw_document *document = aw_document_parse(c, wanted->text, wanted->label);
+
+    if (!document)
+        return;
+    aw_str uri = wanted->path ? aw_allow_folder_of(c, wanted->path) : AW_NO_STR;
+    const aw_resource *resource = aw_register(c, document, uri.data ? uri : AW_STR("schema:///"),
+                                              aw_default_flavor(c->options));
+    if (!aw_compiler_ok(c))
+        return;
+    if (uri.data)
+        aw_allow_neighbours(c, resource->uri);
+    c->program->schema.root =
+        aw_compile_nodes(c, aw_site_enter(c, (aw_site){.resource = resource}, document->root));
+    if (aw_compiler_ok(c))
+        aw_simplify(c);
+}
+
+/* Takes over `program`, which is zeroed apart from its heap. */
+static aw_status compile(aw_program *program, const request *wanted, aw_schema **schema,
+                         aw_error *error)
+{
+    const aw_schema_options *options =
+        wanted->options ? wanted->options : &aw_default_schema_options;
+    aw_heap *heap = program->heap;
+    aw_compiler c = {heap, program, options, error, .ref_dirs = options->ref_dirs};
+
+    program->schema.program = program;
+    program->regexes.heap = heap;
+    memcpy(program->limits, options->limits, sizeof program->limits);
+    build(&c, wanted);
+
+    aw_map_free(heap, &c.resources_by_uri);
+    aw_map_free(heap, &c.resources_by_value);
+    aw_map_free(heap, &c.anchors);
+    aw_map_free(heap, &c.members);
+    aw_map_free(heap, &c.scopes);
+    aw_map_free(heap, &c.nodes_by_site);
+    aw_buf_free(heap, &c.scratch);
+    aw_free(heap, c.jobs);
+
+    aw_status status = heap->failure ? aw_fail_with(error, heap->failure) : c.status;
+    if (status)
+        aw_schema_free(&program->schema);
+    else
+        *schema = &program->schema;
+    return status;
+}
+
+aw_status aw_schema_compile_on(aw_heap *heap, aw_str text, aw_schema **schema, aw_error *error)
+{
+    aw_program *program = aw_alloc(heap, sizeof *program);
+
+    *schema = NULL;
+    if (!program)
+        return aw_fail_with(error, heap->failure);
+    program->heap = heap;
+    return compile(program, &(request){.text = text}, schema, error);
+}
+
+static const aw_allocator *allocator_of(const aw_schema_options *options)
+{
+    return options ? &options->heap.allocator : NULL;
+}
+
+static aw_status compile_apart(const aw_allocator *allocator, const request *wanted,
+                               aw_schema **schema, aw_error *error)
+{
+    aw_program *program = aw_heap_new_owner(allocator, sizeof *program);
+
+    *schema = NULL;
+    if (!program)
+        return aw_fail_with(error, AW_ERR_NOMEM);
+    program->heap = &program->own_heap;
+    return compile(program, wanted, schema, error);
+}
+
+aw_status aw_schema_compile_within(const aw_allocator *allocator, aw_str text, const char *path,
+                                   const aw_schema_options *options, aw_schema **schema,
+                                   aw_error *error)
+{
+    return compile_apart(allocator, &(request){text, path, NULL, options}, schema, error);
+}
+
+aw_status aw_schema_compile(aw_str text, const aw_schema_options *options, aw_schema **schema,
+                            aw_error *error)
+{
+    return aw_schema_compile_within(allocator_of(options), text, NULL, options, schema, error);
+}
+
+aw_status aw_schema_load(const char *path, const aw_schema_options *options, aw_schema **schema,
+                         aw_error *error)
+{
+    aw_buf text = {0};
+    aw_heap heap;
+
+    *schema = NULL;
+    aw_heap_init(&heap, allocator_of(options));
+    aw_status status = aw_read_file(&heap, path, &text, error);
+    if (status == AW_OK)
+        status = compile_apart(&heap.allocator, &(request){aw_buf_view(&text), path, path, options},
+                               schema, error);
+    aw_buf_free(&heap, &text);
+    return status;
+}
+
+void aw_schema_free(aw_schema *schema)
+{
+    if (!schema)
+        return;
+    aw_program *program = schema->program;
+    aw_heap *heap = program->heap;
+
+    for (aw_document *document = program->documents; document; document = document->next)
+        aw_free(heap, document->root);
+    aw_regex_set_free(&program->regexes);
+    aw_free(heap, program->nodes);
+    aw_arena_free(heap, &program->arena);
+    if (heap == &program->own_heap)
+        aw_heap_free_owner(heap);
+    else
+        aw_free(heap, program);
+}
+
+const aw_schema *aw_schema_part(const aw_schema *schema, const char *pointer)
+{
+    const aw_program *program = schema->program;
+    const aw_value *source =
+        aw_value_find(schema->root->source, aw_str_from(pointer + (pointer[0] == '#')));
+
+    for (size_t i = 0; source && i < program->node_count; i++)
+        if (program->nodes[i]->source == source && !program->nodes[i]->synthetic)
+            return &program->nodes[i]->handle;
+    return NULL;
+}
+
+const char *aw_schema_warning(const aw_schema *schema)
+{
+    for (size_t kind = 0; kind < AW_KINDS; kind++)
+        if (schema->root->view[kind] != &aw_anything)
+            return NULL;
+    return "the schema has no assertion, so it accepts anything";
+}

@@ -1,0 +1,267 @@
+/* The loop that most tokens pass through.
+ *
+ * It only ever accepts. At anything doubtful it stops with the state that the general steps would
+ * have reached, and leaves the token to them; so it has no say in verdicts or messages. */
+#include "schema/run.h"
+#include "schema/scalars.h"
+#include "json/string.h"
+
+/* A scalar is tried against a tree of at most this many nodes here. */
+enum { LIGHT = 16, LONGEST_WRITTEN_CHARACTER = 12 };
+
+static aw_truth truth(bool holds)
+{
+    return holds ? AW_YES : AW_NO;
+}
+
+AW_INLINE bool length_is_safe(const aw_node *node, const aw_token *token)
+{
+    return token->len <= node->length.max &&
+           (node->length.min <= (token->len > 0) ||
+            token->len / (token->flags ? LONGEST_WRITTEN_CHARACTER : 1) >= node->length.min);
+}
+
+static aw_truth judge_string(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+{
+    aw_str text = aw_string_view(ev->heap, &ev->scratch, token);
+
+    if ((!length_is_safe(node, token) && !aw_in_range(node->length, aw_count_characters(text))) ||
+        (node->constants && !aw_constants_find(node->constants, AW_TOKEN_STRING, text)))
+        return AW_NO;
+    if (text.len > ev->program->limits[AW_SCHEMA_MAX_HELD_BYTES])
+        return AW_UNKNOWN;
+    aw_truth found = node->pattern ? aw_regex_search(&ev->matcher, node->pattern, text) : AW_YES;
+    return found == AW_YES && node->format ? aw_format_accepts(ev->heap, node->format, text)
+                                           : found;
+}
+
+static aw_truth judge_number(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+{
+    aw_str text = aw_token_raw(token);
+
+    return truth(
+        aw_number_has_type(node, token) &&
+        !(node->numbers && aw_broken_number_rules(node->numbers, text)) &&
+        (!node->constants || aw_find_number(ev->heap, &ev->scratch, node->constants, text)));
+}
+
+static aw_truth judge_scalar(aw_evaluator *ev, const aw_node *node, const aw_token *token);
+
+static aw_truth judge_children(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+{
+    size_t passed = 0;
+
+    if (node->weight > LIGHT || node->op > AW_OP_ONE)
+        return AW_UNKNOWN;
+    for (size_t i = 0; i < node->child_count; i++) {
+        aw_truth state = judge_scalar(ev, node->children[i], token);
+        if (state == AW_UNKNOWN || (state == AW_YES && node->op == AW_OP_ANY))
+            return state;
+        passed += state == AW_YES;
+    }
+    return truth(passed == (node->op == AW_OP_ALL ? node->child_count : 1));
+}
+
+static aw_truth judge_scalar(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+{
+    aw_truth own = AW_YES;
+
+    node = node->view[token->kind];
+    if (!aw_has_kind(node->kinds, token->kind))
+        return AW_NO;
+    if (aw_has_kind(node->work, token->kind))
+        own = token->kind == AW_TOKEN_STRING ? judge_string(ev, node, token)
+                                             : judge_number(ev, node, token);
+    return own == AW_YES && node->child_count ? judge_children(ev, node, token) : own;
+}
+
+AW_INLINE bool passes_outright(const aw_node *node, const aw_token *token)
+{
+    _Static_assert(AW_FRACTIONS == AW_NUMBERS << (AW_TOKEN_FRACTION >> 3), "a flag moves the bit");
+
+    /* A piece of a value moves past all the bits. */
+    return node->outright >>
+               (token->kind + ((token->flags & (AW_TOKEN_FRACTION | AW_TOKEN_MORE)) >> 3)) &
+           1;
+}
+
+AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+{
+    if (AW_UNLIKELY(token->flags & AW_TOKEN_MORE))
+        return false;
+    if (token->kind == AW_TOKEN_STRING) {
+        const aw_node *view = node->view[AW_TOKEN_STRING];
+        if (view->single == AW_JUST_LENGTH && AW_LIKELY(length_is_safe(view, token)))
+            return true;
+        if (view->single == AW_JUST_CONSTANTS && !(token->flags & AW_TOKEN_ESCAPED))
+            return aw_constants_find(view->constants, AW_TOKEN_STRING, aw_token_raw(token));
+    } else if (token->kind == AW_TOKEN_NUMBER) {
+        const aw_node *view = node->view[AW_TOKEN_NUMBER];
+        if (view->just_bounds && aw_number_is_safe(view->numbers, token) &&
+            aw_number_has_type(view, token))
+            return true;
+    }
+    return judge_scalar(ev, node, token) == AW_YES;
+}
+
+/* The branch that an object's first member chooses, if that is its tag and passes. */
+static const aw_node *tagged_branch(aw_evaluator *ev, const aw_node *node, const aw_token *key,
+                                    const aw_token *end)
+{
+    const aw_token *value = key + 1;
+
+    if (!node->tag || end - key < 2 || key->kind != AW_TOKEN_KEY ||
+        value->kind != AW_TOKEN_STRING || (key->flags | value->flags) & ~AW_TOKEN_WIDE ||
+        !aw_padded_equal(node->tag->name, aw_token_raw(key)))
+        return NULL;
+    const aw_constant *tag =
+        aw_constants_find(node->tag->node->constants, AW_TOKEN_STRING, aw_token_raw(value));
+    const aw_node *branch = tag ? node->children[tag->branch]->view[AW_TOKEN_OBJECT] : NULL;
+    if (!branch || !(branch->plain & AW_OBJECTS) || !branch->object->size.max)
+        return NULL;
+    const aw_property *property = aw_property_find(branch->object, node->tag->name);
+    return scalar_passes(ev, property->node, value) ? branch : NULL;
+}
+
+/* Whether there was room without growing a stack. */
+AW_INLINE bool push_plain(aw_evaluator *ev, aw_frame *parent, const aw_node *node, uint8_t kind)
+{
+    aw_marks end = parent->end;
+    aw_frame *frame = parent + 1;
+
+    if (AW_UNLIKELY(frame == ev->frames + ev->frame_capacity || end.checks == ev->check_capacity ||
+                    end.links == ev->link_capacity))
+        return false;
+    ev->links[end.links++] = (aw_link){node, end.checks - 1, end.checks, AW_ROLE_REQUIRED, false};
+    ev->checks[end.checks++] = (aw_check){.node = node};
+    memset(frame, 0, offsetof(aw_frame, debts_start));
+    frame->end = end;
+    frame->keys_end = parent->keys_end;
+    frame->kind = kind;
+    frame->plain = true;
+    return true;
+}
+
+typedef enum { STOPPED, PASSED, OPENED } step;
+
+static step open_member(aw_evaluator *ev, aw_frame *frame, const aw_node *node,
+                        const aw_token *token, const aw_token *end)
+{
+    node = node->view[token->kind];
+    if (AW_UNLIKELY(!aw_has_kind(node->plain, token->kind))) {
+        if (node == &aw_anything) {
+            ev->skipped_depth = 1;
+            return OPENED;
+        }
+        node = token->kind == AW_TOKEN_OBJECT ? tagged_branch(ev, node, token + 1, end) : NULL;
+    }
+    return node && push_plain(ev, frame, node, token->kind) ? OPENED : STOPPED;
+}
+
+AW_INLINE step take_value(aw_evaluator *ev, aw_frame *frame, const aw_node *node,
+                          const aw_token *token, const aw_token *end)
+{
+    if (passes_outright(node, token))
+        return PASSED;
+    if (aw_token_opens(token))
+        return open_member(ev, frame, node, token, end);
+    return scalar_passes(ev, node, token) ? PASSED : STOPPED;
+}
+
+/* A member that `properties` does not list. */
+static step take_additional(aw_evaluator *ev, aw_frame *frame, aw_check *check, const aw_token *key,
+                            const aw_token *end)
+{
+    const aw_node *node = check->node->object->additional;
+
+    if (aw_token_opens(key + 1))
+        aw_keep_key(ev, frame, aw_token_raw(key));
+    step taken = take_value(ev, frame, node ? node : &aw_anything, key + 1, end);
+    if (taken)
+        aw_note_stray(check, aw_token_raw(key));
+    return taken;
+}
+
+/* These take members until one opens or stops them, or none is left; and say which. */
+
+AW_INLINE step take_properties(aw_evaluator *ev, aw_frame *frame, aw_check *check,
+                               const aw_token **at, const aw_token *end)
+{
+    const aw_object_rules *rules = check->node->object;
+    /* Keys mostly come in the order of the schema. */
+    const aw_property *expected = frame->property ? frame->property + 1 : rules->properties;
+    const aw_token *key = *at;
+    uint64_t count = frame->count;
+    uint64_t seen = check->seen;
+    step taken = PASSED;
+
+    for (; taken == PASSED && end - key > 1 && key->kind == AW_TOKEN_KEY; key += 2, count++) {
+        const aw_property *property = expected;
+        if (AW_UNLIKELY(key->flags & AW_TOKEN_ESCAPED || count == rules->size.max))
+            break;
+        if (AW_UNLIKELY(!aw_padded_equal(property->name, aw_token_raw(key)))) {
+            property = aw_property_find(rules, aw_token_raw(key));
+            if (!property && (taken = take_additional(ev, frame, check, key, end)))
+                continue;
+        }
+        if (AW_UNLIKELY(!property || !property->node) ||
+            !(taken = take_value(ev, frame, property->node, key + 1, end)))
+            break;
+        seen |= property->bit;
+        frame->property = property;
+        expected = property + 1;
+    }
+    frame->count = count;
+    check->seen = seen;
+    *at = key;
+    return taken;
+}
+
+AW_INLINE step take_items(aw_evaluator *ev, aw_frame *frame, const aw_array_rules *rules,
+                          const aw_token **at, const aw_token *end)
+{
+    const aw_token *item = *at;
+    uint64_t count = frame->count;
+    step taken = PASSED;
+
+    for (; taken == PASSED && item < end && item->kind != AW_TOKEN_ARRAY_END; item++, count++) {
+        const aw_node *node = aw_item_node(rules, count);
+        if (AW_UNLIKELY(count == rules->size.max) ||
+            !(taken = take_value(ev, frame, node ? node : &aw_anything, item, end)))
+            break;
+    }
+    frame->count = count;
+    *at = item;
+    return taken;
+}
+
+const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_token *end)
+{
+    aw_frame *frame = ev->top;
+
+    for (;;) {
+        aw_check *check = &ev->checks[frame->end.checks - 1];
+        const aw_node *node = check->node;
+        bool complete;
+        step taken;
+
+        if (frame->kind == AW_TOKEN_OBJECT) {
+            taken = take_properties(ev, frame, check, &token, end);
+            complete =
+                !(*node->object->required & ~check->seen) && frame->count >= node->object->size.min;
+        } else {
+            taken = take_items(ev, frame, node->array, &token, end);
+            complete = frame->count >= node->array->size.min;
+        }
+        if (taken == OPENED && AW_LIKELY(!ev->skipped_depth)) {
+            frame++;
+        } else if (taken == PASSED && token < end && token->kind >= AW_TOKEN_ARRAY_END &&
+                   complete && frame[-1].plain && !frame->place && !check->doubtful) {
+            frame--;
+            token++;
+        } else {
+            ev->top = frame;
+            return token;
+        }
+    }
+}

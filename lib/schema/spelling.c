@@ -1,0 +1,62 @@
+#include "schema/spelling.h"
+
+enum { LONGEST_COMPARED = 64, MAX_NODES_SEARCHED = 32 };
+
+static bool same_letter(char a, char b)
+{
+    return a == b || (aw_is_alphanumeric(a) && aw_is_alphanumeric(b) && (a | 0x20) == (b | 0x20));
+}
+
+static unsigned least(unsigned a, unsigned b)
+{
+    return a < b ? a : b;
+}
+
+unsigned aw_misspelling(aw_str key, aw_str name)
+{
+    unsigned rows[3][LONGEST_COMPARED + 1] = {{0}};
+
+    if (key.len > LONGEST_COMPARED || name.len > LONGEST_COMPARED)
+        return AW_NOT_NEAR;
+    for (unsigned i = 0; i <= key.len; i++) {
+        unsigned *row = rows[i % 3];
+        const unsigned *above = rows[(i + 2) % 3];
+        for (unsigned k = 0; k <= name.len; k++) {
+            if (!i || !k) {
+                row[k] = i + k;
+                continue;
+            }
+            row[k] = least(least(above[k], row[k - 1]) + 1,
+                           above[k - 1] + !same_letter(key.data[i - 1], name.data[k - 1]));
+            if (i > 1 && k > 1 && same_letter(key.data[i - 1], name.data[k - 2]) &&
+                same_letter(key.data[i - 2], name.data[k - 1]))
+                row[k] = least(row[k], rows[(i + 1) % 3][k - 2] + 1);
+        }
+    }
+    unsigned edits = rows[key.len % 3][name.len];
+    return 3 * edits <= (key.len > name.len ? key.len : name.len) ? edits : AW_NOT_NEAR;
+}
+
+aw_str aw_nearest_property(const aw_node *node, aw_str key)
+{
+    const aw_node *nodes[MAX_NODES_SEARCHED] = {node};
+    unsigned fewest = AW_NOT_NEAR;
+    aw_str nearest = AW_NO_STR;
+
+    for (size_t i = 0, count = 1; i < count; i++) {
+        const aw_object_rules *rules = nodes[i]->object;
+        for (size_t k = 0; k < rules->count; k++) {
+            const aw_property *property = &rules->properties[k];
+            unsigned edits = aw_misspelling(key, property->name);
+            if (edits < fewest && property->node && !aw_str_equal(key, property->name)) {
+                fewest = edits;
+                nearest = property->name;
+            }
+        }
+        /* additionalProperties does not see into subschemas. */
+        for (size_t k = 0; node->object->unevaluated && k < nodes[i]->child_count; k++)
+            if (count < MAX_NODES_SEARCHED)
+                nodes[count++] = nodes[i]->children[k];
+    }
+    return nearest;
+}

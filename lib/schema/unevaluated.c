@@ -1,0 +1,153 @@
+/* unevaluatedProperties and unevaluatedItems.
+ *
+ * Whether a member counts as evaluated may hang on branches that are decided only at the end of
+ * its container. It is then checked in advance, and if it fails that is kept as a debt, along with
+ * which checks covered it. */
+#include "schema/run.h"
+
+enum { MAX_DEBTS = 4096 };
+
+/* A bool for each check of the frame follows it. */
+typedef struct {
+    uint32_t owner;
+    aw_fault_id faults;
+    aw_truth state;
+} debt;
+
+static const aw_node *unevaluated_of(const aw_frame *frame, const aw_check *check)
+{
+    return frame->kind == AW_TOKEN_OBJECT ? check->node->object->unevaluated
+                                          : check->node->array->unevaluated;
+}
+
+/* Whether what a branch evaluated counts for its parent. */
+static aw_cover branch_counts(const aw_evaluator *ev, const aw_check *check, size_t index)
+{
+    aw_op op = check->node->op;
+    aw_truth state = aw_branch(ev, check, op == AW_OP_IF ? AW_IF : index)->state;
+
+    if (op == AW_OP_ALL || op == AW_OP_NOT)
+        return op == AW_OP_ALL ? AW_COVERED : AW_UNCOVERED;
+    if (check->tag >= AW_TAG_FIRST_BRANCH)
+        return check->tag == AW_TAG_FIRST_BRANCH + index ? AW_COVERED : AW_UNCOVERED;
+    /* The failure of the whole union is told; its members need no blame besides. */
+    if (op != AW_OP_IF && check->state == AW_NO)
+        return AW_COVERED;
+    if (state != AW_YES && state != AW_NO)
+        return AW_MAYBE_COVERED;
+    return (state == AW_YES) != (op == AW_OP_IF && index == AW_ELSE) ? AW_COVERED : AW_UNCOVERED;
+}
+
+/* The checks before this one have their cover. */
+static void work_out_cover(const aw_evaluator *ev, aw_check *check, aw_cover own)
+{
+    check->cover = (uint8_t)own;
+    for (size_t i = 0; i < check->node->child_count; i++) {
+        const aw_check *branch = aw_branch(ev, check, i);
+        aw_cover cover = unevaluated_of(ev->top, branch) ? AW_COVERED : branch->cover;
+        aw_cover counts = branch_counts(ev, check, i);
+        /* A limit may have made it claim more than it evaluated. */
+        if (branch->state == AW_UNKNOWN || branch->doubtful)
+            counts = counts ? AW_MAYBE_COVERED : counts;
+        cover = counts < cover ? counts : cover;
+        check->cover = (uint8_t)(cover > check->cover ? cover : check->cover);
+    }
+}
+
+void aw_link_unevaluated(aw_evaluator *ev)
+{
+    const aw_frame *frame = ev->top;
+    bool array = frame->kind == AW_TOKEN_ARRAY;
+
+    AW_EACH_CHECK (ev, frame, check) {
+        const aw_array_rules *rules = check->node->array;
+        const aw_node *node = unevaluated_of(frame, check);
+        bool may_match = array && rules->contains && rules->contains_evaluates;
+        work_out_cover(ev, check,
+                       check->covers ? AW_COVERED
+                       : may_match   ? AW_MAYBE_COVERED
+                                     : AW_UNCOVERED);
+        if (!node || !aw_is_working(check) || check->cover == AW_COVERED)
+            continue;
+        aw_role role = !array && aw_node_is_false(node) ? AW_ROLE_NAME : AW_ROLE_REQUIRED;
+        aw_add_link(ev, check, node, check->cover ? AW_ROLE_UNEVALUATED : role);
+    }
+}
+
+static size_t check_count(const aw_frame *frame)
+{
+    return frame->end.checks - frame[-1].end.checks;
+}
+
+static size_t debt_size(const aw_frame *frame)
+{
+    return sizeof(debt) + (check_count(frame) + sizeof(debt) - 1) / sizeof(debt) * sizeof(debt);
+}
+
+/* How many of the frame's debts will end as the last one does. */
+static size_t count_alike(const aw_evaluator *ev, const aw_frame *frame, const debt *last)
+{
+    size_t alike = 0;
+
+    for (const char *at = ev->debts.data + frame->debts_start; at < (const char *)last;
+         at += debt_size(frame)) {
+        const debt *other = (const debt *)at;
+        alike += other->owner == last->owner && other->state == last->state &&
+                 !memcmp(other + 1, last + 1, check_count(frame));
+    }
+    return alike;
+}
+
+static void record_debt(aw_evaluator *ev, const aw_frame *frame, const aw_link *link)
+{
+    enum { MAX_ALIKE = 8 };
+    const aw_check *child = &ev->checks[link->child];
+    size_t size = debt_size(frame);
+
+    if (!aw_buf_reserve(ev->heap, &ev->debts, size))
+        return;
+    debt *added = (debt *)(ev->debts.data + ev->debts.len);
+    bool *covers = (bool *)(added + 1);
+    *added = (debt){link->parent, child->faults, child->state};
+    AW_EACH_CHECK (ev, frame, check)
+        *covers++ = check->covers;
+
+    if (count_alike(ev, frame, added) >= MAX_ALIKE)
+        return;
+    if (ev->debts.len - frame->debts_start >= MAX_DEBTS * size) {
+        aw_doubt(ev, &ev->checks[link->parent],
+                 frame->kind == AW_TOKEN_ARRAY ? AW_KW_UNEVALUATED_ITEMS
+                                               : AW_KW_UNEVALUATED_PROPERTIES);
+        return;
+    }
+    ev->debts.len += size;
+    aw_log_keep(ev, aw_depth(ev, frame));
+}
+
+void aw_record_debts(aw_evaluator *ev)
+{
+    AW_EACH_LINK (ev, ev->top, link)
+        if (link->role == AW_ROLE_UNEVALUATED && ev->checks[link->child].state != AW_YES)
+            record_debt(ev, ev->top - 1, link);
+}
+
+void aw_collect_debts(aw_evaluator *ev, aw_check *check)
+{
+    aw_frame *frame = ev->top;
+
+    if (!unevaluated_of(frame, check))
+        return;
+    for (size_t at = frame->debts_start; at < ev->debts.len; at += debt_size(frame)) {
+        const debt *owed = (const debt *)(ev->debts.data + at);
+        const bool *covers = (const bool *)(owed + 1);
+        if (&ev->checks[owed->owner] != check)
+            continue;
+        for (aw_check *other = &ev->checks[frame[-1].end.checks]; other <= check; other++)
+            work_out_cover(ev, other, *covers++ ? AW_COVERED : AW_UNCOVERED);
+        if (check->cover == AW_UNCOVERED && owed->state == AW_NO)
+            aw_reject(ev, frame, check,
+                      (aw_fault){.kind = AW_BROKE_SUBSCHEMA, .causes = {owed->faults}});
+        else if (check->cover != AW_COVERED)
+            check->doubtful = true;
+    }
+}
