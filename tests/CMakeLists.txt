@@ -20,3 +20,16 @@ foreach(source ${suites})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+# tests/cli/test_calls.py becomes the test cli_calls.
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE ".*/test_(.*)\\.py$" "cli_\\1" name ${script})
+  add_test(NAME ${name} COMMAND python3 -B ${script})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT AGENTWIRE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
+add_executable(agentwire-bench bench/agentwire_bench.c)
+target_link_libraries(agentwire-bench PRIVATE agentwire-static PkgConfig::CRYPTO)

@@ -22,10 +22,12 @@ static void libc_release(void *context, void *block)
     free(block);
 }
 
+const aw_allocator aw_libc_allocator = {libc_reallocate, libc_release, NULL};
+
 void aw_heap_init(aw_heap *heap, const aw_allocator *allocator)
 {
     *heap = (aw_heap){
-        .allocator = allocator ? *allocator : (aw_allocator){libc_reallocate, libc_release, NULL},
+        .allocator = allocator ? *allocator : aw_libc_allocator,
         .limit = SIZE_MAX / 4,
     };
     if (getentropy(&heap->seed, sizeof heap->seed) != 0)

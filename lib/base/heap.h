@@ -17,6 +17,8 @@ typedef struct aw_heap {
     uint64_t seed;     /* Keys every hash table, so that no input can choose its collisions. */
 } aw_heap;
 
+extern const aw_allocator aw_libc_allocator;
+
 /* With no limit. `allocator` may be NULL. */
 void aw_heap_init(aw_heap *heap, const aw_allocator *allocator);
 

@@ -21,6 +21,8 @@ typedef __m128i aw_vec;
 #define aw_vec_or _mm_or_si128
 #define aw_vec_and _mm_and_si128
 #define aw_vec_add _mm_add_epi8
+#define aw_vec_subtract _mm_sub_epi8
+#define aw_vec_excess _mm_subs_epu8
 
 AW_INLINE unsigned aw_vec_mask(aw_vec lanes)
 {
@@ -37,6 +39,8 @@ typedef uint8x16_t aw_vec;
 #define aw_vec_or vorrq_u8
 #define aw_vec_and vandq_u8
 #define aw_vec_add vaddq_u8
+#define aw_vec_subtract vsubq_u8
+#define aw_vec_excess vqsubq_u8
 
 AW_INLINE unsigned aw_vec_mask(aw_vec lanes)
 {
@@ -64,6 +68,8 @@ AW_VEC_LANEWISE(aw_vec_less_signed, -((int8_t)a.lane[i] < (int8_t)b.lane[i]))
 AW_VEC_LANEWISE(aw_vec_or, a.lane[i] | b.lane[i])
 AW_VEC_LANEWISE(aw_vec_and, a.lane[i] & b.lane[i])
 AW_VEC_LANEWISE(aw_vec_add, a.lane[i] + b.lane[i])
+AW_VEC_LANEWISE(aw_vec_subtract, a.lane[i] - b.lane[i])
+AW_VEC_LANEWISE(aw_vec_excess, a.lane[i] > b.lane[i] ? a.lane[i] - b.lane[i] : 0)
 
 AW_INLINE aw_vec aw_vec_splat(int byte)
 {

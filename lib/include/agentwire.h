@@ -2,8 +2,13 @@
 #ifndef AGENTWIRE_H
 #define AGENTWIRE_H
 
+#include <agentwire/answer.h>
 #include <agentwire/base.h>
+#include <agentwire/call.h>
+#include <agentwire/event.h>
 #include <agentwire/json_writer.h>
+#include <agentwire/options.h>
+#include <agentwire/reader.h>
 #include <agentwire/schema.h>
 #include <agentwire/tools.h>
 #include <agentwire/value.h>

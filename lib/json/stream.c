@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-enum { AMBIGUOUS = AW_TOKEN_BAD_UTF8 | AW_TOKEN_REPEATED, LARGEST_KEPT_TEXT = 4 * 1024 * 1024 };
+enum { LARGEST_KEPT_TEXT = 4 * 1024 * 1024 };
 
 void aw_json_stream_init(aw_json_stream *stream, aw_heap *heap, size_t max_depth)
 {
@@ -13,10 +13,21 @@ void aw_json_stream_init(aw_json_stream *stream, aw_heap *heap, size_t max_depth
 void aw_json_stream_reset(aw_json_stream *stream)
 {
     aw_buf_recycle(stream->tokenizer.heap, &stream->text, LARGEST_KEPT_TEXT);
+    aw_json_stream_rewind(stream);
+}
+
+void aw_json_stream_rewind(aw_json_stream *stream)
+{
     aw_tokenizer_reset(&stream->tokenizer);
     stream->dropped = 0;
     stream->whole = false;
     stream->fault = AW_FAULT_NONE;
+}
+
+void aw_json_stream_skip_value(aw_json_stream *stream)
+{
+    stream->tokenizer.position = stream->text.len;
+    stream->whole = true;
 }
 
 void aw_json_stream_free(aw_json_stream *stream)
@@ -25,11 +36,12 @@ void aw_json_stream_free(aw_json_stream *stream)
     aw_tokenizer_free(&stream->tokenizer);
 }
 
-aw_json_fault aw_run_cut_at_ambiguity(aw_token_run *run, uint64_t *offset)
+/* Cuts `run` short of its first invalid UTF-8 or repeated key, and returns that fault. */
+static aw_json_fault cut_at_ambiguity(aw_token_run *run, uint64_t *offset)
 {
     for (size_t i = 0; i < run->count; i++) {
         aw_token *token = (aw_token *)&run->tokens[i];
-        if (!(token->flags & AMBIGUOUS))
+        if (!(token->flags & AW_TOKEN_AMBIGUOUS))
             continue;
         run->count = i;
         if (!(token->flags & AW_TOKEN_BAD_UTF8)) {
@@ -77,8 +89,8 @@ bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run)
     aw_str text = aw_buf_view(&stream->text);
     aw_scan result = aw_tokenize_pieces(tokenizer, text, last);
     *run = (aw_token_run){tokenizer->tokens, tokenizer->count, text.data, stream->dropped};
-    if (AW_UNLIKELY(tokenizer->seen_flags & AMBIGUOUS))
-        stream->fault = aw_run_cut_at_ambiguity(run, &stream->fault_offset);
+    if (AW_UNLIKELY(tokenizer->seen_flags & AW_TOKEN_AMBIGUOUS))
+        stream->fault = cut_at_ambiguity(run, &stream->fault_offset);
     if (result == AW_SCAN_ERROR && !stream->fault) {
         stream->fault = tokenizer->fault;
         stream->fault_offset = stream->dropped + tokenizer->position;

@@ -7,6 +7,8 @@
 
 #include "json/tokenizer.h"
 
+enum { AW_TOKEN_AMBIGUOUS = AW_TOKEN_BAD_UTF8 | AW_TOKEN_REPEATED };
+
 typedef struct aw_json_stream {
     aw_buf text;      /* Append to this. */
     uint64_t dropped; /* The bytes that came before `text`. */
@@ -28,8 +30,10 @@ bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run);
 /* Drops the text that has been read. */
 void aw_json_stream_forget_read(aw_json_stream *stream);
 
-/* Cuts `run`, which came from the tokenizer, short of its first invalid UTF-8 or repeated key.
- * Returns that fault and stores its offset, or returns AW_FAULT_NONE. May shorten a token. */
-aw_json_fault aw_run_cut_at_ambiguity(aw_token_run *run, uint64_t *offset);
+/* Starts again on the text that is held. */
+void aw_json_stream_rewind(aw_json_stream *stream);
+
+/* Takes the text as one whole value, whose tokens the caller has from elsewhere. */
+void aw_json_stream_skip_value(aw_json_stream *stream);
 
 #endif

@@ -31,6 +31,9 @@ enum aw_token_flag {
      * A number or a literal has one empty piece, then the whole. A key is always whole. */
     AW_TOKEN_MORE = 1 << 6,
     AW_TOKEN_CONTINUED = 1 << 7,
+
+    /* On no token: the tokenizer has passed white space that may have been a line break. */
+    AW_TOKEN_LINES = 1 << 8,
 };
 
 typedef struct aw_token {

@@ -67,9 +67,15 @@ AW_INLINE aw_scan starve(cursor *c, enum state state)
 /* Whether anything follows the white space. */
 AW_INLINE bool skip_space(cursor *c)
 {
-    for (; AW_LIKELY(c->at < c->end); c->at++)
-        if (AW_LIKELY((unsigned char)*c->at > ' ') || !aw_is_space(*c->at))
+    for (; AW_LIKELY(c->at < c->end); c->at++) {
+        if (AW_LIKELY((unsigned char)*c->at > ' '))
             return true;
+        if (*c->at == ' ')
+            continue;
+        if (!aw_is_space(*c->at))
+            return true;
+        c->owner->seen_flags |= AW_TOKEN_LINES;
+    }
     return false;
 }
 
@@ -379,7 +385,6 @@ aw_scan aw_tokenize_pieces(aw_tokenizer *tokenizer, aw_str text, bool last)
 
 bool aw_tokenize_all(aw_tokenizer *tokenizer, aw_str text)
 {
-    aw_tokenizer_reset(tokenizer);
     if (aw_tokenize(tokenizer, text, true) != AW_SCAN_DONE)
         return false;
     while (tokenizer->position < text.len && aw_is_space(text.data[tokenizer->position]))

@@ -85,7 +85,7 @@ aw_scan aw_tokenize_pieces(aw_tokenizer *tokenizer, aw_str text, bool last);
 /* Returns how many leading bytes aw_tokenize_pieces() is done with, which the caller must drop. */
 size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer);
 
-/* Tokenizes text that must be one value and nothing else. */
+/* aw_tokenize() to the end of text that must be one value and nothing else. */
 bool aw_tokenize_all(aw_tokenizer *tokenizer, aw_str text);
 
 /* What was wrong, such as "expected ':'". */

@@ -3,6 +3,7 @@
 #define AW_JSON_VALUE_H
 
 #include "base/heap.h"
+#include "json/token.h"
 
 #include <agentwire/value.h>
 
@@ -18,6 +19,16 @@ struct aw_value {
     uint32_t len; /* Of `text` or `children`. */
     aw_type type;
 };
+
+/* The type of the value that `token` starts. */
+static inline aw_type aw_type_of_token(const aw_token *token)
+{
+    static const aw_type types[] = {AW_TYPE_NULL,   AW_TYPE_BOOLEAN, AW_TYPE_BOOLEAN,
+                                    AW_TYPE_NUMBER, AW_TYPE_STRING,  AW_TYPE_ARRAY,
+                                    AW_TYPE_OBJECT};
+
+    return types[token->kind];
+}
 
 /* aw_value_parse() on a heap that exists already. Free the result with aw_free(). */
 aw_status aw_value_build(aw_heap *heap, aw_str text, size_t max_depth, aw_value **value,

@@ -42,13 +42,10 @@ static void add_children(builder *b, aw_value *node, aw_token *container)
 
 static void fill(builder *b, aw_value *node)
 {
-    static const aw_type types[] = {AW_TYPE_NULL,   AW_TYPE_BOOLEAN, AW_TYPE_BOOLEAN,
-                                    AW_TYPE_NUMBER, AW_TYPE_STRING,  AW_TYPE_ARRAY,
-                                    AW_TYPE_OBJECT};
     aw_token *token = (aw_token *)node->json;
     aw_str json = aw_tape_json(token);
 
-    node->type = types[token->kind];
+    node->type = aw_type_of_token(token);
     node->json = b->copy + (json.data - b->source);
     node->json_len = (uint32_t)json.len;
     if (aw_token_opens(token))

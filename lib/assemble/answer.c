@@ -1,0 +1,83 @@
+/* Keeps the calls, or the message, that may be the stream's answer. */
+#include "assemble/call.h"
+
+bool aw_answer_is_in(const aw_answer_state *answer, aw_str tool)
+{
+    return answer->expected && !answer->in_message && tool.data &&
+           aw_str_equal(tool, aw_buf_view(&answer->tool));
+}
+
+bool aw_answer_wants_message(const aw_answer_state *answer, const aw_message *message)
+{
+    return answer->in_message && message->kind != AW_MESSAGE_REASONING && !message->agent.data &&
+           aw_str_is(message->role, "assistant");
+}
+
+static void hold(aw_sink *sink, aw_call **place, aw_call *call)
+{
+    aw_parts_let_go(&sink->parts, (aw_part *)*place);
+    if (call)
+        call->part.references++;
+    *place = call;
+}
+
+void aw_answer_take_call(aw_sink *sink, aw_call *call)
+{
+    aw_answer_state *answer = &sink->answer;
+
+    if (!answer->latest || call->index >= answer->latest->index) {
+        hold(sink, &answer->latest, call);
+        answer->run = sink->run_count;
+        answer->run_failed = false;
+    }
+    if (answer->last_valid && call->index < answer->last_valid->index)
+        return;
+    if (call->status == AW_CALL_VALID)
+        hold(sink, &answer->last_valid, call);
+    else if (answer->last_valid && (call->flags & AW_CALL_CORRECTION) &&
+             call->index == answer->last_valid->index)
+        hold(sink, &answer->last_valid, NULL);
+}
+
+static void judge_message(aw_sink *sink)
+{
+    aw_answer_state *answer = &sink->answer;
+    aw_str text = aw_buf_view(&answer->message);
+    aw_call *call = aw_str_trim(text).len ? aw_call_of_text(sink, text, answer->schema) : NULL;
+
+    answer->message.len = 0;
+    if (!call)
+        return;
+    aw_answer_take_call(sink, call);
+    aw_parts_let_go(&sink->parts, &call->part);
+}
+
+void aw_answer_take_message(aw_sink *sink, const aw_message *message, aw_str text)
+{
+    aw_answer_state *answer = &sink->answer;
+
+    if (!message->id.data || !aw_str_equal(message->id, aw_buf_view(&answer->message_id)))
+        judge_message(sink);
+    aw_buf_set(sink->heap, &answer->message_id, message->id);
+    aw_buf_append(sink->heap, &answer->message, text);
+}
+
+void aw_answer_end_run(aw_sink *sink)
+{
+    aw_answer_state *answer = &sink->answer;
+
+    judge_message(sink);
+    if (answer->run == sink->run_count)
+        answer->run_failed = sink->run.finish == AW_FINISH_FAILED;
+}
+
+void aw_answer_free(aw_sink *sink)
+{
+    aw_answer_state *answer = &sink->answer;
+
+    hold(sink, &answer->latest, NULL);
+    hold(sink, &answer->last_valid, NULL);
+    aw_buf_free(sink->heap, &answer->tool);
+    aw_buf_free(sink->heap, &answer->message);
+    aw_buf_free(sink->heap, &answer->message_id);
+}

@@ -1,0 +1,140 @@
+/* The sink's state, and what the files of this folder ask of one another. */
+#ifndef AW_ASSEMBLE_ASSEMBLER_H
+#define AW_ASSEMBLE_ASSEMBLER_H
+
+#include "assemble/part.h"
+#include "base/map.h"
+#include "base/recent.h"
+#include "event/queue.h"
+
+#include <agentwire/answer.h>
+
+enum { AW_CORRECTABLE_CALLS = 8 };
+
+/* The answer that the caller expects, and what has been seen of it. */
+typedef struct aw_answer_state {
+    bool expected;
+    bool in_message; /* Rather than in a call of `tool`. */
+    aw_buf tool;
+    const aw_schema *schema;
+    aw_call *latest;
+    aw_call *last_valid;
+    uint64_t run;    /* The one that `latest` belongs to. */
+    bool run_failed; /* That run did. */
+    bool doubtful;   /* Something was lost since it began. */
+    aw_buf message;  /* The last message, which a later one with its id may still extend. */
+    aw_buf message_id;
+} aw_answer_state;
+
+/* A delta that was appended, and not yet tokenized. */
+typedef struct aw_batched_delta {
+    aw_call *call;
+    size_t text_end;
+    aw_position position;
+} aw_batched_delta;
+
+struct aw_sink {
+    aw_heap *heap;
+    aw_queue *queue;
+
+    /* Set by the reader. */
+    const aw_tools *tools;
+    size_t max_arguments;
+    size_t max_depth;
+    size_t max_open;
+    bool remembers_calls;
+    aw_item echo_item; /* Whose last snapshot the framer's echo holds. */
+
+    /* For the reader: what the record being decoded did. */
+    aw_token *appended;
+    aw_item appended_to;
+    aw_token *snapshot;
+    aw_item snapshot_of;
+    bool too_many_open;
+
+    aw_run run;
+    aw_arena run_arena;
+    bool in_run;
+    uint64_t run_count;
+    aw_outcome outcome;
+
+    aw_parts parts;
+    size_t open_count;
+    uint64_t message_count;
+    uint64_t call_count;
+    uint64_t lost_count; /* Records lost so far. */
+    aw_map waiting;      /* By id, the newest call that is not done. */
+    aw_map carried;      /* By tool name, the schemas that the stream carries. */
+    aw_recent history;   /* Closed calls. */
+    /* The last calls that were done without real arguments, whose results a correction keeps. */
+    aw_call *correctable[AW_CORRECTABLE_CALLS];
+    size_t correctable_count;
+    struct aw_parser *spare_parsers;
+    size_t spare_parser_count;
+    aw_buf scratch;
+
+    aw_batched_delta *batch;
+    size_t batch_count;
+    size_t batch_capacity;
+
+    aw_answer_state answer;
+};
+
+/* sink.c */
+
+void aw_sink_init(aw_sink *sink, aw_heap *heap, aw_queue *queue);
+void aw_sink_free(aw_sink *sink);
+
+/* Reuses what has ended. No event may be waiting. */
+void aw_sink_recycle(aw_sink *sink);
+
+/* After memory has run out: makes it safe to end the calls that were being read. */
+void aw_sink_abandon_open(aw_sink *sink);
+
+/* The live part of this kind; NULL if there is none, or memory has run out. */
+static inline void *aw_sink_find(const aw_sink *sink, aw_item item, aw_part_kind kind)
+{
+    aw_part *part = aw_parts_find(&sink->parts, item);
+
+    return part && part->kind == kind && !sink->heap->failure ? part : NULL;
+}
+
+/* A new live part that counts as open; NULL on failure, or past the limit. */
+void *aw_sink_open_part(aw_sink *sink, aw_part_kind kind, size_t size);
+
+/* A repaired copy that lasts as long as the part. */
+aw_str aw_part_keep(aw_sink *sink, aw_part *part, aw_str text);
+
+/* Warns if the part's deltas held half of a surrogate pair. */
+void aw_part_report_surrogates(aw_sink *sink, aw_part *part);
+
+/* run.c */
+
+void aw_sink_ensure_run(aw_sink *sink);
+
+/* message.c */
+
+void aw_message_append(aw_sink *sink, aw_part *part, const aw_token *string);
+void aw_message_append_text(aw_sink *sink, aw_part *part, aw_str text);
+bool aw_message_restate(aw_sink *sink, aw_part *part, aw_str text);
+const aw_message *aw_message_of(const aw_part *part);
+
+/* carried.c */
+
+typedef struct aw_carried aw_carried;
+
+/* The schema for calls of `name`, or NULL. Let `*held` go once it is no longer needed. */
+const aw_schema *aw_sink_find_schema(aw_sink *sink, aw_str name, aw_carried **held);
+void aw_carried_let_go(aw_heap *heap, aw_carried *carried);
+void aw_sink_free_carried(aw_sink *sink);
+
+/* answer.c */
+
+bool aw_answer_is_in(const aw_answer_state *answer, aw_str tool);
+bool aw_answer_wants_message(const aw_answer_state *answer, const aw_message *message);
+void aw_answer_take_call(aw_sink *sink, aw_call *call);
+void aw_answer_take_message(aw_sink *sink, const aw_message *message, aw_str text);
+void aw_answer_end_run(aw_sink *sink);
+void aw_answer_free(aw_sink *sink);
+
+#endif

@@ -1,0 +1,276 @@
+/* A call's life: open, perhaps suspended, closed, and done. */
+#include "assemble/call.h"
+
+aw_event *aw_call_event(aw_call *call, aw_event_kind kind)
+{
+    aw_event *event = call->announced ? aw_queue_add(call->sink->queue, kind) : NULL;
+
+    if (event)
+        event->call = call;
+    return event;
+}
+
+static aw_call *find_open(aw_sink *sink, aw_item item)
+{
+    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
+
+    return call && call->phase == AW_PHASE_OPEN ? call : NULL;
+}
+
+aw_call *aw_sink_newest_call(const aw_sink *sink, aw_str id)
+{
+    aw_map_value *newest =
+        aw_map_find(sink->heap, &sink->waiting, aw_queue_repair(sink->queue, id));
+
+    return newest ? newest->pointer : NULL;
+}
+
+static void take_id(aw_call *call, aw_str id)
+{
+    aw_sink *sink = call->sink;
+
+    call->id = aw_part_keep(sink, &call->part, id);
+    aw_map_value *entry = call->id.data ? aw_map_put(sink->heap, &sink->waiting, call->id) : NULL;
+    if (!entry)
+        return;
+    aw_call *newest = entry->pointer ? entry->pointer : call;
+    call->newer_twin = entry->pointer ? newest->newer_twin : call;
+    call->older_twin = newest;
+    call->newer_twin->older_twin = call;
+    newest->newer_twin = call;
+    entry->pointer = call;
+}
+
+static void give_up_id(aw_call *call)
+{
+    aw_sink *sink = call->sink;
+
+    if (call->newer_twin == call) {
+        aw_map_remove(sink->heap, &sink->waiting, call->id);
+    } else if (call->newer_twin) {
+        aw_map_value *newest = aw_map_find(sink->heap, &sink->waiting, call->id);
+        if (newest->pointer == call)
+            newest->pointer = call->older_twin;
+        call->newer_twin->older_twin = call->older_twin;
+        call->older_twin->newer_twin = call->newer_twin;
+    }
+}
+
+void aw_call_withdraw(aw_call *call)
+{
+    call->sink->open_count -= call->phase == AW_PHASE_OPEN;
+    give_up_id(call);
+    aw_parts_leave(&call->sink->parts, &call->part);
+}
+
+aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index)
+{
+    aw_call *call = aw_sink_open_part(sink, AW_PART_CALL, sizeof *call);
+
+    if (!call)
+        return NULL;
+    call->index = index;
+    call->flags = info->flags;
+    call->lost_before = sink->lost_count;
+    call->name = aw_part_keep(sink, &call->part, info->name);
+    call->message_id = aw_part_keep(sink, &call->part, info->message_id);
+    call->agent = aw_part_keep(sink, &call->part, info->agent);
+    take_id(call, info->id);
+    if (aw_call_take_parser(call) && !sink->heap->failure)
+        return call;
+    aw_call_withdraw(call);
+    return NULL;
+}
+
+void aw_call_announce(aw_call *call)
+{
+    aw_sink *sink = call->sink;
+    const aw_schema *schema = NULL;
+
+    if (aw_answer_is_in(&sink->answer, call->name)) {
+        sink->answer.doubtful &= call->lost_before != sink->lost_count;
+        schema = sink->answer.schema;
+    }
+    if (!schema && call->name.data && !(call->flags & (AW_CALL_FREE_TEXT | AW_CALL_SERVER)))
+        schema = aw_sink_find_schema(sink, call->name, &call->parser->carried);
+    call->announced = true;
+    aw_call_event(call, AW_EVENT_CALL_START);
+
+    aw_str early_text = aw_call_text(call);
+    aw_event *delta = early_text.len ? aw_call_event(call, AW_EVENT_CALL_DELTA) : NULL;
+    if (delta)
+        delta->text = aw_queue_copy(sink->queue, early_text);
+    aw_call_reread(call, schema);
+}
+
+aw_item aw_sink_call_open(aw_sink *sink, const aw_call_info *info)
+{
+    aw_call *call = aw_call_open(sink, info, sink->call_count);
+
+    if (!call)
+        return 0;
+    sink->call_count++;
+    if (call->name.data)
+        aw_call_announce(call);
+    return call->part.item;
+}
+
+void aw_sink_call_identify(aw_sink *sink, aw_item item, aw_str id, aw_str name)
+{
+    aw_call *call = find_open(sink, item);
+
+    if (call && !call->id.data && id.data)
+        take_id(call, id);
+    if (call && !call->announced && name.data) {
+        call->name = aw_part_keep(sink, &call->part, name);
+        aw_call_announce(call);
+    }
+}
+
+void aw_sink_call_spoil(aw_sink *sink, aw_item item, const char *why)
+{
+    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
+
+    if (call && call->parser)
+        call->spoilt = why;
+}
+
+void aw_call_finish(aw_call *call)
+{
+    if (call->sink->heap->failure)
+        return;
+    aw_call_finish_output(call);
+    aw_call_event(call, AW_EVENT_CALL_DONE);
+    aw_call_keep_correctable(call);
+    aw_call_withdraw(call);
+}
+
+static void move_to(aw_call *call, aw_call_phase phase)
+{
+    call->sink->open_count += (size_t)(phase == AW_PHASE_OPEN);
+    call->sink->open_count -= (size_t)(call->phase == AW_PHASE_OPEN);
+    call->phase = phase;
+}
+
+static bool may_go_on(const aw_call *call, aw_closing closing)
+{
+    aw_progress progress = aw_call_progress(call);
+
+    if (call->too_large || (call->flags & AW_CALL_ANSWERED))
+        return false;
+    if (progress == AW_TEXT_EMPTY)
+        return closing == AW_CLOSE_PAUSE;
+    return progress == AW_TEXT_UNFINISHED && closing >= AW_CLOSE_REOPENABLE;
+}
+
+void aw_call_close(aw_call *call, aw_closing closing)
+{
+    aw_sink *sink = call->sink;
+
+    if (!call->announced)
+        aw_call_announce(call);
+    if (may_go_on(call, closing)) {
+        call->closing = closing;
+        move_to(call, AW_PHASE_SUSPENDED);
+        return;
+    }
+    aw_call_judge(call, closing);
+    if (sink->heap->failure)
+        return;
+    move_to(call, AW_PHASE_CLOSED);
+    aw_call_return_parser(call);
+    aw_call_remember(call);
+    if (aw_answer_is_in(&sink->answer, call->name))
+        aw_answer_take_call(sink, call);
+    aw_call_report_status(call);
+    aw_call_event(call, AW_EVENT_CALL);
+    if (call->flags & AW_CALL_ANSWERED)
+        aw_call_finish(call);
+}
+
+void aw_sink_call_close(aw_sink *sink, aw_item item, aw_closing closing)
+{
+    aw_call *call = find_open(sink, item);
+
+    if (call)
+        aw_call_close(call, closing);
+}
+
+static aw_closing closing_at(const aw_call *call, aw_finish finish)
+{
+    bool orderly = finish == AW_FINISH_STOP || finish == AW_FINISH_INTERRUPTED;
+
+    if (call->phase == AW_PHASE_OPEN)
+        return call->vouched ? AW_CLOSE_CUT : AW_CLOSE_WITHDRAWN;
+    if (orderly || (call->closing == AW_CLOSE_REOPENABLE && finish == AW_FINISH_TRUNCATED))
+        return AW_CLOSE_NORMAL;
+    return AW_CLOSE_CUT;
+}
+
+void aw_call_end_with_run(aw_call *call, aw_finish finish)
+{
+    if (call->phase != AW_PHASE_CLOSED)
+        aw_call_close(call, closing_at(call, finish));
+    if (call->part.item)
+        aw_call_finish(call);
+}
+
+aw_item aw_sink_call_resume(aw_sink *sink, aw_str id)
+{
+    aw_call *call = aw_sink_newest_call(sink, id);
+
+    if (!call || call->phase != AW_PHASE_SUSPENDED || sink->open_count == sink->max_open)
+        return 0;
+    move_to(call, AW_PHASE_OPEN);
+    return call->part.item;
+}
+
+aw_item aw_sink_call_waiting(aw_sink *sink, aw_str id)
+{
+    if (!id.data) {
+        for (aw_part *part = sink->parts.first; part; part = part->later)
+            if (part->kind == AW_PART_CALL)
+                return part->item;
+        return 0;
+    }
+    aw_call *newest = aw_sink_newest_call(sink, id);
+    return newest ? newest->newer_twin->part.item : 0;
+}
+
+const aw_call *aw_sink_call(aw_sink *sink, aw_item item)
+{
+    return aw_sink_find(sink, item, AW_PART_CALL);
+}
+
+aw_call *aw_call_of_text(aw_sink *sink, aw_str text, const aw_schema *schema)
+{
+    aw_call *call = (aw_call *)aw_parts_make(sink->heap, &sink->parts, AW_PART_CALL, sizeof *call);
+
+    if (!call)
+        return NULL;
+    call->sink = sink;
+    call->hidden = true;
+    call->lost_before = sink->lost_count;
+    if (aw_call_take_parser(call)) {
+        aw_call_reread(call, schema);
+        aw_call_append_text(call, text);
+        aw_call_judge(call, AW_CLOSE_NORMAL);
+        aw_call_return_parser(call);
+    }
+    call->phase = AW_PHASE_CLOSED;
+    if (!sink->heap->failure)
+        return call;
+    aw_parts_let_go(&sink->parts, &call->part);
+    return NULL;
+}
+
+void aw_call_release(aw_call *call)
+{
+    aw_heap *heap = call->sink->heap;
+
+    if (call->parser)
+        aw_call_return_parser(call);
+    aw_free(heap, call->value);
+    aw_buf_free(heap, &call->output.text);
+    aw_free(heap, call->output.marks);
+}

@@ -1,0 +1,154 @@
+/* A call's state, from its first delta to its result. */
+#ifndef AW_ASSEMBLE_CALL_H
+#define AW_ASSEMBLE_CALL_H
+
+#include "assemble/assembler.h"
+#include "assemble/fields.h"
+#include "schema/evaluator.h"
+#include "json/fingerprint.h"
+#include "json/stream.h"
+
+/* What reads a call's arguments. A call has one only until it is closed. */
+typedef struct aw_parser {
+    aw_json_stream stream;
+    const aw_schema *schema;
+    aw_carried *carried;
+    aw_evaluator *evaluator;
+    aw_fingerprint fingerprint;
+    aw_fields fields;
+    bool begun;          /* A token has come. */
+    bool told_violation; /* These two are told once. */
+    bool told_depth;
+    bool batched;
+    bool replaying;
+    struct aw_parser *next_spare;
+} aw_parser;
+
+/* A place where the raw text of the last snapshot and the output are known to line up. */
+typedef struct aw_output_mark {
+    size_t raw;
+    size_t decoded;
+} aw_output_mark;
+
+typedef struct aw_output {
+    aw_buf text;     /* Valid UTF-8; no `data` until a snapshot has come. */
+    bool ends_short; /* The last snapshot ended inside a character, which is left out. */
+    aw_output_mark *marks;
+    size_t mark_count;
+    size_t mark_capacity;
+} aw_output;
+
+typedef enum aw_call_phase {
+    AW_PHASE_OPEN,
+    AW_PHASE_SUSPENDED,
+    AW_PHASE_CLOSED,
+} aw_call_phase;
+
+struct aw_call {
+    aw_part part; /* Its text is with the parser while there is one. */
+    aw_sink *sink;
+    aw_parser *parser;
+    aw_call_phase phase;
+    aw_closing closing; /* How a suspended call was closed. */
+    aw_call_status status;
+    unsigned flags;
+    uint64_t index;
+    aw_str id, name, message_id, agent;
+
+    bool announced;  /* Its events are being given. */
+    bool hidden;     /* It gives none, as it only stands for a message. */
+    bool discarding; /* Its text is not kept. */
+    bool too_large;
+    bool vouched; /* A snapshot has stated its whole text. */
+    bool empty;   /* It was closed with no text, which stands for {}. */
+    const char *spoilt;
+    uint64_t lost_before; /* The sink's count of lost records when its text was last sound. */
+    uint64_t fingerprint;
+
+    aw_violation *violations;
+    size_t violation_count;
+    aw_value *value;
+    aw_str result;
+    aw_output output;
+
+    /* A ring of the calls with its id that are not done. */
+    aw_call *older_twin;
+    aw_call *newer_twin;
+};
+
+static inline bool aw_call_is_whole(const aw_call *call)
+{
+    return call->status >= AW_CALL_VALID && call->status <= AW_CALL_UNDECIDED;
+}
+
+/* Whether it has arguments that were really sent. */
+static inline bool aw_call_has_substance(const aw_call *call)
+{
+    return aw_call_is_whole(call) && !call->empty;
+}
+
+/* call.c */
+
+/* Adds an event about the call. NULL if it is not wanted, or the call gives none yet. */
+aw_event *aw_call_event(aw_call *call, aw_event_kind kind);
+
+/* A closed call with this text that is in no table and has given no event. NULL on failure. */
+aw_call *aw_call_of_text(aw_sink *sink, aw_str text, const aw_schema *schema);
+
+/* Opens a call under `index` without announcing it. NULL on failure. */
+aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index);
+void aw_call_announce(aw_call *call);
+void aw_call_close(aw_call *call, aw_closing closing);
+void aw_call_end_with_run(aw_call *call, aw_finish finish);
+
+/* Makes a closed call done. */
+void aw_call_finish(aw_call *call);
+
+/* Takes the call out of the tables, with no event. */
+void aw_call_withdraw(aw_call *call);
+
+/* The newest call with this id that is not done; NULL if there is none. */
+aw_call *aw_sink_newest_call(const aw_sink *sink, aw_str id);
+
+/* Frees what a retired call holds. */
+void aw_call_release(aw_call *call);
+
+/* arguments.c */
+
+bool aw_call_take_parser(aw_call *call);
+void aw_call_return_parser(aw_call *call);
+void aw_sink_free_parsers(aw_sink *sink);
+
+/* Reads the text from its start, against `schema`. */
+void aw_call_reread(aw_call *call, const aw_schema *schema);
+
+/* Reads what has been appended. `last` says that no more will be. */
+void aw_call_read(aw_call *call, bool last);
+
+/* Whether reading has found something that the caller should be told at once. */
+bool aw_call_has_news(const aw_call *call);
+
+void aw_call_append(aw_call *call, const aw_token *string);
+void aw_call_append_text(aw_call *call, aw_str text);
+bool aw_call_restate(aw_call *call, aw_str text);
+aw_progress aw_call_progress(const aw_call *call);
+
+/* verdict.c */
+
+/* Reads to the end, and sets the status and violations. */
+void aw_call_judge(aw_call *call, aw_closing closing);
+void aw_call_report_status(aw_call *call);
+
+/* history.c */
+
+/* Remembers a call that was just closed, and marks it if it is a repeat. */
+void aw_call_remember(aw_call *call);
+
+/* Keeps a call that is done, in case a snapshot brings the arguments that it lacks. */
+void aw_call_keep_correctable(aw_call *call);
+
+/* output.c */
+
+void aw_call_finish_output(aw_call *call);
+
+#endif

@@ -1,0 +1,170 @@
+/* Closed calls that come again: in a replay, or in a snapshot of the conversation.
+ *
+ * A closed call leaves two entries. One is keyed by its id, name and value, and says that this
+ * very call was seen. The other is keyed by its id, and tells of the latest call with that id. */
+#include "assemble/call.h"
+
+/* An entry's tags are the call's run, and the last snapshot that had the call. Its value is the
+ * call's index, with this bit if it lacked real arguments. */
+#define LACKS_SUBSTANCE (1ULL << 63)
+
+static uint64_t key_of_id(const aw_sink *sink, aw_str id)
+{
+    return aw_hash(sink->heap->seed, id);
+}
+
+static uint64_t key_of_call(const aw_call *call, uint64_t id_key, aw_str name)
+{
+    uint64_t seed = call->sink->heap->seed;
+
+    return aw_hash_step(seed, id_key, aw_hash(seed, name), call->fingerprint);
+}
+
+static uint32_t this_run(const aw_sink *sink)
+{
+    return (uint32_t)sink->run_count;
+}
+
+static uint32_t this_record(const aw_sink *sink)
+{
+    return (uint32_t)sink->queue->position.offset;
+}
+
+void aw_call_remember(aw_call *call)
+{
+    aw_sink *sink = call->sink;
+
+    if (!sink->remembers_calls || !call->id.data)
+        return;
+    uint64_t id_key = key_of_id(sink, call->id);
+    aw_recent_entry entry = {key_of_call(call, id_key, call->name),
+                             call->index | (aw_call_has_substance(call) ? 0 : LACKS_SUBSTANCE),
+                             this_run(sink),
+                             call->flags & AW_CALL_FROM_SNAPSHOT ? this_record(sink) : UINT32_MAX};
+
+    if (!(call->flags & AW_CALL_FROM_SNAPSHOT) && aw_recent_find(&sink->history, id_key)) {
+        bool repeats = aw_call_is_whole(call) && aw_recent_find(&sink->history, entry.key);
+        call->flags |= repeats ? AW_CALL_REPEAT : 0;
+        aw_report(sink->queue, repeats ? AW_RULE_CALL_REPEATED : AW_RULE_CALL_ID_REUSED, NULL,
+                  "the call \"%.*s\" is sent again%s", AW_QUOTED(call->id),
+                  repeats ? "" : ", with other arguments");
+    }
+    aw_recent_put(sink->heap, &sink->history, entry);
+    entry.key = id_key;
+    aw_recent_put(sink->heap, &sink->history, entry);
+}
+
+void aw_call_keep_correctable(aw_call *call)
+{
+    aw_sink *sink = call->sink;
+
+    if (!sink->remembers_calls || aw_call_has_substance(call) || !(call->flags & AW_CALL_ANSWERED))
+        return;
+    aw_call **place = &sink->correctable[sink->correctable_count++ % AW_CORRECTABLE_CALLS];
+    aw_parts_let_go(&sink->parts, (aw_part *)*place);
+    call->part.references++;
+    *place = call;
+}
+
+/* A snapshot that lags behind the deltas takes nothing from them. */
+static void restate_unfinished(aw_call *call, aw_str text)
+{
+    if (aw_str_starts_with(aw_call_text(call), text) && text.len < aw_call_text(call).len)
+        return;
+    if (!aw_str_trim(text).len || (aw_str_is(text, "{}") && call->phase == AW_PHASE_OPEN))
+        return;
+    if (text.len != aw_call_text(call).len)
+        call->flags |= AW_CALL_FROM_SNAPSHOT;
+    if (aw_call_restate(call, text))
+        call->flags |= AW_CALL_FROM_SNAPSHOT;
+    call->vouched = aw_call_progress(call) == AW_TEXT_WHOLE;
+    if (call->vouched && call->phase == AW_PHASE_SUSPENDED)
+        aw_call_close(call, AW_CLOSE_NORMAL);
+}
+
+static void inherit_result(aw_call *call)
+{
+    aw_sink *sink = call->sink;
+
+    for (size_t i = 0; i < AW_CORRECTABLE_CALLS; i++) {
+        const aw_call *earlier = sink->correctable[i];
+        if (earlier && earlier->index == call->index) {
+            call->result = aw_part_keep(sink, &call->part, earlier->result);
+            call->flags |= earlier->flags & (AW_CALL_ANSWERED | AW_CALL_FAILED);
+        }
+    }
+}
+
+static void deliver(aw_sink *sink, aw_call_info info, aw_str text, uint64_t index)
+{
+    info.flags |= AW_CALL_FROM_SNAPSHOT;
+    aw_call *call = aw_call_open(sink, &info, index);
+    if (!call)
+        return;
+    if (info.flags & AW_CALL_CORRECTION)
+        inherit_result(call);
+    else
+        sink->call_count++;
+    aw_call_announce(call);
+    aw_call_append_text(call, text);
+    aw_call_close(call, AW_CLOSE_REOPENABLE);
+}
+
+static void correct(aw_sink *sink, aw_call_info info, aw_str text, uint64_t index)
+{
+    aw_call *waiting = aw_sink_newest_call(sink, info.id);
+
+    aw_report(sink->queue, AW_RULE_CALL_CORRECTED, NULL,
+              "a snapshot gives other arguments for the call \"%.*s\"", AW_QUOTED(info.id));
+    if (waiting && waiting->index == index)
+        aw_call_withdraw(waiting);
+    info.flags |= AW_CALL_CORRECTION;
+    deliver(sink, info, text, index);
+}
+
+/* `stated` is the snapshot's call, judged. */
+static void reconcile(aw_sink *sink, const aw_call_info *info, aw_str text, const aw_call *stated,
+                      bool id_is_old)
+{
+    uint64_t id_key = key_of_id(sink, info->id);
+    const aw_recent_entry *found = aw_recent_find(&sink->history, id_key);
+    const aw_recent_entry *same =
+        aw_recent_find(&sink->history, key_of_call(stated, id_key, info->name));
+
+    if (!found && sink->history.has_forgotten)
+        aw_report(sink->queue, AW_RULE_CALL_FORGOTTEN, NULL,
+                  "the snapshot's call \"%.*s\" may be one from long ago", AW_QUOTED(info->id));
+    if (!found || (id_is_old && found->first_tag != this_run(sink))) {
+        deliver(sink, *info, text, sink->call_count);
+        return;
+    }
+    aw_recent_entry latest = *found;
+    if (same && (!id_is_old || same->first_tag == this_run(sink))) {
+        /* Should the snapshot use the id again, that is another call and no correction. */
+        latest.second_tag = this_record(sink);
+        if (same->value == latest.value)
+            aw_recent_put(sink->heap, &sink->history, latest);
+    } else if (latest.second_tag == this_record(sink)) {
+        deliver(sink, *info, text, sink->call_count);
+    } else if (aw_call_has_substance(stated)) {
+        if (latest.first_tag == this_run(sink) || (latest.value & LACKS_SUBSTANCE))
+            correct(sink, *info, text, latest.value & ~LACKS_SUBSTANCE);
+        else
+            deliver(sink, *info, text, sink->call_count);
+    }
+}
+
+void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text, bool id_is_old)
+{
+    aw_call *newest = aw_sink_newest_call(sink, info->id);
+    aw_call *stated = aw_call_of_text(sink, text, NULL);
+
+    if (!stated)
+        return;
+    if (newest && newest->phase != AW_PHASE_CLOSED)
+        restate_unfinished(newest, text);
+    else
+        reconcile(sink, info, text, stated, id_is_old);
+    aw_call_release(stated);
+    aw_parts_recycle(sink->heap, &sink->parts, &stated->part);
+}

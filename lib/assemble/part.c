@@ -1,0 +1,94 @@
+#include "assemble/part.h"
+
+enum { MOST_SPARES = 16, LARGEST_SPARE_TEXT = 256 * 1024 };
+
+aw_part *aw_parts_make(aw_heap *heap, aw_parts *parts, aw_part_kind kind, size_t size)
+{
+    aw_part *part = parts->spare[kind];
+
+    if (part) {
+        parts->spare[kind] = part->later;
+        parts->spare_count--;
+        memset(part + 1, 0, size - sizeof *part);
+    } else if (!(part = aw_alloc(heap, size))) {
+        return NULL;
+    }
+    *part = (aw_part){.kind = kind, .references = 1, .arena = part->arena, .text = part->text};
+    return part;
+}
+
+bool aw_parts_enter(aw_heap *heap, aw_parts *parts, aw_part *part)
+{
+    if (!parts->first_free) {
+        if (!AW_RESERVE(heap, parts->slots, parts->slot_capacity, parts->slot_count + 1)) {
+            aw_parts_let_go(parts, part);
+            return false;
+        }
+        parts->slots[parts->slot_count++] = (struct aw_part_slot){0};
+        parts->first_free = (uint32_t)parts->slot_count;
+    }
+    uint32_t index = parts->first_free - 1;
+    struct aw_part_slot *slot = &parts->slots[index];
+    parts->first_free = slot->next_free;
+    slot->part = part;
+    slot->generation = slot->generation % (UINT32_MAX - 1) + 1;
+    part->item = (aw_item)slot->generation << 32 | index;
+
+    part->earlier = parts->last;
+    *(parts->last ? &parts->last->later : &parts->first) = part;
+    parts->last = part;
+    return true;
+}
+
+void aw_parts_leave(aw_parts *parts, aw_part *part)
+{
+    uint32_t index = (uint32_t)part->item;
+
+    parts->slots[index].part = NULL;
+    parts->slots[index].next_free = parts->first_free;
+    parts->first_free = index + 1;
+    *(part->earlier ? &part->earlier->later : &parts->first) = part->later;
+    *(part->later ? &part->later->earlier : &parts->last) = part->earlier;
+    part->item = 0;
+    aw_parts_let_go(parts, part);
+}
+
+void aw_parts_let_go(aw_parts *parts, aw_part *part)
+{
+    if (!part || --part->references)
+        return;
+    part->later = parts->retired;
+    parts->retired = part;
+}
+
+static void destroy(aw_heap *heap, aw_part *part)
+{
+    aw_arena_free(heap, &part->arena);
+    aw_buf_free(heap, &part->text);
+    aw_free(heap, part);
+}
+
+void aw_parts_recycle(aw_heap *heap, aw_parts *parts, aw_part *part)
+{
+    if (parts->spare_count == MOST_SPARES) {
+        destroy(heap, part);
+        return;
+    }
+    aw_arena_reset(heap, &part->arena);
+    aw_buf_recycle(heap, &part->text, LARGEST_SPARE_TEXT);
+    part->later = parts->spare[part->kind];
+    parts->spare[part->kind] = part;
+    parts->spare_count++;
+}
+
+void aw_parts_free(aw_heap *heap, aw_parts *parts)
+{
+    for (size_t kind = 0; kind < AW_COUNT(parts->spare); kind++) {
+        while (parts->spare[kind]) {
+            aw_part *part = parts->spare[kind];
+            parts->spare[kind] = part->later;
+            destroy(heap, part);
+        }
+    }
+    aw_free(heap, parts->slots);
+}

@@ -1,0 +1,152 @@
+/* Runs and their steps. */
+#include "assemble/call.h"
+
+static aw_str keep(aw_sink *sink, aw_str text)
+{
+    return aw_arena_copy(sink->heap, &sink->run_arena, aw_queue_repair(sink->queue, text));
+}
+
+static void announce(aw_sink *sink, aw_event_kind kind)
+{
+    aw_queue *queue = sink->queue;
+    aw_event *event = aw_queue_add(queue, kind);
+    const aw_run *run = &sink->run;
+
+    if (!event)
+        return;
+    aw_run copy = {aw_queue_copy(queue, run->id),     aw_queue_copy(queue, run->thread_id),
+                   aw_queue_copy(queue, run->model),  run->finish,
+                   aw_queue_copy(queue, run->reason), aw_queue_copy(queue, run->error)};
+    event->run = aw_queue_copy_object(queue, &copy, sizeof copy);
+}
+
+void aw_sink_run_start(aw_sink *sink, const aw_run *run)
+{
+    aw_sink_run_end(sink, AW_FINISH_TRUNCATED, AW_NO_STR);
+    if (sink->heap->failure)
+        return;
+    aw_arena_reset(sink->heap, &sink->run_arena);
+    sink->run = (aw_run){.id = keep(sink, run->id)};
+    sink->run.thread_id = keep(sink, run->thread_id);
+    sink->run.model = keep(sink, run->model);
+    sink->in_run = true;
+    sink->run_count++;
+    sink->outcome = AW_OUTCOME_TRUNCATED;
+    announce(sink, AW_EVENT_RUN_START);
+}
+
+void aw_sink_ensure_run(aw_sink *sink)
+{
+    if (!sink->in_run)
+        aw_sink_run_start(sink, &(aw_run){0});
+}
+
+bool aw_sink_in_run(const aw_sink *sink)
+{
+    return sink->in_run;
+}
+
+void aw_sink_run_model(aw_sink *sink, aw_str model)
+{
+    if (model.len && !sink->run.model.len)
+        sink->run.model = keep(sink, model);
+}
+
+static void end_parts(aw_sink *sink, aw_finish finish)
+{
+    for (aw_part *part = sink->parts.first, *later; part && !sink->heap->failure; part = later) {
+        later = part->later;
+        if (part->kind == AW_PART_MESSAGE)
+            aw_sink_message_close(sink, part->item);
+        else if (part->kind == AW_PART_CALL)
+            aw_call_end_with_run((aw_call *)part, finish);
+    }
+    while (sink->parts.last && !sink->heap->failure)
+        aw_sink_step_end(sink, sink->parts.last->item);
+}
+
+static void report_finish(aw_sink *sink)
+{
+    const aw_run *run = &sink->run;
+
+    if (run->finish == AW_FINISH_FAILED)
+        aw_report(sink->queue, AW_RULE_FAILED, NULL, "the run failed: %.*s%s%.*s",
+                  AW_QUOTED(run->reason), run->reason.len && run->error.len ? ": " : "",
+                  (int)(run->error.len < 700 ? run->error.len : 700),
+                  run->error.len ? run->error.data : "");
+    else if (run->finish == AW_FINISH_TRUNCATED)
+        aw_report(sink->queue, AW_RULE_TRUNCATED, NULL, "the run stops before its end");
+    else if (run->finish == AW_FINISH_LENGTH || run->finish == AW_FINISH_FILTERED)
+        aw_report(sink->queue, AW_RULE_CUT_SHORT, NULL, "the run was cut short by %s",
+                  run->finish == AW_FINISH_LENGTH ? "a token limit" : "a content policy");
+}
+
+static void end(aw_sink *sink, aw_finish finish, aw_str reason, aw_str error)
+{
+    end_parts(sink, finish);
+    if (sink->heap->failure)
+        return;
+    sink->run.finish = finish;
+    sink->run.reason = keep(sink, reason);
+    sink->run.error = keep(sink, error);
+    sink->in_run = false;
+    sink->outcome = finish == AW_FINISH_FAILED      ? AW_OUTCOME_FAILED
+                    : finish == AW_FINISH_TRUNCATED ? AW_OUTCOME_TRUNCATED
+                                                    : AW_OUTCOME_OK;
+    aw_answer_end_run(sink);
+    report_finish(sink);
+    announce(sink, AW_EVENT_RUN_END);
+}
+
+void aw_sink_run_end(aw_sink *sink, aw_finish finish, aw_str reason)
+{
+    if (sink->in_run)
+        end(sink, finish, reason, AW_NO_STR);
+}
+
+void aw_sink_run_fail(aw_sink *sink, aw_str code, aw_str message)
+{
+    if (!sink->run_count || (!sink->in_run && sink->run.finish == AW_FINISH_FAILED))
+        aw_sink_ensure_run(sink);
+    end(sink, AW_FINISH_FAILED, code, message);
+}
+
+void aw_sink_truncate(aw_sink *sink, const char *why)
+{
+    if (sink->in_run) {
+        aw_sink_run_end(sink, AW_FINISH_TRUNCATED, AW_NO_STR);
+    } else if (sink->outcome == AW_OUTCOME_OK || !sink->run_count) {
+        sink->outcome = AW_OUTCOME_TRUNCATED;
+        aw_report(sink->queue, AW_RULE_TRUNCATED, NULL, "%s", why);
+    }
+}
+
+static void announce_step(aw_sink *sink, aw_event_kind kind, const aw_part *step)
+{
+    aw_event *event = aw_queue_add(sink->queue, kind);
+
+    if (event)
+        event->name = aw_buf_view(&step->text);
+}
+
+aw_item aw_sink_step_start(aw_sink *sink, aw_str name)
+{
+    aw_part *step = aw_sink_open_part(sink, AW_PART_STEP, sizeof *step);
+
+    if (!step)
+        return 0;
+    aw_buf_set(sink->heap, &step->text, aw_queue_repair(sink->queue, name));
+    announce_step(sink, AW_EVENT_STEP_START, step);
+    return step->item;
+}
+
+void aw_sink_step_end(aw_sink *sink, aw_item item)
+{
+    aw_part *step = aw_sink_find(sink, item, AW_PART_STEP);
+
+    if (!step)
+        return;
+    announce_step(sink, AW_EVENT_STEP_END, step);
+    sink->open_count--;
+    aw_parts_leave(&sink->parts, step);
+}

@@ -1,0 +1,150 @@
+/* AG-UI 1.0, the retired 0.0.x events, and the frames of the Introspection platform. */
+#include "dialect/ag_ui/ag_ui.h"
+
+enum {
+    CLOSES_LANE = 1 << 0, /* Ends what its agent was sending as chunks. */
+    NEEDS_RUN = 1 << 1,   /* Holds text or a call. */
+    LIFECYCLE = 1 << 2,
+    PASSED_ON = 1 << 3, /* As an AW_EVENT_OTHER. */
+    RETIRED = 1 << 4,
+    ITEM = CLOSES_LANE | NEEDS_RUN,
+};
+
+static void custom(ag_ui *ag, ag_event *event)
+{
+    if (!aw_tape_equals(aw_tape_member(event->record, "name"), "resume_gap"))
+        return;
+    aw_report(ag->base.queue, AW_RULE_GAP, NULL, "the server could not resend every event");
+    aw_sink_lose_record(ag->base.sink);
+}
+
+/* The most frequent first. */
+static const struct event_type {
+    aw_str name;
+    ag_handler *handle;
+    ag_set set;
+    unsigned traits;
+} types[] = {
+    {AW_TYPE_NAME("TOOL_CALL_ARGS"), aw_ag_content, AG_CALL, ITEM},
+    {AW_TYPE_NAME("TEXT_MESSAGE_CONTENT"), aw_ag_content, AG_TEXT, ITEM},
+    {AW_TYPE_NAME("TOOL_CALL_START"), aw_ag_start, AG_CALL, ITEM},
+    {AW_TYPE_NAME("TOOL_CALL_END"), aw_ag_end, AG_CALL, CLOSES_LANE},
+    {AW_TYPE_NAME("TOOL_CALL_RESULT"), aw_ag_result, AG_CALL, CLOSES_LANE},
+    {AW_TYPE_NAME("TEXT_MESSAGE_START"), aw_ag_start, AG_TEXT, ITEM},
+    {AW_TYPE_NAME("TEXT_MESSAGE_END"), aw_ag_end, AG_TEXT, CLOSES_LANE},
+    {AW_TYPE_NAME("TOOL_CALL_CHUNK"), aw_ag_chunk, AG_CALL, NEEDS_RUN},
+    {AW_TYPE_NAME("TEXT_MESSAGE_CHUNK"), aw_ag_chunk, AG_TEXT, NEEDS_RUN},
+    {AW_TYPE_NAME("REASONING_MESSAGE_CONTENT"), aw_ag_content, AG_REASONING, ITEM},
+    {AW_TYPE_NAME("REASONING_MESSAGE_CHUNK"), aw_ag_chunk, AG_REASONING, NEEDS_RUN},
+    {AW_TYPE_NAME("REASONING_MESSAGE_START"), aw_ag_start, AG_REASONING, ITEM},
+    {AW_TYPE_NAME("REASONING_MESSAGE_END"), aw_ag_end, AG_REASONING, CLOSES_LANE},
+    {AW_TYPE_NAME("REASONING_START"), aw_ag_start, AG_SPAN, CLOSES_LANE},
+    {AW_TYPE_NAME("REASONING_END"), aw_ag_end, AG_SPAN, CLOSES_LANE},
+    {AW_TYPE_NAME("REASONING_ENCRYPTED_VALUE"), aw_ag_encrypted_value, 0, 0},
+    {AW_TYPE_NAME("RUN_STARTED"), aw_ag_run_started, 0, LIFECYCLE},
+    {AW_TYPE_NAME("RUN_FINISHED"), aw_ag_run_finished, 0, LIFECYCLE},
+    {AW_TYPE_NAME("RUN_ERROR"), aw_ag_run_error, 0, LIFECYCLE},
+    {AW_TYPE_NAME("STEP_STARTED"), aw_ag_step_started, AG_STEP, CLOSES_LANE},
+    {AW_TYPE_NAME("STEP_FINISHED"), aw_ag_step_finished, AG_STEP, CLOSES_LANE},
+    {AW_TYPE_NAME("STATE_SNAPSHOT"), NULL, 0, CLOSES_LANE | PASSED_ON},
+    {AW_TYPE_NAME("STATE_DELTA"), NULL, 0, CLOSES_LANE | PASSED_ON},
+    {AW_TYPE_NAME("MESSAGES_SNAPSHOT"), aw_ag_messages_snapshot, 0, NEEDS_RUN | PASSED_ON},
+    {AW_TYPE_NAME("ACTIVITY_SNAPSHOT"), aw_ag_activity_snapshot, 0, PASSED_ON},
+    {AW_TYPE_NAME("ACTIVITY_DELTA"), aw_ag_activity_delta, 0, PASSED_ON},
+    {AW_TYPE_NAME("SUBAGENT_STARTED"), aw_ag_agent_started, AG_AGENT, PASSED_ON},
+    {AW_TYPE_NAME("SUBAGENT_FINISHED"), aw_ag_agent_ended, AG_AGENT, CLOSES_LANE | PASSED_ON},
+    {AW_TYPE_NAME("SUBAGENT_ERROR"), aw_ag_agent_ended, AG_AGENT, CLOSES_LANE | PASSED_ON},
+    {AW_TYPE_NAME("RAW"), NULL, 0, PASSED_ON},
+    {AW_TYPE_NAME("CUSTOM"), custom, 0, CLOSES_LANE | PASSED_ON},
+    {AW_TYPE_NAME("THINKING_START"), aw_ag_start, AG_SPAN, CLOSES_LANE | RETIRED},
+    {AW_TYPE_NAME("THINKING_END"), aw_ag_end, AG_SPAN, CLOSES_LANE | RETIRED},
+    {AW_TYPE_NAME("THINKING_TEXT_MESSAGE_START"), aw_ag_start, AG_REASONING, ITEM | RETIRED},
+    {AW_TYPE_NAME("THINKING_TEXT_MESSAGE_CONTENT"), aw_ag_content, AG_REASONING, ITEM | RETIRED},
+    {AW_TYPE_NAME("THINKING_TEXT_MESSAGE_END"), aw_ag_end, AG_REASONING, CLOSES_LANE | RETIRED},
+};
+
+static bool recognises(aw_token *record)
+{
+    aw_token *type = aw_tape_member(record, "type");
+
+    /* Other protocols have a few of the same names in lower case. */
+    return AW_FIND_TYPE(type, types) ||
+           (AW_FIND_RESEMBLING_TYPE(type, types) &&
+            (aw_tape_member(record, "threadId") || aw_tape_member(record, "thread_id")));
+}
+
+static bool decode(aw_decoder *decoder, aw_token *record)
+{
+    ag_ui *ag = (ag_ui *)decoder;
+    aw_token *name = aw_tape_member(record, "type");
+    const struct event_type *type = AW_FIND_TYPE(name, types);
+
+    if (!type) {
+        AW_REPORT_TYPE(decoder, record, types);
+        aw_sink_other(decoder->sink, aw_text_of(decoder, name), record);
+        return false;
+    }
+    ag_event event = {record,
+                      type->name,
+                      aw_text_field(decoder, record, "subagentRunId"),
+                      type->set,
+                      type->traits & RETIRED,
+                      false};
+    if (!(type->traits & LIFECYCLE) && ag->phase != AG_IN_RUN)
+        aw_ag_check_in_run(ag, &event, type->traits & NEEDS_RUN);
+    bool closed_lane =
+        ag->first_lane && (type->traits & CLOSES_LANE) && aw_ag_close_lane(ag, event.agent);
+    if (type->handle)
+        type->handle(ag, &event);
+    if (type->traits & PASSED_ON)
+        aw_sink_other(decoder->sink, type->name, record);
+    return event.repeatable && !closed_lane;
+}
+
+static aw_frame_role role_of(aw_decoder *decoder, const aw_frame *frame)
+{
+    ag_ui *ag = (ag_ui *)decoder;
+    aw_str name = frame->record.event;
+
+    if (!name.data)
+        return AW_ROLE_CONTENT;
+    const struct event_type *type = AW_FIND_TYPE(aw_tape_member(frame->root, "type"), types);
+    if (aw_str_is(name, "ag_ui")) {
+        ag->introspection = true;
+        return type && (type->traits & LIFECYCLE) ? AW_ROLE_LIFECYCLE : AW_ROLE_SEQUENCED;
+    }
+    if (type || aw_str_is(name, "error"))
+        return AW_ROLE_CONTENT;
+    return ag->introspection || aw_str_is(name, "heartbeat") || aw_str_is(name, "ping")
+               ? AW_ROLE_HEARTBEAT
+               : AW_ROLE_CONTENT;
+}
+
+static void finish(aw_decoder *decoder)
+{
+    aw_ag_finish((ag_ui *)decoder);
+}
+
+static void release(aw_decoder *decoder)
+{
+    ag_ui *ag = (ag_ui *)decoder;
+
+    aw_ag_free_lanes(ag);
+    for (ag_set set = 0; set < AG_SETS; set++)
+        aw_map_free(decoder->heap, &ag->open[set]);
+    aw_recent_free(decoder->heap, &ag->owners);
+    aw_buf_free(decoder->heap, &ag->scratch);
+}
+
+const aw_dialect aw_ag_ui = {
+    .name = "ag-ui",
+    .state_size = sizeof(ag_ui),
+    .markers =
+        (const char *const[]){"TOOL_CALL_", "TEXT_MESSAGE_", "toolCallId", "\"delta\"", NULL},
+    .restates_calls = true,
+    .recognises = recognises,
+    .decode = decode,
+    .role_of = role_of,
+    .finish = finish,
+    .release = release,
+};

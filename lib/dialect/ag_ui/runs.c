@@ -1,0 +1,137 @@
+/* The start and end of runs. */
+#include "dialect/ag_ui/ag_ui.h"
+
+#include "base/hash.h"
+
+static void forget_open(ag_ui *ag)
+{
+    for (ag_set set = 0; set < AG_SETS; set++)
+        aw_map_clear(ag->base.heap, &ag->open[set]);
+}
+
+static void begin(ag_ui *ag, ag_phase phase, const aw_run *run)
+{
+    aw_ag_close_lanes(ag);
+    if (ag->phase == AG_IN_STRAY_RUN)
+        aw_sink_run_end(ag->base.sink, AW_FINISH_STOP, AW_NO_STR);
+    forget_open(ag);
+    aw_sink_run_start(ag->base.sink, run);
+    ag->phase = phase;
+    ag->run_number++;
+    ag->run_key = aw_hash(ag->base.heap->seed, run->id);
+    ag->detached = false;
+    ag->spoke_in_run = false;
+}
+
+void aw_ag_check_in_run(ag_ui *ag, const ag_event *event, bool needs_run)
+{
+    bool early = ag->phase == AG_BEFORE_RUN;
+
+    if (ag->phase == AG_IN_STRAY_RUN)
+        return;
+    aw_report(ag->base.queue, needs_run ? AW_RULE_NO_RUN : AW_RULE_OUTSIDE_RUN, NULL, "%s comes %s",
+              event->type.data, early ? "before RUN_STARTED" : "after the run has ended");
+    if (needs_run)
+        begin(ag, early ? AG_IN_RUN : AG_IN_STRAY_RUN, &(aw_run){0});
+}
+
+static void take_input(ag_ui *ag, aw_token *input)
+{
+    aw_token *tools = aw_tape_member(input, "tools");
+
+    for (aw_token *tool = aw_tape_first_item(tools); tool; tool = aw_tape_next_item(tool))
+        aw_sink_declare_tool(ag->base.sink, aw_text_field(&ag->base, tool, "name"),
+                             aw_tape_get(tool, "parameters"));
+    aw_ag_take_owners(ag, aw_tape_member(input, "messages"), false);
+}
+
+void aw_ag_run_started(ag_ui *ag, ag_event *event)
+{
+    aw_run run = {.id = aw_text_field(&ag->base, event->record, "runId"),
+                  .thread_id = aw_text_field(&ag->base, event->record, "threadId")};
+    bool same_run = ag->phase == AG_IN_RUN && ag->run_key == aw_hash(ag->base.heap->seed, run.id);
+    bool reattached = same_run && (ag->detached || ag->introspection);
+
+    if (ag->phase == AG_IN_RUN && !reattached && !ag->detached)
+        aw_report(ag->base.queue, AW_RULE_RUN_IN_RUN, NULL,
+                  "RUN_STARTED comes while a run is active");
+    if (!same_run)
+        begin(ag, AG_IN_RUN, &run);
+    ag->detached = false;
+    take_input(ag, aw_tape_member(event->record, "input"));
+}
+
+static void take_usage(ag_ui *ag, aw_token *record)
+{
+    aw_token *list = aw_tape_member(record, "usage");
+
+    for (aw_token *usage = aw_tape_first_item(list); usage; usage = aw_tape_next_item(usage))
+        aw_sink_usage(ag->base.sink, &(aw_usage){aw_count_field(usage, "inputTokens"),
+                                                 aw_count_field(usage, "outputTokens"),
+                                                 aw_count_field(usage, "reasoningTokens"),
+                                                 aw_count_field(usage, "cachedInputTokens"),
+                                                 aw_count_field(usage, "cacheWriteInputTokens")});
+}
+
+static void report_left_open(ag_ui *ag, ag_set set)
+{
+    aw_str least = AW_NO_STR;
+    aw_str id;
+    size_t cursor = 0;
+
+    /* A map has no order of its own, so name the least id. */
+    for (const aw_map_value *item; (item = aw_map_next(&ag->open[set], &cursor, &id));)
+        if (item->number != AG_NEVER_STARTED &&
+            (!least.data || id.len < least.len ||
+             (id.len == least.len && memcmp(id.data, least.data, id.len) < 0)))
+            least = id;
+    if (least.data)
+        aw_report(ag->base.queue, set == AG_CALL ? AW_RULE_LEFT_OPEN : AW_RULE_UNPAIRED, NULL,
+                  "RUN_FINISHED comes while the %s \"%.*s\" is open", aw_ag_set_name(set),
+                  AW_QUOTED(set == AG_STEP ? aw_str_skip(least, sizeof(uint64_t)) : least));
+}
+
+void aw_ag_run_finished(ag_ui *ag, ag_event *event)
+{
+    aw_token *result = aw_tape_get(event->record, "result");
+    aw_token *type = aw_tape_member(aw_tape_member(event->record, "outcome"), "type");
+    aw_finish finish = aw_tape_equals(type, "interrupt")   ? AW_FINISH_INTERRUPTED
+                       : aw_tape_equals(type, "cancelled") ? AW_FINISH_CANCELLED
+                                                           : AW_FINISH_STOP;
+
+    if (aw_tape_equals(aw_tape_member(result, "reason"), "stream_close")) {
+        ag->detached = true;
+        return;
+    }
+    if (ag->phase != AG_IN_RUN)
+        aw_ag_check_in_run(ag, event, ag->phase == AG_BEFORE_RUN);
+    if (!aw_sink_in_run(ag->base.sink))
+        return;
+    aw_ag_close_lanes(ag);
+    for (ag_set set = 0; set < AG_SETS; set++)
+        report_left_open(ag, set);
+    forget_open(ag);
+    take_usage(ag, event->record);
+    if (result || finish == AW_FINISH_INTERRUPTED)
+        aw_sink_other(ag->base.sink, event->type, event->record);
+    aw_sink_run_end(ag->base.sink, finish, aw_text_of(&ag->base, type));
+    ag->phase = AG_FINISHED;
+}
+
+void aw_ag_run_error(ag_ui *ag, ag_event *event)
+{
+    if (ag->phase == AG_FAILED)
+        aw_ag_check_in_run(ag, event, false);
+    aw_ag_close_lanes(ag);
+    forget_open(ag);
+    take_usage(ag, event->record);
+    aw_sink_run_fail(ag->base.sink, aw_text_field(&ag->base, event->record, "code"),
+                     aw_text_field(&ag->base, event->record, "message"));
+    ag->phase = AG_FAILED;
+}
+
+void aw_ag_finish(ag_ui *ag)
+{
+    if (ag->phase == AG_IN_STRAY_RUN)
+        aw_sink_run_end(ag->base.sink, AW_FINISH_STOP, AW_NO_STR);
+}

@@ -1,0 +1,102 @@
+#include "dialect/fields.h"
+
+aw_str aw_text_of(aw_decoder *decoder, aw_token *value)
+{
+    return aw_tape_text(decoder->heap, &decoder->queue->arena, value);
+}
+
+uint64_t aw_count_field(aw_token *object, const char *key)
+{
+    int64_t count;
+
+    return aw_tape_int(aw_tape_member(object, key), &count) && count > 0 ? (uint64_t)count : 0;
+}
+
+/* The next letter or digit in lower case, or -1. */
+static int take_letter(aw_str *name)
+{
+    while (name->len) {
+        int byte = (unsigned char)name->data[0];
+        *name = aw_str_skip(*name, 1);
+        if (byte != '_' && byte != '-')
+            return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
+    }
+    return -1;
+}
+
+bool aw_names_resemble(aw_str a, aw_str b)
+{
+    for (int letter; (letter = take_letter(&a)) == take_letter(&b);)
+        if (letter < 0)
+            return true;
+    return false;
+}
+
+void aw_report_unreadable(aw_decoder *decoder, aw_token *object, const char *key,
+                          const char *expected)
+{
+    aw_token *value = aw_tape_member(object, key);
+
+    if (value) {
+        aw_report(decoder->queue, AW_RULE_UNREADABLE_FIELD, value, "\"%s\" must be %s", key,
+                  expected);
+        return;
+    }
+    for (aw_token *other = aw_tape_first_key(object); other; other = aw_tape_next_key(other)) {
+        aw_str name = aw_text_of(decoder, other);
+        if (aw_names_resemble(name, aw_str_from(key))) {
+            aw_report(decoder->queue, AW_RULE_UNREADABLE_FIELD, other,
+                      "\"%.*s\" is no field of this record; did you mean \"%s\"?", AW_QUOTED(name),
+                      key);
+            return;
+        }
+    }
+    aw_report(decoder->queue, AW_RULE_UNREADABLE_FIELD, object, "\"%s\" is missing", key);
+}
+
+static const aw_str *name_at(const void *rows, size_t index, size_t row_size)
+{
+    return (const aw_str *)((const char *)rows + index * row_size);
+}
+
+const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t row_size)
+{
+    if (!aw_tape_is(type, AW_TOKEN_STRING))
+        return NULL;
+    type->used = true;
+    for (size_t i = 0; i < count; i++)
+        if (aw_tape_spells(type, *name_at(rows, i, row_size)))
+            return name_at(rows, i, row_size);
+    return NULL;
+}
+
+const aw_str *aw_find_resembling_type(aw_token *type, const void *rows, size_t count,
+                                      size_t row_size)
+{
+    for (size_t i = 0; aw_tape_is(type, AW_TOKEN_STRING) && i < count; i++)
+        if (aw_names_resemble(aw_token_raw(type), *name_at(rows, i, row_size)))
+            return name_at(rows, i, row_size);
+    return NULL;
+}
+
+void aw_report_type(aw_decoder *decoder, aw_token *record, const void *rows, size_t count,
+                    size_t row_size)
+{
+    aw_token *type = aw_tape_member(record, "type");
+    aw_str name = aw_text_of(decoder, type);
+    const aw_str *meant = aw_find_resembling_type(type, rows, count, row_size);
+
+    if (meant) {
+        aw_report(decoder->queue, AW_RULE_MISSPELT_TYPE, type,
+                  "there is no type \"%.*s\"; did you mean \"%s\"?", AW_QUOTED(name), meant->data);
+        aw_sink_lose_record(decoder->sink);
+    } else if (name.len) {
+        aw_report(decoder->queue, AW_RULE_UNKNOWN_TYPE, type,
+                  "records of the unknown type \"%.*s\" are skipped", AW_QUOTED(name));
+    } else if (aw_tape_member(record, "delta")) {
+        aw_report_unreadable(decoder, record, "type", "a record's type");
+        aw_sink_lose_record(decoder->sink);
+    } else {
+        aw_report(decoder->queue, AW_RULE_NO_TYPE, record, "an object with no \"type\" is skipped");
+    }
+}

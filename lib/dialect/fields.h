@@ -1,0 +1,61 @@
+/* Reading a record's fields, as every dialect does. Text lasts as long as the record. */
+#ifndef AW_DIALECT_FIELDS_H
+#define AW_DIALECT_FIELDS_H
+
+#include "dialect/dialect.h"
+#include "json/tape.h"
+
+/* A string, decoded; absent for anything else. Invalid UTF-8 passes through. */
+aw_str aw_text_of(aw_decoder *decoder, aw_token *value);
+
+/* The string under `key`, decoded; absent if there is none. */
+AW_INLINE aw_str aw_text_field(aw_decoder *decoder, aw_token *object, const char *key)
+{
+    return aw_text_of(decoder, aw_tape_member(object, key));
+}
+
+/* The count under `key`; 0 if there is none. */
+uint64_t aw_count_field(aw_token *object, const char *key);
+
+/* Reports that `key` is missing from `object`, or is not `expected`, such as "a string". */
+void aw_report_unreadable(aw_decoder *decoder, aw_token *object, const char *key,
+                          const char *expected);
+
+/* The string under `key`; otherwise reports it, and returns NULL. */
+AW_INLINE aw_token *aw_need_string(aw_decoder *decoder, aw_token *object, const char *key)
+{
+    aw_token *value = aw_tape_get_kind(object, key, AW_TOKEN_STRING);
+
+    if (!value)
+        aw_report_unreadable(decoder, object, key, "a string");
+    return value;
+}
+
+/* Whether two names differ only in case, '_' and '-'. */
+bool aw_names_resemble(aw_str a, aw_str b);
+
+/* Finds the string `type` in a table whose rows, of `row_size` bytes, start with an aw_str name.
+ * Returns the row, or NULL. Use AW_FIND_TYPE. */
+const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t row_size);
+
+/* The same, for a name that only resembles one in the table. Use AW_FIND_RESEMBLING_TYPE. */
+const aw_str *aw_find_resembling_type(aw_token *type, const void *rows, size_t count,
+                                      size_t row_size);
+
+/* Reports a record whose `type` is missing or not in such a table. Use AW_REPORT_TYPE. */
+void aw_report_type(aw_decoder *decoder, aw_token *record, const void *rows, size_t count,
+                    size_t row_size);
+
+#define AW_FIND_TYPE(type, table) aw_find_type(type, table, AW_COUNT(table), sizeof((table)[0]))
+#define AW_FIND_RESEMBLING_TYPE(type, table) \
+    aw_find_resembling_type(type, table, AW_COUNT(table), sizeof((table)[0]))
+#define AW_REPORT_TYPE(decoder, record, table) \
+    aw_report_type(decoder, record, table, AW_COUNT(table), sizeof((table)[0]))
+
+/* A row's name, for a static table. */
+#define AW_TYPE_NAME(literal)        \
+    {                                \
+        literal, sizeof(literal) - 1 \
+    }
+
+#endif

@@ -1,0 +1,302 @@
+/* niminal's JSON and RPC modes, protocol version 1, in both generations of the program. */
+#include "dialect/fields.h"
+
+typedef struct {
+    aw_decoder base;
+    bool in_session;
+    bool session_has_run;
+    bool session_has_error;
+    bool awaits_run_start; /* The user's message, which comes first, has started the run. */
+    bool stopped;          /* The last run ended in an error or an interrupt. */
+    aw_item step;
+    aw_item text;
+    aw_item thinking;
+    bool repeatable;
+} niminal;
+
+static void start_run(niminal *n, aw_token *record)
+{
+    aw_run run = {.id = aw_text_field(&n->base, record, "turn_id"),
+                  .thread_id = aw_text_field(&n->base, record, "session_id")};
+
+    if (!run.id.data)
+        run.id = aw_text_field(&n->base, record, "run_id");
+    aw_sink_run_start(n->base.sink, &run);
+    n->session_has_run = true;
+    n->awaits_run_start = n->stopped = false;
+    n->step = n->text = n->thinking = 0;
+}
+
+static void need_run(niminal *n, aw_token *record)
+{
+    if (aw_sink_in_run(n->base.sink))
+        return;
+    aw_report(n->base.queue, AW_RULE_OUTSIDE_RUN, NULL, "this record comes outside any run");
+    start_run(n, record);
+}
+
+static void close_messages(niminal *n)
+{
+    aw_sink_message_close(n->base.sink, n->thinking);
+    aw_sink_message_close(n->base.sink, n->text);
+    n->thinking = n->text = 0;
+}
+
+static void session_start(niminal *n, aw_token *record)
+{
+    (void)record;
+    if (n->in_session)
+        aw_sink_truncate(n->base.sink, "a session starts before the last one has ended");
+    n->in_session = true;
+    n->session_has_run = n->session_has_error = false;
+}
+
+static void session_end(niminal *n, aw_token *record)
+{
+    aw_sink *sink = n->base.sink;
+    aw_token *success = aw_tape_member(record, "success");
+    bool failed = aw_tape_is(success, AW_TOKEN_FALSE);
+
+    if (!failed && !aw_tape_is(success, AW_TOKEN_TRUE))
+        aw_report_unreadable(&n->base, record, "success", "true or false");
+    else if (failed != n->session_has_error)
+        aw_report(n->base.queue, AW_RULE_SUCCESS, success,
+                  "\"success\" is %s, but the session had %s", failed ? "false" : "true",
+                  failed ? "no error" : "an error");
+    if (!failed && aw_sink_in_run(sink))
+        aw_report(n->base.queue, AW_RULE_UNPAIRED, NULL, "the session ends while a run is active");
+    if (!n->session_has_run)
+        start_run(n, record);
+    if (failed && (!n->session_has_error || aw_sink_in_run(sink)))
+        aw_sink_run_fail(sink, AW_NO_STR, AW_STR("the session ended without success"));
+    aw_sink_run_end(sink, AW_FINISH_STOP, AW_NO_STR);
+    n->in_session = false;
+}
+
+static void run_start(niminal *n, aw_token *record)
+{
+    if (n->awaits_run_start && aw_sink_in_run(n->base.sink)) {
+        n->awaits_run_start = false;
+        return;
+    }
+    if (aw_sink_in_run(n->base.sink))
+        aw_report(n->base.queue, AW_RULE_RUN_IN_RUN, NULL, "run_start comes while a run is active");
+    start_run(n, record);
+}
+
+static void run_end(niminal *n, aw_token *record)
+{
+    if (!aw_sink_in_run(n->base.sink)) {
+        if (!n->stopped)
+            aw_report(n->base.queue, AW_RULE_OUTSIDE_RUN, NULL, "run_end comes outside any run");
+        return;
+    }
+    if (n->step)
+        aw_report(n->base.queue, AW_RULE_UNPAIRED, NULL, "run_end comes while a step is open");
+    aw_sink_run_model(n->base.sink, aw_text_field(&n->base, record, "model"));
+    aw_sink_run_end(n->base.sink, AW_FINISH_STOP, AW_NO_STR);
+}
+
+static void error(niminal *n, aw_token *record)
+{
+    if (!n->session_has_run)
+        start_run(n, record);
+    n->session_has_error = n->stopped = true;
+    aw_sink_run_fail(n->base.sink, AW_NO_STR, aw_text_field(&n->base, record, "message"));
+}
+
+static void interrupted(niminal *n, aw_token *record)
+{
+    need_run(n, record);
+    n->stopped = true;
+    aw_sink_run_end(n->base.sink, AW_FINISH_CANCELLED, AW_STR("interrupted"));
+}
+
+static void step_start(niminal *n, aw_token *record)
+{
+    need_run(n, record);
+    aw_sink_run_model(n->base.sink, aw_text_field(&n->base, record, "model"));
+    /* A step starts again, with no end between, after its context was compacted. */
+    if (!n->step)
+        n->step = aw_sink_step_start(n->base.sink, aw_tape_json(aw_tape_get(record, "step")));
+}
+
+static void step_end(niminal *n, aw_token *record)
+{
+    aw_token *usage = aw_tape_get_kind(record, "usage", AW_TOKEN_OBJECT);
+
+    if (!n->step || !aw_sink_in_run(n->base.sink))
+        aw_report(n->base.queue, AW_RULE_UNPAIRED, NULL, "step_end comes while no step is open");
+    close_messages(n);
+    if (usage)
+        aw_sink_usage(n->base.sink, &(aw_usage){aw_count_field(usage, "input_tokens"),
+                                                aw_count_field(usage, "output_tokens"), 0,
+                                                aw_count_field(usage, "cache_read_tokens"),
+                                                aw_count_field(usage, "cache_write_tokens")});
+    aw_sink_step_end(n->base.sink, n->step);
+    n->step = 0;
+}
+
+static void take_delta(niminal *n, aw_token *record, aw_item *item, aw_message_kind kind)
+{
+    aw_token *delta = aw_need_string(&n->base, record, "delta");
+
+    n->repeatable = *item && aw_sink_in_run(n->base.sink);
+    need_run(n, record);
+    /* The deltas of an attempt that failed and was retried stay in the stream. */
+    if (!*item)
+        *item = aw_sink_message_open(
+            n->base.sink, &(aw_message){.kind = kind, .provisional = kind == AW_MESSAGE_TEXT});
+    aw_sink_append(n->base.sink, *item, delta);
+}
+
+static void message_delta(niminal *n, aw_token *record)
+{
+    take_delta(n, record, &n->text, AW_MESSAGE_TEXT);
+}
+
+static void thinking_delta(niminal *n, aw_token *record)
+{
+    take_delta(n, record, &n->thinking, AW_MESSAGE_REASONING);
+}
+
+static void message(niminal *n, aw_token *record)
+{
+    aw_sink *sink = n->base.sink;
+    aw_str role = aw_text_field(&n->base, record, "role");
+    aw_str content = aw_text_of(&n->base, aw_need_string(&n->base, record, "content"));
+    bool by_user = aw_str_is(role, "user");
+
+    if (by_user && !aw_sink_in_run(sink)) {
+        start_run(n, record);
+        n->awaits_run_start = true;
+    }
+    need_run(n, record);
+    if (by_user)
+        close_messages(n);
+    if (n->text) {
+        aw_sink_restate(sink, n->text, content);
+    } else {
+        n->text = aw_sink_message_open(sink, &(aw_message){.role = role});
+        aw_sink_append_text(sink, n->text, content);
+    }
+    close_messages(n);
+}
+
+static void tool_call(niminal *n, aw_token *record)
+{
+    aw_sink *sink = n->base.sink;
+    aw_call_info info = {.id = aw_text_field(&n->base, record, "tool_id"),
+                         .name =
+                             aw_text_of(&n->base, aw_need_string(&n->base, record, "tool_name"))};
+
+    need_run(n, record);
+    close_messages(n);
+    if (!info.name.data) {
+        aw_sink_lose_call(sink);
+        return;
+    }
+    aw_item item = aw_sink_call_open(sink, &info);
+    aw_sink_call_value(sink, item, aw_tape_get(record, "input"));
+    aw_sink_call_close(sink, item, AW_CLOSE_NORMAL);
+}
+
+static void tool_output_delta(niminal *n, aw_token *record)
+{
+    aw_str id = aw_text_field(&n->base, record, "tool_id");
+    aw_item item = aw_sink_call_waiting(n->base.sink, id);
+
+    if (!item)
+        aw_report(n->base.queue, AW_RULE_UNKNOWN_CALL, NULL, "no call \"%.*s\" is running",
+                  AW_QUOTED(id));
+    aw_sink_output_snapshot(n->base.sink, item, aw_need_string(&n->base, record, "delta"));
+}
+
+static void tool_result(niminal *n, aw_token *record)
+{
+    aw_str id = aw_text_field(&n->base, record, "tool_id");
+    aw_token *output = aw_need_string(&n->base, record, "output");
+
+    if (output)
+        aw_sink_result(n->base.sink, aw_sink_call_waiting(n->base.sink, id), id,
+                       aw_text_of(&n->base, output),
+                       aw_tape_is(aw_tape_member(record, "is_error"), AW_TOKEN_TRUE));
+}
+
+/* A record with no handler is passed on as it is. */
+static const struct record_type {
+    aw_str name;
+    void (*handle)(niminal *n, aw_token *record);
+} types[] = {
+    {AW_TYPE_NAME("message_delta"), message_delta},
+    {AW_TYPE_NAME("thinking_delta"), thinking_delta},
+    {AW_TYPE_NAME("tool_output_delta"), tool_output_delta},
+    {AW_TYPE_NAME("tool_call"), tool_call},
+    {AW_TYPE_NAME("tool_result"), tool_result},
+    {AW_TYPE_NAME("step_start"), step_start},
+    {AW_TYPE_NAME("step_end"), step_end},
+    {AW_TYPE_NAME("message"), message},
+    {AW_TYPE_NAME("run_start"), run_start},
+    {AW_TYPE_NAME("run_end"), run_end},
+    {AW_TYPE_NAME("session_start"), session_start},
+    {AW_TYPE_NAME("session_end"), session_end},
+    {AW_TYPE_NAME("error"), error},
+    {AW_TYPE_NAME("interrupted"), interrupted},
+    {AW_TYPE_NAME("approval_required"), NULL},
+    {AW_TYPE_NAME("queue"), NULL},
+    {AW_TYPE_NAME("response"), NULL},
+    {AW_TYPE_NAME("diagnostic"), NULL},
+};
+
+static bool recognises(aw_token *record)
+{
+    aw_token *type = aw_tape_member(record, "type");
+
+    return AW_FIND_TYPE(type, types) && (aw_tape_get_kind(record, "version", AW_TOKEN_NUMBER) ||
+                                         aw_tape_equals(type, "session_start"));
+}
+
+static bool decode(aw_decoder *decoder, aw_token *record)
+{
+    niminal *n = (niminal *)decoder;
+    aw_token *name = aw_tape_member(record, "type");
+    const struct record_type *type = AW_FIND_TYPE(name, types);
+    aw_token *version = aw_tape_member(record, "version");
+    int64_t number;
+
+    if (!type) {
+        AW_REPORT_TYPE(decoder, record, types);
+        aw_sink_other(decoder->sink, aw_text_of(decoder, name), record);
+        return false;
+    }
+    if (aw_tape_int(version, &number) && number != 1)
+        aw_report(decoder->queue, AW_RULE_VERSION, version,
+                  "this is not version 1 of the protocol");
+    if (!n->in_session && type->handle != session_start) {
+        aw_report(decoder->queue, AW_RULE_NO_RUN, NULL, "%s comes outside any session",
+                  type->name.data);
+        session_start(n, record);
+    }
+    n->repeatable = false;
+    if (type->handle)
+        type->handle(n, record);
+    else
+        aw_sink_other(decoder->sink, type->name, record);
+    return n->repeatable;
+}
+
+static void finish(aw_decoder *decoder)
+{
+    if (((niminal *)decoder)->in_session)
+        aw_sink_truncate(decoder->sink, "the stream stops before session_end");
+}
+
+const aw_dialect aw_niminal = {
+    .name = "niminal",
+    .state_size = sizeof(niminal),
+    .markers =
+        (const char *const[]){"\"tool_id\"", "\"session_id\"", "\"delta\"", "\"input\"", NULL},
+    .recognises = recognises,
+    .decode = decode,
+    .finish = finish,
+};

@@ -1,0 +1,112 @@
+#include "event/queue.h"
+
+#include "base/error.h"
+#include "base/utf8.h"
+
+#include <stdio.h>
+
+enum { LONGEST_MESSAGE = 1000, LARGEST_KEPT_QUEUE = 4096 };
+
+aw_str aw_queue_copy(aw_queue *queue, aw_str text)
+{
+    bool was_sound = !queue->heap->failure;
+
+    text = aw_arena_copy(queue->heap, &queue->arena, text);
+    queue->last_is_unsound |= was_sound && queue->heap->failure;
+    return text;
+}
+
+const void *aw_queue_copy_object(aw_queue *queue, const void *object, size_t size)
+{
+    return aw_queue_copy(queue, (aw_str){object, size}).data;
+}
+
+aw_str aw_queue_repair(aw_queue *queue, aw_str text)
+{
+    aw_buf repaired = {0};
+
+    if (aw_utf8_is_valid(text))
+        return text;
+    aw_report(queue, AW_RULE_INVALID_UTF8, NULL, "invalid UTF-8 is read as U+FFFD");
+    aw_utf8_append_repaired(queue->heap, &repaired, text);
+    text = aw_queue_copy(queue, aw_buf_view(&repaired));
+    aw_buf_free(queue->heap, &repaired);
+    return text;
+}
+
+static int severity_of(const aw_queue *queue, aw_rule rule)
+{
+    return queue->linting ? aw_rules[rule].linting : aw_rules[rule].reading;
+}
+
+bool aw_queue_minds(const aw_queue *queue, aw_rule rule)
+{
+    int severity = severity_of(queue, rule);
+
+    return severity != AW_SILENT &&
+           (severity == AW_ERROR || queue->linting || !queue->raised[rule]);
+}
+
+AW_PRINTF(4, 0)
+static void raise_rule(aw_queue *queue, aw_rule rule, aw_position where, const char *format,
+                       va_list values)
+{
+    char message[LONGEST_MESSAGE];
+
+    if (!aw_queue_minds(queue, rule))
+        return;
+    aw_diagnostic diagnostic = {aw_rules[rule].id, (aw_severity)severity_of(queue, rule), NULL};
+    queue->raised[rule] = true;
+    queue->fault_count++;
+    queue->broken |= diagnostic.severity == AW_ERROR && aw_rule_breaks_stream(rule);
+
+    aw_event *event = aw_queue_add(queue, AW_EVENT_DIAGNOSTIC);
+    if (!event)
+        return;
+    vsnprintf(message, sizeof message, format, values);
+    aw_make_printable(message, strlen(message));
+    diagnostic.message = aw_queue_copy(queue, aw_str_from(message)).data;
+    event->position = where;
+    event->diagnostic = aw_queue_copy_object(queue, &diagnostic, sizeof diagnostic);
+}
+
+void aw_report(aw_queue *queue, aw_rule rule, const aw_token *where, const char *format, ...)
+{
+    aw_position position = queue->position;
+    va_list values;
+
+    if (where && queue->frame) {
+        bool quoted = where->kind == AW_TOKEN_STRING || where->kind == AW_TOKEN_KEY;
+        position = aw_frame_locate(queue->frame, where->text - quoted);
+    }
+    va_start(values, format);
+    raise_rule(queue, rule, position, format, values);
+    va_end(values);
+}
+
+void aw_report_at(aw_queue *queue, aw_rule rule, aw_position where, const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    raise_rule(queue, rule, where, format, values);
+    va_end(values);
+}
+
+void aw_queue_reset(aw_queue *queue)
+{
+    if (queue->capacity > LARGEST_KEPT_QUEUE)
+        aw_queue_free(queue);
+    queue->count = 0;
+    queue->taken = 0;
+    if (queue->arena.used)
+        aw_arena_reset(queue->heap, &queue->arena);
+}
+
+void aw_queue_free(aw_queue *queue)
+{
+    aw_free(queue->heap, queue->events);
+    aw_arena_free(queue->heap, &queue->arena);
+    queue->events = NULL;
+    queue->capacity = 0;
+}

@@ -1,0 +1,65 @@
+/* The events, diagnostics among them, that wait for the caller. */
+#ifndef AW_EVENT_QUEUE_H
+#define AW_EVENT_QUEUE_H
+
+#include "base/arena.h"
+#include "event/frame.h"
+#include "event/rule.h"
+
+typedef struct aw_queue {
+    aw_heap *heap;
+    aw_event *events;
+    size_t count;
+    size_t taken;
+    size_t capacity;
+    aw_arena arena; /* For what the events point to. It is emptied with the queue. */
+    aw_event_set wanted;
+    aw_position position;  /* Given to each new event. */
+    const aw_frame *frame; /* The one being decoded, or NULL. */
+
+    bool last_is_unsound; /* Memory ran out while the last event was being filled. */
+    bool linting;
+    bool broken;
+    uint64_t fault_count; /* Diagnostics raised, whether or not they were delivered. */
+    bool raised[AW_RULE_COUNT];
+} aw_queue;
+
+static inline bool aw_queue_wants(const aw_queue *queue, aw_event_kind kind)
+{
+    return queue->wanted & AW_WANT(kind);
+}
+
+/* Adds an event for the caller to fill. NULL if it is not wanted, or on failure. */
+static inline aw_event *aw_queue_add(aw_queue *queue, aw_event_kind kind)
+{
+    if (!aw_queue_wants(queue, kind) || AW_UNLIKELY(queue->heap->failure) ||
+        !AW_RESERVE(queue->heap, queue->events, queue->capacity, queue->count + 1))
+        return NULL;
+    aw_event *event = &queue->events[queue->count++];
+    *event = (aw_event){.kind = kind, .position = queue->position};
+    return event;
+}
+
+/* Copies into the arena. */
+aw_str aw_queue_copy(aw_queue *queue, aw_str text);
+const void *aw_queue_copy_object(aw_queue *queue, const void *object, size_t size);
+
+/* `text`, or a copy of it with U+FFFD for what is not UTF-8, which draws a warning. */
+aw_str aw_queue_repair(aw_queue *queue, aw_str text);
+
+/* Whether raising `rule` can have any effect, for checks that cost something. */
+bool aw_queue_minds(const aw_queue *queue, aw_rule rule);
+
+/* Raises a diagnostic at the token `where` of the frame, or at the frame if that is NULL. */
+AW_PRINTF(4, 5)
+void aw_report(aw_queue *queue, aw_rule rule, const aw_token *where, const char *format, ...);
+
+AW_PRINTF(4, 5)
+void aw_report_at(aw_queue *queue, aw_rule rule, aw_position where, const char *format, ...);
+
+/* Makes room for new events, once all were taken. */
+void aw_queue_reset(aw_queue *queue);
+
+void aw_queue_free(aw_queue *queue);
+
+#endif

@@ -1,0 +1,30 @@
+/* The table of rules, which stands in rules.def. */
+#ifndef AW_EVENT_RULE_H
+#define AW_EVENT_RULE_H
+
+#include <agentwire/event.h>
+
+typedef enum aw_rule {
+#define RULE(constant, ...) AW_RULE_##constant,
+#include "event/rules.def"
+#undef RULE
+    AW_RULE_COUNT
+} aw_rule;
+
+/* In place of a severity: the rule raises nothing. */
+enum { AW_SILENT = -1 };
+
+typedef struct aw_rule_entry {
+    const char *id;
+    int reading;
+    int linting;
+    const char *meaning;
+} aw_rule_entry;
+
+extern const aw_rule_entry aw_rules[AW_RULE_COUNT];
+
+/* Whether an error under this rule means that the stream is broken, rather than that it truly
+ * reports a bad call or a run that went wrong. */
+bool aw_rule_breaks_stream(aw_rule rule);
+
+#endif

@@ -1,0 +1,144 @@
+/* What a dialect can say about a stream. assemble/ implements it, and knows no protocol.
+ *
+ * Text is copied where it must last. Tokens are those of the frame being decoded. Nothing here
+ * needs checking: a failure sticks on the heap, and an item that is 0 or has ended is ignored. */
+#ifndef AW_EVENT_SINK_H
+#define AW_EVENT_SINK_H
+
+#include "json/token.h"
+
+#include <agentwire/event.h>
+
+typedef struct aw_sink aw_sink;
+
+/* A step or message until it ends, or a call until it is done. 0 is none.
+ * Opening one outside a run starts a run. */
+typedef uint64_t aw_item;
+
+/* Runs */
+
+/* Takes the id, thread and model. A run that is still active is ended as truncated. */
+void aw_sink_run_start(aw_sink *sink, const aw_run *run);
+
+/* Ends every step, message and call; a call still open is truncated. `reason` may be absent. */
+void aw_sink_run_end(aw_sink *sink, aw_finish finish, aw_str reason);
+
+/* Ends the run as failed. With none active, fails the last one, or one of its own. */
+void aw_sink_run_fail(aw_sink *sink, aw_str code, aw_str message);
+
+bool aw_sink_in_run(const aw_sink *sink);
+
+/* Names the model, for a dialect that learns it after the start. */
+void aw_sink_run_model(aw_sink *sink, aw_str model);
+
+/* The stream stops short, although no run is active. `why` is in static storage. */
+void aw_sink_truncate(aw_sink *sink, const char *why);
+
+aw_item aw_sink_step_start(aw_sink *sink, aw_str name);
+void aw_sink_step_end(aw_sink *sink, aw_item item);
+void aw_sink_usage(aw_sink *sink, const aw_usage *usage);
+
+/* Passes on a value that the event model has no place for. */
+void aw_sink_other(aw_sink *sink, aw_str type, aw_token *value);
+
+/* Something could not be read, and may have held part of any call that is open. */
+void aw_sink_lose_record(aw_sink *sink);
+
+/* Something could not be read that was no part of an open call, but may have been another. */
+void aw_sink_lose_call(aw_sink *sink);
+
+/* The stream's own schema for a tool; NULL withdraws it. It is compiled when first needed. */
+void aw_sink_declare_tool(aw_sink *sink, aw_str name, aw_token *schema);
+
+/* Messages and calls alike */
+
+/* Appends a JSON string, joining what the producer cut in two. The one thing a stencil replays. */
+void aw_sink_append(aw_sink *sink, aw_item item, aw_token *string);
+
+/* Appends text that is decoded already. */
+void aw_sink_append_text(aw_sink *sink, aw_item item, aw_str text);
+
+/* States the whole text of an open call or a provisional message. What extends the text so far is
+ * appended; what contradicts it replaces it. Returns whether it contradicted. */
+bool aw_sink_restate(aw_sink *sink, aw_item item, aw_str text);
+
+/* The text so far of a call or a provisional message. It lasts until the item is next changed. */
+aw_str aw_sink_text(aw_sink *sink, aw_item item);
+
+/* `item` may be 0. */
+void aw_sink_signature(aw_sink *sink, aw_item item, aw_str signature);
+
+/* Messages */
+
+/* Takes everything but the index. An absent role is "assistant". */
+aw_item aw_sink_message_open(aw_sink *sink, const aw_message *message);
+void aw_sink_message_close(aw_sink *sink, aw_item item);
+
+/* Calls */
+
+typedef struct aw_call_info {
+    aw_str id;
+    aw_str name; /* Without one, the call is announced once it has one, or ends. */
+    aw_str message_id;
+    aw_str agent;
+    unsigned flags; /* AW_CALL_SERVER; AW_CALL_FREE_TEXT, whose text the dialect must quote. */
+} aw_call_info;
+
+typedef enum aw_closing {
+    AW_CLOSE_NORMAL,    /* Empty text is {}, and unfinished text is malformed. */
+    AW_CLOSE_CUT,       /* By a limit or an error: whole text stands, and any other is truncated. */
+    AW_CLOSE_WITHDRAWN, /* Truncated, whatever the text. */
+    /* These two leave a call with unfinished text suspended: it may be resumed until its result
+     * comes or its run ends. After PAUSE, which the producer only implied, so may an empty one. */
+    AW_CLOSE_REOPENABLE,
+    AW_CLOSE_PAUSE,
+} aw_closing;
+
+aw_item aw_sink_call_open(aw_sink *sink, const aw_call_info *info);
+
+/* Gives an open call the id or the name that it lacks. Either may be absent. */
+void aw_sink_call_identify(aw_sink *sink, aw_item item, aw_str id, aw_str name);
+
+/* Appends a JSON value as it was written, without tokenizing it again. */
+void aw_sink_call_value(aw_sink *sink, aw_item item, aw_token *value);
+
+/* Makes an open call malformed, whatever its text. `why` is in static storage. */
+void aw_sink_call_spoil(aw_sink *sink, aw_item item, const char *why);
+
+void aw_sink_call_close(aw_sink *sink, aw_item item, aw_closing closing);
+
+/* Reopens the suspended call with this id; 0 if there is none. */
+aw_item aw_sink_call_resume(aw_sink *sink, aw_str id);
+
+/* The oldest call that has no result and this id, or any id if it is absent; 0 if there is none. */
+aw_item aw_sink_call_waiting(aw_sink *sink, aw_str id);
+
+/* The call as it stands, for the aw_call_ getters; NULL once it is done. */
+const aw_call *aw_sink_call(aw_sink *sink, aw_item item);
+
+typedef enum aw_progress {
+    AW_TEXT_EMPTY, /* Or only white space. */
+    AW_TEXT_UNFINISHED,
+    AW_TEXT_WHOLE,
+    AW_TEXT_NOT_JSON,
+} aw_progress;
+
+/* How far an open call's text has come. A record that asks must not be called repeatable. */
+aw_progress aw_sink_call_progress(aw_sink *sink, aw_item item);
+
+/* A call as a snapshot of the conversation has it: new, known, or a correction of a known one.
+ * `id_is_old` says that the snapshot also has this id in an earlier turn. */
+void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text, bool id_is_old);
+
+/* Outputs */
+
+/* The whole output so far, as a JSON string. Only what is new in it is decoded. */
+void aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string);
+
+/* The output is now its first `keep` bytes (see aw_call_output()), followed by `text`. */
+void aw_sink_output_edit(aw_sink *sink, aw_item item, size_t keep, aw_str text);
+
+/* `item` may be 0, for a result whose call is not known. */
+void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error);
+
+#endif

@@ -1,0 +1,219 @@
+/* What lies between frames, and the choice of what starts next. */
+#include "frame/framer.h"
+
+#include "base/utf8.h"
+
+enum { RECORD_SEPARATOR = 0x1E, LONGEST_LOOK_AHEAD = 64 };
+
+void aw_framer_init(aw_framer *framer, aw_heap *heap, size_t max_record, size_t max_depth)
+{
+    *framer = (aw_framer){.input.heap = heap, .max_record = max_record, .line = 1};
+    aw_tokenizer_init(&framer->tokenizer, heap, max_depth);
+}
+
+void aw_framer_free(aw_framer *framer)
+{
+    aw_heap *heap = framer->input.heap;
+
+    aw_input_free(&framer->input);
+    aw_tokenizer_free(&framer->tokenizer);
+    aw_buf_free(heap, &framer->echo.text);
+    aw_buf_free(heap, &framer->joined);
+    aw_free(heap, framer->lines);
+}
+
+size_t aw_find_line_end(aw_str text, size_t from)
+{
+    for (size_t at = from; at < text.len; at += AW_VEC_SIZE) {
+        aw_vec bytes = aw_vec_load(text.data + at);
+        unsigned ends = aw_vec_mask(aw_vec_or(aw_vec_is(bytes, '\n'), aw_vec_is(bytes, '\r')));
+        if (ends) {
+            at += aw_first_bit(ends);
+            return at < text.len ? at : text.len;
+        }
+    }
+    return text.len;
+}
+
+void aw_framer_pass(aw_framer *framer, size_t len)
+{
+    while (len) {
+        aw_str text = {framer->input.window.data, len};
+        size_t end = aw_find_line_end(text, 0);
+        if (end == len) {
+            aw_input_consume(&framer->input, len);
+            framer->after_cr = false;
+            return;
+        }
+        bool ends_pair = framer->after_cr && end == 0 && text.data[0] == '\n';
+        framer->after_cr = text.data[end] == '\r';
+        aw_framer_pass_lines(framer, end + 1, !ends_pair);
+        len -= end + 1;
+    }
+}
+
+void aw_framer_add_line(aw_framer *framer, size_t start, aw_position position)
+{
+    if (AW_RESERVE(framer->input.heap, framer->lines, framer->line_capacity,
+                   framer->line_count + 1))
+        framer->lines[framer->line_count++] = (aw_frame_line){start, position};
+}
+
+void aw_framer_take_tape(aw_framer *framer, aw_frame *frame)
+{
+    const aw_tokenizer *tape = &framer->tokenizer;
+
+    frame->kind = tape->fault ? AW_FRAME_BROKEN : AW_FRAME_RECORD;
+    frame->root = tape->fault ? NULL : tape->tokens;
+    frame->token_flags = tape->seen_flags;
+    frame->fault = tape->fault;
+    frame->fault_at = tape->position;
+    frame->later_lines = framer->lines;
+    frame->later_line_count = framer->line_count;
+}
+
+static aw_framed pass(aw_framer *framer, size_t len)
+{
+    aw_framer_pass(framer, len);
+    return AW_FRAMER_MOVED;
+}
+
+static aw_framed skip_line(aw_framer *framer)
+{
+    aw_str window = framer->input.window;
+    size_t end = aw_find_line_end(window, 0);
+
+    if (end < window.len)
+        framer->state = AW_BETWEEN_FRAMES;
+    return window.len ? pass(framer, end) : AW_FRAMER_STARVED;
+}
+
+static void begin_frame(aw_framer *framer)
+{
+    framer->after_cr = false;
+    framer->line_count = 0;
+    framer->echo.head = 0;
+}
+
+static aw_framed begin_lines(aw_framer *framer, aw_frame *frame)
+{
+    begin_frame(framer);
+    framer->state = AW_IN_SSE;
+    framer->sse = (aw_sse_state){0};
+    return aw_frame_sse(framer, frame);
+}
+
+static aw_framed begin_json(aw_framer *framer, aw_frame *frame)
+{
+    begin_frame(framer);
+    framer->state = AW_IN_JSON;
+    framer->json.echo_sought = false;
+    aw_tokenizer_reset(&framer->tokenizer);
+    return aw_frame_json(framer, frame);
+}
+
+/* Many a log line starts with a bracket too. */
+static aw_framed begin_array(aw_framer *framer, aw_frame *frame)
+{
+    aw_str window = framer->input.window;
+    size_t at = 1;
+
+    while (at < window.len && at < LONGEST_LOOK_AHEAD && window.data[at] == ' ')
+        at++;
+    if (at == window.len && !aw_input_at_end(&framer->input))
+        return AW_FRAMER_STARVED;
+    if (at < window.len && !memchr("{]\r\n", window.data[at], 4))
+        return begin_lines(framer, frame);
+    if (framer->json.array == AW_NO_ARRAY)
+        framer->json.array = AW_ARRAY_OPENING;
+    return pass(framer, 1);
+}
+
+/* Files that were joined have a byte order mark each. */
+static aw_framed begin_mark(aw_framer *framer, aw_frame *frame)
+{
+    aw_str window = framer->input.window;
+
+    if (aw_str_starts_with(window, AW_STR(AW_BOM)))
+        return pass(framer, strlen(AW_BOM));
+    if (aw_str_starts_with(AW_STR(AW_BOM), window) && !aw_input_at_end(&framer->input))
+        return AW_FRAMER_STARVED;
+    return begin_lines(framer, frame);
+}
+
+static aw_framed resynchronise(aw_framer *framer)
+{
+    if (aw_framer_position(framer).column > framer->json.resync_column) {
+        framer->state = AW_SKIPPING_LINE;
+        return AW_FRAMER_MOVED;
+    }
+    framer->json.resync_column = 0;
+    return pass(framer, framer->input.window.data[0] == '}');
+}
+
+static aw_framed between_frames(aw_framer *framer, aw_frame *frame)
+{
+    aw_str window = framer->input.window;
+    size_t blank = 0;
+
+    while (blank < window.len &&
+           (aw_is_space(window.data[blank]) || window.data[blank] == RECORD_SEPARATOR))
+        blank++;
+    if (blank)
+        return pass(framer, blank);
+    if (!window.len)
+        return AW_FRAMER_STARVED;
+    if (framer->json.resync_column)
+        return resynchronise(framer);
+
+    switch (window.data[0]) {
+    case '{':
+        return begin_json(framer, frame);
+    case '[':
+        return begin_array(framer, frame);
+    case ']':
+        framer->json.array = AW_NO_ARRAY;
+        return pass(framer, 1);
+    case ',':
+        /* Outside an array, this may be what is left of a record. */
+        if (framer->json.array || framer->input.offset > framer->line_offset)
+            return pass(framer, 1);
+        return begin_lines(framer, frame);
+    case '\xEF':
+        return begin_mark(framer, frame);
+    default:
+        return begin_lines(framer, frame);
+    }
+}
+
+aw_framed aw_framer_next(aw_framer *framer, aw_frame *frame)
+{
+    if (framer->echo.following)
+        return AW_FRAMER_STARVED;
+    switch (framer->state) {
+    case AW_IN_SSE:
+        return aw_frame_sse(framer, frame);
+    case AW_IN_JSON:
+        return aw_frame_json(framer, frame);
+    case AW_SKIPPING_LINE:
+        return skip_line(framer);
+    default:
+        return between_frames(framer, frame);
+    }
+}
+
+bool aw_framer_extend(aw_framer *framer)
+{
+    if (framer->echo.following)
+        return aw_echo_follow(&framer->echo, &framer->input);
+    return aw_input_extend(&framer->input);
+}
+
+void aw_framer_restart(aw_framer *framer)
+{
+    aw_echo_stop(&framer->echo, &framer->input);
+    framer->after_cr = false;
+    aw_framer_pass(framer, framer->input.window.len);
+    framer->state = AW_BETWEEN_FRAMES;
+    framer->json = (aw_json_state){0};
+}

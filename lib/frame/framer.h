@@ -1,0 +1,110 @@
+/* Cuts the input into frames: SSE events, JSON records however they are laid out, and noise.
+ *
+ * Each frame is told by its own first bytes, so a stream may mix them. */
+#ifndef AW_FRAME_FRAMER_H
+#define AW_FRAME_FRAMER_H
+
+#include "event/frame.h"
+#include "frame/echo.h"
+
+typedef enum aw_framed {
+    AW_FRAMED,         /* The frame is filled. It lasts until the framer is next used. */
+    AW_FRAMER_MOVED,   /* Something was passed that is no frame. */
+    AW_FRAMER_STARVED, /* The window has nothing more to give. */
+} aw_framed;
+
+/* Part of the window; its place outlasts a move. A field that is absent starts at 0. */
+typedef struct aw_span {
+    size_t start;
+    size_t len;
+} aw_span;
+
+/* An unfinished SSE event. */
+typedef struct aw_sse_state {
+    size_t line_start; /* In the window, which starts where the event does. */
+    size_t searched;   /* No line ends between `line_start` and here. */
+    size_t line_count;
+    size_t data_count;
+    aw_span data, event, id;
+    aw_position data_position;
+    bool is_error, has_cr, has_noise, echo_sought;
+} aw_sse_state;
+
+typedef struct aw_json_state {
+    uintptr_t address; /* Where the tape's text was. */
+    bool echo_sought;
+    enum { AW_NO_ARRAY, AW_ARRAY_OPENING, AW_IN_ARRAY } array;
+    /* After a broken record, lines indented past this column are the rest of it. 0 otherwise. */
+    uint64_t resync_column;
+    /* Up to this offset, text was first read as part of a record that turned out broken. */
+    uint64_t reread_until;
+    uint64_t next_record_line;
+} aw_json_state;
+
+typedef struct aw_framer {
+    aw_input input;
+    aw_echo echo;
+    aw_tokenizer tokenizer;
+    size_t max_record;
+    enum { AW_BETWEEN_FRAMES, AW_IN_SSE, AW_IN_JSON, AW_SKIPPING_LINE } state;
+    uint64_t line;        /* Of the window's start. */
+    uint64_t line_offset; /* Where that line starts. */
+    bool after_cr;        /* An LF that comes next belongs to the last line's end. */
+    aw_sse_state sse;
+    aw_json_state json;
+    aw_buf joined; /* The data of an event with several data lines. */
+    aw_frame_line *lines;
+    size_t line_count;
+    size_t line_capacity;
+} aw_framer;
+
+void aw_framer_init(aw_framer *framer, aw_heap *heap, size_t max_record, size_t max_depth);
+void aw_framer_free(aw_framer *framer);
+
+aw_framed aw_framer_next(aw_framer *framer, aw_frame *frame);
+
+/* After starving: takes in more of what was fed. False if there is none. */
+bool aw_framer_extend(aw_framer *framer);
+
+/* Drops the unfinished frame. */
+void aw_framer_restart(aw_framer *framer);
+
+static inline aw_position aw_framer_position(const aw_framer *framer)
+{
+    uint64_t offset = framer->input.offset;
+
+    return (aw_position){offset, framer->line, offset - framer->line_offset + 1};
+}
+
+/* Whether the window starts a line on which a frame may start. */
+static inline bool aw_framer_at_rest(const aw_framer *framer)
+{
+    return framer->state == AW_BETWEEN_FRAMES && framer->input.offset == framer->line_offset &&
+           !framer->after_cr && !framer->json.resync_column;
+}
+
+/* Passes `len` bytes that make `count` whole lines. */
+static inline void aw_framer_pass_lines(aw_framer *framer, size_t len, size_t count)
+{
+    aw_input_consume(&framer->input, len);
+    framer->line += count;
+    framer->line_offset = framer->input.offset;
+}
+
+/* The rest is for the framer's own parts. */
+
+aw_framed aw_frame_sse(aw_framer *framer, aw_frame *frame);
+aw_framed aw_frame_json(aw_framer *framer, aw_frame *frame);
+
+/* The first CR or LF in padded text at or after `from`; its length if there is none. */
+size_t aw_find_line_end(aw_str text, size_t from);
+
+/* Passes any bytes, counting their lines. */
+void aw_framer_pass(aw_framer *framer, size_t len);
+
+void aw_framer_add_line(aw_framer *framer, size_t start, aw_position position);
+
+/* Gives the frame the outcome of tokenizing its text. */
+void aw_framer_take_tape(aw_framer *framer, aw_frame *frame);
+
+#endif

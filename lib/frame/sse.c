@@ -1,0 +1,261 @@
+/* Server-sent events, and the lines of noise among them. */
+#include "frame/framer.h"
+
+enum { LARGEST_KEPT_JOIN = 1024 * 1024 };
+
+typedef enum { BLANK, COMMENT, DATA, ERROR, EVENT, ID, NOISE } line_kind;
+
+static aw_str text_of(const aw_framer *framer, aw_span span)
+{
+    return span.start ? (aw_str){framer->input.window.data + span.start, span.len} : AW_NO_STR;
+}
+
+AW_INLINE bool take_field(aw_str line, aw_str name, aw_span *value)
+{
+    if (!aw_str_starts_with(line, name))
+        return false;
+    size_t skipped = name.len + (line.len > name.len && line.data[name.len] == ' ');
+    value->start += skipped;
+    value->len -= skipped;
+    return true;
+}
+
+/* Narrows `value` from the line to its field's value. */
+static line_kind classify(aw_str line, aw_span *value)
+{
+    if (!line.len)
+        return BLANK;
+    if (take_field(line, AW_STR("data:"), value))
+        return DATA;
+    if (take_field(line, AW_STR("event:"), value))
+        return EVENT;
+    if (take_field(line, AW_STR("id:"), value))
+        return ID;
+    if (aw_str_starts_with(line, AW_STR("retry:")) || line.data[0] == ':')
+        return COMMENT;
+    /* Some servers send an error so. Without the brace, it is a log line. */
+    if ((aw_str_starts_with(line, AW_STR("error: {")) ||
+         aw_str_starts_with(line, AW_STR("error:{"))) &&
+        take_field(line, AW_STR("error:"), value))
+        return ERROR;
+    if (aw_str_is(line, "data") && take_field(line, line, value))
+        return DATA;
+    return aw_str_trim(line).len ? NOISE : BLANK;
+}
+
+/* The position of `at`, which is on the current line. */
+static aw_position position_of(const aw_framer *framer, size_t at)
+{
+    const aw_sse_state *sse = &framer->sse;
+    aw_position start = aw_framer_position(framer);
+
+    return (aw_position){start.offset + at, start.line + sse->line_count,
+                         at - sse->line_start + (sse->line_count ? 1 : start.column)};
+}
+
+static aw_str data_of(const aw_framer *framer)
+{
+    const aw_sse_state *sse = &framer->sse;
+
+    return sse->data_count > 1 ? aw_buf_view(&framer->joined) : text_of(framer, sse->data);
+}
+
+static bool is_done(aw_str data)
+{
+    return data.len && data.data[0] != '{' && aw_str_is(aw_str_trim(data), "[DONE]");
+}
+
+static void tokenize_data(aw_framer *framer, aw_frame *frame)
+{
+    const aw_echo *echo = &framer->echo;
+    aw_tokenizer *tokenizer = &framer->tokenizer;
+    aw_str data = frame->record.text;
+
+    aw_tokenizer_reset(tokenizer);
+    if (echo->head > framer->sse.data.start && framer->sse.data_count == 1) {
+        size_t head = echo->head - framer->sse.data.start;
+        aw_tokenize(tokenizer, (aw_str){data.data, head}, false);
+        aw_tokenizer_skip_string_text(tokenizer, echo->matched, echo->token_flags);
+        frame->echo = (aw_str){data.data + head, echo->matched};
+    }
+    aw_tokenize_all(tokenizer, data);
+    aw_framer_take_tape(framer, frame);
+}
+
+/* Passes the lines that were taken. */
+static void end_event(aw_framer *framer)
+{
+    const aw_sse_state *sse = &framer->sse;
+
+    if (sse->line_count)
+        aw_framer_pass_lines(framer, sse->line_start, sse->line_count);
+    framer->state = AW_BETWEEN_FRAMES;
+}
+
+static aw_framed dispatch(aw_framer *framer, aw_frame *frame, bool closed)
+{
+    const aw_sse_state *sse = &framer->sse;
+    aw_str bytes = {framer->input.window.data, sse->line_start};
+    aw_position start = aw_framer_position(framer);
+    aw_str event = sse->is_error ? AW_STR("error") : text_of(framer, sse->event);
+
+    *frame = (aw_frame){
+        .kind = AW_FRAME_BROKEN,
+        .record = {data_of(framer), AW_FRAMING_SSE, event, text_of(framer, sse->id), start.offset},
+        .has_cr = sse->has_cr,
+        .lacks_blank_line = !closed,
+        .at_end = !closed && bytes.len == framer->input.window.len,
+        .position = sse->data_count ? sse->data_position : start,
+    };
+    if (closed && start.column == 1 && sse->data_count == 1 && !sse->has_noise &&
+        bytes.data[bytes.len - 1] == '\n')
+        frame->bytes = bytes;
+    if (is_done(frame->record.text))
+        frame->kind = AW_FRAME_DONE;
+    else if (sse->data_count)
+        tokenize_data(framer, frame);
+    end_event(framer);
+    return AW_FRAMED;
+}
+
+static aw_framed refuse_size(aw_framer *framer, aw_frame *frame)
+{
+    *frame = (aw_frame){
+        .kind = AW_FRAME_BROKEN,
+        .record = {AW_STR(""), .frame_offset = framer->input.offset},
+        .fault = AW_FAULT_SIZE,
+        .position = aw_framer_position(framer),
+    };
+    end_event(framer);
+    framer->state = AW_SKIPPING_LINE;
+    return AW_FRAMED;
+}
+
+/* Whether a field that the event has already must belong to the next one. */
+static bool starts_next_event(aw_framer *framer, line_kind kind)
+{
+    const aw_sse_state *sse = &framer->sse;
+    bool repeats = kind == DATA || kind == ERROR || (kind == EVENT && sse->event.start) ||
+                   (kind == ID && sse->id.start);
+
+    if (!repeats || sse->data_count != 1)
+        return false;
+    aw_tokenizer_reset(&framer->tokenizer);
+    return is_done(data_of(framer)) || aw_tokenize_all(&framer->tokenizer, data_of(framer));
+}
+
+static void add_data(aw_framer *framer, aw_span value)
+{
+    aw_sse_state *sse = &framer->sse;
+    aw_heap *heap = framer->input.heap;
+
+    if (sse->data_count++ == 0) {
+        sse->data = value;
+        sse->data_position = position_of(framer, value.start);
+        return;
+    }
+    if (sse->data_count == 2) {
+        aw_buf_recycle(heap, &framer->joined, LARGEST_KEPT_JOIN);
+        aw_buf_append(heap, &framer->joined, text_of(framer, sse->data));
+    }
+    aw_buf_push(heap, &framer->joined, '\n');
+    aw_framer_add_line(framer, framer->joined.len, position_of(framer, value.start));
+    aw_buf_append(heap, &framer->joined, text_of(framer, value));
+}
+
+static void next_line(aw_framer *framer, size_t end)
+{
+    aw_sse_state *sse = &framer->sse;
+    aw_str window = framer->input.window;
+
+    if (end < window.len && window.data[end++] == '\r') {
+        sse->has_cr = true;
+        framer->after_cr = end == window.len;
+        end += end < window.len && window.data[end] == '\n';
+    }
+    sse->line_start = sse->searched = end;
+    sse->line_count++;
+}
+
+/* Takes the line that ends at `end`. AW_FRAMER_STARVED means that the event goes on. */
+static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
+{
+    aw_sse_state *sse = &framer->sse;
+    aw_span value = {sse->line_start, end - sse->line_start};
+    aw_str line = {framer->input.window.data + value.start, value.len};
+    line_kind kind = classify(line, &value);
+    bool first = sse->line_count == 0;
+
+    if (starts_next_event(framer, kind))
+        return dispatch(framer, frame, false);
+    if (kind == DATA || kind == ERROR)
+        add_data(framer, value);
+    else if (kind == EVENT)
+        sse->event = value;
+    else if (kind == ID)
+        sse->id = value;
+    else if (kind == NOISE)
+        *frame = (aw_frame){AW_FRAME_NOISE,
+                            {line, .frame_offset = framer->input.offset},
+                            .at_end = end == framer->input.window.len,
+                            .position = position_of(framer, value.start)};
+    sse->is_error |= kind == ERROR;
+    sse->has_noise |= kind == NOISE;
+    next_line(framer, end);
+
+    if (kind == BLANK)
+        return dispatch(framer, frame, true);
+    if (first && (kind == NOISE || kind == COMMENT))
+        end_event(framer);
+    if (kind == NOISE)
+        return AW_FRAMED;
+    return first && kind == COMMENT ? AW_FRAMER_MOVED : AW_FRAMER_STARVED;
+}
+
+static bool start_echo(aw_framer *framer)
+{
+    aw_sse_state *sse = &framer->sse;
+    aw_str line = aw_str_skip(framer->input.window, sse->line_start);
+
+    if (!framer->echo.len || sse->echo_sought || !aw_str_starts_with(line, AW_STR("data:")))
+        return false;
+    sse->echo_sought = true;
+    size_t head =
+        sse->data_count ? 0 : aw_echo_find(&framer->echo, &framer->input, sse->line_start);
+    if (head)
+        aw_echo_start(&framer->echo, &framer->input, head);
+    return head;
+}
+
+aw_framed aw_frame_sse(aw_framer *framer, aw_frame *frame)
+{
+    aw_sse_state *sse = &framer->sse;
+    aw_framed result = AW_FRAMER_STARVED;
+
+    while (result == AW_FRAMER_STARVED) {
+        aw_str window = framer->input.window;
+        bool at_end = aw_input_at_end(&framer->input);
+
+        if (sse->line_start == window.len)
+            return at_end ? dispatch(framer, frame, false) : AW_FRAMER_STARVED;
+        if (framer->after_cr) {
+            framer->after_cr = false;
+            sse->searched = sse->line_start += window.data[sse->line_start] == '\n';
+            continue;
+        }
+        if (sse->line_count && window.data[sse->line_start] == '{')
+            return dispatch(framer, frame, false);
+        if (start_echo(framer))
+            return AW_FRAMER_MOVED;
+        if (framer->echo.head && sse->searched < framer->echo.head)
+            sse->searched = framer->echo.head + framer->echo.matched;
+
+        sse->searched = aw_find_line_end(window, sse->searched);
+        if (sse->searched > framer->max_record && sse->searched > sse->line_start)
+            return refuse_size(framer, frame);
+        if (sse->searched == window.len && !at_end)
+            return AW_FRAMER_STARVED;
+        result = take_line(framer, frame, sse->searched);
+    }
+    return result;
+}

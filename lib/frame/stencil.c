@@ -1,0 +1,250 @@
+#include "frame/stencil.h"
+
+#include "base/hash.h"
+
+enum { LONGEST_PATTERN = 2048, LONGEST_TAPE = 256, MOST_VALUES = 96 };
+enum { PATIENCE = 6, LONGEST_REST = 512 };
+
+/* How much a value has been seen to change between records with the same target. */
+typedef enum { CONSTANT, SAME_LENGTH, ANY_LENGTH } variation;
+
+typedef struct aw_stencil_value {
+    uint64_t place;
+    uint64_t hash;
+    uint64_t target;
+    uint32_t len;
+    variation varies;
+} value;
+
+typedef struct {
+    aw_heap *heap;
+    aw_stencils *stencils;
+    aw_stencil *stencil;
+    const char *at; /* The frame is in the stencil up to here. */
+    size_t segment_count;
+    size_t segment_start; /* In the pattern, where every segment starts a block. */
+    size_t len;
+    bool failed;
+    uint8_t low[LONGEST_PATTERN + AW_VEC_SIZE];
+    uint8_t span[LONGEST_PATTERN + AW_VEC_SIZE];
+} builder;
+
+const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const char *end, aw_str *id)
+{
+    const char *start = at;
+
+    if (hole == AW_HOLE_STRING) {
+        aw_string_scan scan = aw_string_scan_from(at, end);
+        return scan.stop == AW_STRING_CLOSED && scan.flags < AW_TOKEN_BAD_UTF8 ? scan.at : NULL;
+    }
+    if (hole == AW_HOLE_NUMBER) {
+        bool fraction;
+        size_t len = aw_number_scan_short(at, end, &fraction);
+        aw_number_state state = AW_NUMBER_START;
+        if (len)
+            return at + len;
+        at = aw_number_scan(at, end, &state);
+        return state >= AW_NUMBER_ZERO ? at : NULL;
+    }
+    for (unsigned len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len) {
+        aw_vec bytes = aw_vec_load(at);
+        aw_vec fits = hole == AW_HOLE_ID ? aw_vec_within(bytes, '!', '~') : aw_vec_is(bytes, ' ');
+        len = aw_first_bit(~aw_vec_mask(fits));
+    }
+    if (hole == AW_HOLE_ID)
+        *id = aw_str_between(start, at);
+    return at < end ? at : NULL;
+}
+
+static variation observe(builder *b, uint64_t place, aw_str text)
+{
+    aw_stencils *stencils = b->stencils;
+    value seen = {place, aw_hash_padded(b->heap->seed, text), b->stencil->target,
+                  (uint32_t)text.len, CONSTANT};
+    size_t i = 0;
+
+    while (i < stencils->value_count && stencils->values[i].place != place)
+        i++;
+    if (i < stencils->value_count) {
+        const value *last = &stencils->values[i];
+        seen.varies = last->varies;
+        if (last->target == seen.target && last->hash != seen.hash && seen.varies != ANY_LENGTH)
+            seen.varies = last->len == seen.len ? SAME_LENGTH : ANY_LENGTH;
+    } else {
+        i = i == MOST_VALUES ? 0 : i;
+        if (!AW_RESERVE(b->heap, stencils->values, stencils->value_capacity, i + 1))
+            return CONSTANT;
+        stencils->value_count = i + 1;
+    }
+    stencils->values[i] = seen;
+    return seen.varies;
+}
+
+static bool add_literal(builder *b, const char *end)
+{
+    size_t len = (size_t)(end - b->at);
+
+    b->failed |= b->len + len > LONGEST_PATTERN;
+    if (b->failed)
+        return false;
+    memcpy(b->low + b->len, b->at, len);
+    memset(b->span + b->len, 0, len);
+    b->len += len;
+    b->at = end;
+    return true;
+}
+
+static void add_hole(builder *b, aw_hole hole, aw_str text)
+{
+    b->failed |= b->segment_count == AW_STENCIL_SEGMENTS;
+    if (!add_literal(b, text.data))
+        return;
+    b->stencil->segments[b->segment_count++] =
+        (aw_stencil_segment){(uint16_t)(b->len - b->segment_start), (uint8_t)hole};
+    memset(b->low + b->len, 0, AW_VEC_SIZE);
+    memset(b->span + b->len, UINT8_MAX, AW_VEC_SIZE);
+    b->segment_start = b->len = (b->len + AW_VEC_SIZE - 1) / AW_VEC_SIZE * AW_VEC_SIZE;
+    b->at = aw_str_end(text);
+}
+
+/* An integer of constant length needs no hole: any digits will do, but no 0 to lead them. */
+static void add_digits(builder *b, aw_str digits)
+{
+    if (!add_literal(b, aw_str_end(digits)))
+        return;
+    size_t start = b->len - digits.len;
+    memset(b->low + start, '0', digits.len);
+    memset(b->span + start, 9, digits.len);
+    if (digits.len > 1) {
+        b->low[start] = '1';
+        b->span[start] = 8;
+    }
+}
+
+static void add_unused_value(builder *b, const aw_token *token, size_t ordinal)
+{
+    aw_str key = token[-1].kind == AW_TOKEN_KEY ? aw_token_raw(&token[-1]) : AW_NO_STR;
+    uint64_t place = ordinal + (key.len ? aw_hash_padded(b->heap->seed, key) : 0);
+    aw_str text = aw_token_raw(token);
+    variation varies = observe(b, place, text);
+
+    if (varies == CONSTANT)
+        return;
+    if (token->kind == AW_TOKEN_STRING)
+        add_hole(b, AW_HOLE_STRING, text);
+    else if (varies == SAME_LENGTH && !(token->flags & AW_TOKEN_FRACTION) && *text.data != '-')
+        add_digits(b, text);
+    else
+        add_hole(b, AW_HOLE_NUMBER, text);
+}
+
+static void add_record(builder *b, const aw_token *root, const aw_token *payload)
+{
+    const aw_token *last = root + root->len;
+    aw_str padding = {last->text, 0};
+
+    for (const aw_token *token = root + 1; token < last; token++) {
+        if (token == payload)
+            add_hole(b, AW_HOLE_PAYLOAD, aw_token_raw(token));
+        else if (!token->used && (token->kind == AW_TOKEN_STRING || token->kind == AW_TOKEN_NUMBER))
+            add_unused_value(b, token, (size_t)(token - root));
+    }
+    while (padding.data[-1] == ' ')
+        padding = (aw_str){padding.data - 1, padding.len + 1};
+    if (observe(b, 0, padding) != CONSTANT)
+        add_hole(b, AW_HOLE_SPACES, padding);
+}
+
+static void place_lines(aw_stencil *stencil, const aw_frame *frame)
+{
+    aw_str bytes = frame->bytes;
+    size_t before_text = (size_t)(frame->record.text.data - bytes.data);
+    size_t text_line = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < bytes.len; i++) {
+        if (i == before_text) {
+            text_line = count;
+            i += frame->record.text.len;
+        }
+        count += bytes.data[i] == '\n' || (bytes.data[i] == '\r' && bytes.data[i + 1] != '\n');
+    }
+    stencil->line_count = (uint16_t)count;
+    stencil->text_start =
+        (aw_position){before_text - (stencil->id_leads ? frame->record.id.len : 0), text_line,
+                      frame->position.column};
+}
+
+static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
+{
+    aw_stencil *stencil = b->stencil;
+    aw_str id = frame->record.id;
+
+    stencil->id_leads = id.data && id.data < frame->record.text.data;
+    if (stencil->id_leads)
+        add_hole(b, AW_HOLE_ID, id);
+    add_record(b, frame->root, payload);
+    if (id.data && !stencil->id_leads)
+        add_hole(b, AW_HOLE_ID, id);
+    add_hole(b, AW_HOLE_NONE, (aw_str){aw_str_end(frame->bytes), 0});
+
+    size_t count = b->len / AW_VEC_SIZE;
+    if (b->failed || !AW_RESERVE(b->heap, stencil->blocks, stencil->block_capacity, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        stencil->blocks[i] = (aw_stencil_block){aw_vec_load(b->low + i * AW_VEC_SIZE),
+                                                aw_vec_load(b->span + i * AW_VEC_SIZE)};
+    place_lines(stencil, frame);
+    return true;
+}
+
+/* The target's own slot, a free one, or the one after the latest. */
+static size_t choose_slot(aw_stencils *stencils, uint64_t target)
+{
+    for (size_t i = 0; i < stencils->count; i++)
+        if (stencils->slots[i].target == target)
+            return i;
+    if (stencils->count < AW_STENCIL_SLOTS)
+        return stencils->count++;
+    return (stencils->latest + 1) % AW_STENCIL_SLOTS;
+}
+
+/* Making and trying stencils that never hit would slow every record. */
+static bool should_rest(aw_stencils *stencils)
+{
+    if (stencils->rest) {
+        stencils->rest--;
+        return true;
+    }
+    if (++stencils->idle % (PATIENCE + AW_STENCIL_SLOTS))
+        return false;
+    stencils->rest = stencils->idle < LONGEST_REST / 4 ? stencils->idle * 4 : LONGEST_REST;
+    aw_stencils_drop(stencils);
+    return true;
+}
+
+void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *frame,
+                       const aw_token *payload, uint64_t target, bool sequenced)
+{
+    builder b;
+
+    if (!frame->bytes.data || frame->root->len > LONGEST_TAPE || should_rest(stencils))
+        return;
+    stencils->latest = choose_slot(stencils, target);
+    memset(&b, 0, offsetof(builder, low));
+    b.heap = heap;
+    b.stencils = stencils;
+    b.stencil = &stencils->slots[stencils->latest];
+    b.stencil->target = target;
+    b.stencil->sequenced = sequenced;
+    b.at = frame->bytes.data;
+    if (!build(&b, frame, payload))
+        aw_stencils_drop(stencils);
+}
+
+void aw_stencils_free(aw_heap *heap, aw_stencils *stencils)
+{
+    for (size_t i = 0; i < AW_STENCIL_SLOTS; i++)
+        aw_free(heap, stencils->slots[i].blocks);
+    aw_free(heap, stencils->values);
+}

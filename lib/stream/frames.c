@@ -1,0 +1,102 @@
+/* Takes one frame the full way: through its dialect, and then into the caches. */
+#include "stream/reader.h"
+
+#include "json/tape.h"
+
+bool aw_reader_use_dialect(aw_reader *reader, const aw_dialect *dialect)
+{
+    reader->decoder = aw_alloc(&reader->heap, dialect->state_size);
+    if (!reader->decoder)
+        return false;
+    *reader->decoder = (aw_decoder){&reader->heap, &reader->queue, &reader->sink, reader->choice};
+    reader->dialect = dialect;
+    reader->sink.remembers_calls = dialect->restates_calls;
+    return true;
+}
+
+static void announce_record(aw_reader *reader, const aw_frame *frame)
+{
+    aw_queue *queue = &reader->queue;
+    aw_event *event = aw_queue_add(queue, AW_EVENT_RECORD);
+
+    reader->record_count++;
+    if (event)
+        event->record = aw_queue_copy_object(queue, &frame->record, sizeof frame->record);
+    if (frame->has_cr)
+        aw_report(queue, AW_RULE_LINE_ENDING, NULL, "the lines of this event end in CR or CRLF");
+    if (frame->lacks_blank_line)
+        aw_report(queue, frame->at_end ? AW_RULE_UNFINISHED_EVENT : AW_RULE_MISSING_BLANK_LINE,
+                  NULL, "no blank line follows this event");
+}
+
+static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenced)
+{
+    aw_sink *sink = &reader->sink;
+    uint64_t fault_count = reader->queue.fault_count;
+
+    announce_record(reader, frame);
+    sink->appended = sink->snapshot = NULL;
+    bool repeatable = reader->dialect->decode(reader->decoder, frame->root);
+    if (!reader->caching || reader->heap.failure)
+        return;
+
+    if (!repeatable || !sink->appended || reader->queue.fault_count != fault_count)
+        aw_stencils_drop(&reader->stencils);
+    else if (!aw_queue_wants(&reader->queue, AW_EVENT_RECORD))
+        aw_stencils_learn(&reader->heap, &reader->stencils, frame, sink->appended,
+                          sink->appended_to, sequenced);
+    if (sink->snapshot)
+        sink->echo_item =
+            aw_echo_remember(&reader->framer.echo, &reader->framer.input, sink->snapshot)
+                ? sink->snapshot_of
+                : 0;
+}
+
+/* Whether the frame is new. One that the input's end cuts will be sent again. */
+static bool advance_cursor(aw_reader *reader, const aw_frame *frame, aw_frame_role role)
+{
+    if (!frame->record.id.data || role == AW_ROLE_LIFECYCLE || (frame->at_end && !frame->root))
+        return true;
+    return aw_cursor_advance(&reader->heap, &reader->cursor, frame->record.id,
+                             role == AW_ROLE_SEQUENCED);
+}
+
+static void route(aw_reader *reader, const aw_frame *frame)
+{
+    bool is_object = aw_tape_is(frame->root, AW_TOKEN_OBJECT);
+
+    if (!reader->dialect && is_object && !reader->preamble.refusal.len) {
+        const aw_dialect *detected = aw_dialect_detect(frame->root);
+        if (detected && !aw_reader_use_dialect(reader, detected))
+            return;
+    }
+    const aw_dialect *dialect = reader->preamble.refusal.len ? NULL : reader->dialect;
+    aw_frame_role role =
+        dialect && dialect->role_of ? dialect->role_of(reader->decoder, frame) : AW_ROLE_CONTENT;
+    if (role == AW_ROLE_HEARTBEAT || !advance_cursor(reader, frame, role))
+        return;
+
+    if (dialect && is_object) {
+        reader->preamble.in_headers = false;
+        decode_record(reader, frame, role == AW_ROLE_SEQUENCED);
+        /* The next run counts its events anew. */
+        if (role == AW_ROLE_LIFECYCLE && !reader->sink.in_run)
+            reader->cursor.next_number = 0;
+        return;
+    }
+    aw_stencils_drop(&reader->stencils);
+    if (dialect && dialect->decode_done && frame->kind == AW_FRAME_DONE) {
+        announce_record(reader, frame);
+        dialect->decode_done(reader->decoder);
+    } else if (frame->record.text.data) {
+        aw_reader_take_stray(reader, frame);
+    }
+}
+
+void aw_reader_take_frame(aw_reader *reader, const aw_frame *frame)
+{
+    reader->queue.frame = frame;
+    reader->queue.position = frame->position;
+    route(reader, frame);
+    reader->queue.frame = NULL;
+}

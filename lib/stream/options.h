@@ -1,0 +1,21 @@
+#ifndef AW_STREAM_OPTIONS_H
+#define AW_STREAM_OPTIONS_H
+
+#include "dialect/dialect.h"
+
+#include <agentwire/options.h>
+
+struct aw_options {
+    aw_allocator allocator;
+    const aw_dialect *dialect; /* NULL to detect it. */
+    aw_event_set events;
+    const aw_tools *tools;
+    size_t limits[AW_LIMIT_MEMORY + 1];
+    unsigned choice;
+    bool caching;
+};
+
+/* With no allocator. */
+extern const aw_options aw_default_options;
+
+#endif

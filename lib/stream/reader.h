@@ -1,0 +1,63 @@
+/* The reader's state. It wires the framer to a dialect, and the dialect to the sink. */
+#ifndef AW_STREAM_READER_H
+#define AW_STREAM_READER_H
+
+#include "assemble/assembler.h"
+#include "frame/cursor.h"
+#include "frame/framer.h"
+#include "frame/stencil.h"
+#include "stream/options.h"
+
+/* What the input has shown besides records. */
+typedef struct aw_preamble {
+    bool in_headers;    /* The last lines were an HTTP response's status and headers. */
+    bool refused;       /* The input is known to be a server's refusal, and was reported so. */
+    aw_buf refusal;     /* An HTTP status line that is not a success, until its body has come. */
+    aw_buf first_line;  /* Of noise, to say what the input is if it is no stream. */
+    bool is_error_body; /* That line is a server's message, or starts an HTML page. */
+} aw_preamble;
+
+struct aw_reader {
+    aw_heap heap;
+    aw_queue queue;
+    aw_framer framer;
+    aw_stencils stencils;
+    aw_cursor cursor;
+    aw_sink sink;
+    aw_preamble preamble;
+
+    const aw_dialect *dialect; /* NULL until it is known. */
+    aw_decoder *decoder;
+    unsigned choice;
+    bool caching;
+
+    enum { AW_SNIFFING, AW_READING, AW_ENDED } stage;
+    aw_status final_status; /* Once ended. */
+    bool cut;               /* The input ended inside a record. */
+    bool filled_inbox;      /* The last read from a descriptor gave all that was asked. */
+    uint64_t record_count;  /* Those that were parsed. */
+    uint64_t cached_count;
+    aw_buf feedback;
+};
+
+/* frames.c */
+
+bool aw_reader_use_dialect(aw_reader *reader, const aw_dialect *dialect);
+void aw_reader_take_frame(aw_reader *reader, const aw_frame *frame);
+
+/* strays.c: frames that are no record of the dialect. */
+
+void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame);
+
+/* Whether the input, by its first bytes, cannot be read at all. Reports why. */
+bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start);
+
+/* Reports an input that held no run. */
+void aw_reader_report_nothing(aw_reader *reader);
+
+/* cached.c */
+
+/* Takes records by their stencils, until one does not fit or enough events wait. */
+void aw_reader_take_cached(aw_reader *reader);
+
+#endif

@@ -1,0 +1,188 @@
+/* What is no record: noise, HTTP headers and refusals, broken JSON, and input that is not text. */
+#include "stream/reader.h"
+
+#include "base/utf8.h"
+#include "json/tape.h"
+
+enum { LONGEST_KEPT_LINE = 200 };
+
+bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start)
+{
+    const char *cause = aw_foreign_encoding(start);
+
+    if (!cause && aw_str_starts_with(start, AW_STR("\0")))
+        cause = "the input is binary, as AG-UI's protobuf encoding is, which cannot be read; "
+                "ask the server for Accept: text/event-stream";
+    if (cause)
+        aw_report(&reader->queue, AW_RULE_ENCODING, NULL, "%s", cause);
+    return cause != NULL;
+}
+
+static void keep_line(aw_reader *reader, aw_buf *place, aw_str line)
+{
+    aw_buf_set(&reader->heap, place,
+               (aw_str){line.data, line.len < LONGEST_KEPT_LINE ? line.len : LONGEST_KEPT_LINE});
+}
+
+static void report_refusal(aw_reader *reader, aw_str body)
+{
+    aw_preamble *preamble = &reader->preamble;
+    aw_str status = aw_buf_view(&preamble->refusal);
+
+    aw_report(&reader->queue, AW_RULE_HTTP_ERROR, NULL,
+              "the input is an HTTP error, not a stream: %.*s%s%.*s", AW_QUOTED(status),
+              status.len && body.len ? ": " : "", AW_QUOTED(body));
+    preamble->refusal.len = 0;
+    preamble->in_headers = false;
+    preamble->refused = true;
+}
+
+/* What an error body says; absent if the value is not one. */
+static aw_str message_of(aw_reader *reader, aw_token *body)
+{
+    static const char *const keys[] = {"error", "detail", "message"};
+
+    for (size_t i = 0; i < AW_COUNT(keys); i++) {
+        aw_token *value = aw_tape_get(body, keys[i]);
+        aw_token *inner = aw_tape_get(value, "message");
+        value = inner ? inner : value;
+        if (value)
+            return value->kind == AW_TOKEN_STRING
+                       ? aw_tape_text(&reader->heap, &reader->queue.arena, value)
+                       : aw_tape_json(value);
+    }
+    return AW_NO_STR;
+}
+
+/* Takes the status line and headers that curl -i prints. Returns whether the line was one. */
+static bool take_header(aw_reader *reader, aw_str line)
+{
+    aw_preamble *preamble = &reader->preamble;
+    const char *space = memchr(line.data, ' ', line.len);
+
+    if (aw_str_starts_with(line, AW_STR("HTTP/")) && space && space + 1 < aw_str_end(line)) {
+        preamble->in_headers = true;
+        keep_line(reader, &preamble->refusal, space[1] >= '4' ? aw_str_trim(line) : AW_STR(""));
+        return true;
+    }
+    const char *colon = memchr(line.data, ':', line.len);
+    preamble->in_headers &=
+        colon && colon > line.data && (!space || space > colon) && line.data[0] != '<';
+    return preamble->in_headers;
+}
+
+static size_t count_of(aw_str text, char byte)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < text.len; i++)
+        count += text.data[i] == byte;
+    return count;
+}
+
+/* Whether text that is no record may be what is left of one. */
+static bool looks_like_record(const aw_reader *reader, aw_str text)
+{
+    text = aw_str_trim(text);
+    if (text.len && aw_str_starts_with(AW_STR("data"), text))
+        return true;
+    if (aw_str_ends_with(text, AW_STR("}")) && count_of(text, '}') > count_of(text, '{'))
+        return true;
+    if (!reader->dialect || !reader->dialect->markers ||
+        (!count_of(text, '{') && !aw_str_contains(text, AW_STR("\":"))))
+        return false;
+    for (const char *const *marker = reader->dialect->markers; *marker; marker++)
+        if (aw_str_contains(text, aw_str_from(*marker)))
+            return true;
+    return false;
+}
+
+static void lose_broken_record(aw_reader *reader, const aw_frame *frame)
+{
+    aw_queue *queue = &reader->queue;
+    aw_position fault = aw_frame_locate(frame, frame->record.text.data + frame->fault_at);
+
+    if (frame->fault == AW_FAULT_SIZE)
+        aw_report(queue, AW_RULE_LIMIT_RECORD, NULL,
+                  "a record is larger than %zu bytes; --max-record raises the limit",
+                  reader->framer.max_record);
+    else if (frame->fault == AW_FAULT_DEPTH)
+        aw_report_at(queue, AW_RULE_LIMIT_DEPTH, fault,
+                     "a record nests deeper than %zu; --max-depth raises the limit",
+                     reader->sink.max_depth);
+    else if (frame->fault == AW_FAULT_CUT && frame->at_end)
+        reader->cut = true;
+    else
+        aw_report_at(queue, AW_RULE_SYNTAX, fault, "a record is not JSON: %s",
+                     aw_json_fault_text(frame->fault));
+    aw_sink_lose_record(&reader->sink);
+}
+
+static void skip_harmless(aw_reader *reader, const aw_frame *frame, aw_str text)
+{
+    aw_queue *queue = &reader->queue;
+
+    if (frame->kind == AW_FRAME_NOISE)
+        aw_report(queue, AW_RULE_NOISE, NULL, "a line that is no record is skipped: %.*s",
+                  AW_QUOTED(text));
+    else if (frame->root)
+        aw_report(queue, AW_RULE_NO_TYPE, NULL, "JSON that is no record is skipped: %.*s",
+                  AW_QUOTED(text));
+    else
+        aw_report(queue, AW_RULE_STRAY_DATA, NULL, "an event with the data \"%.*s\" is skipped",
+                  AW_QUOTED(text));
+}
+
+/* Keeps the first stray of a stream that may be none: above all, a server's message. */
+static void note_first(aw_reader *reader, aw_str text, aw_str message)
+{
+    aw_preamble *preamble = &reader->preamble;
+
+    if (reader->sink.run_count || preamble->first_line.len)
+        return;
+    preamble->is_error_body = message.data || aw_str_starts_with(text, AW_STR("<"));
+    keep_line(reader, &preamble->first_line, message.data ? message : text);
+}
+
+void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame)
+{
+    aw_str text = aw_str_trim(frame->record.text);
+    aw_str message = message_of(reader, frame->root);
+
+    if (frame->kind == AW_FRAME_NOISE && take_header(reader, text))
+        return;
+    if (reader->preamble.refusal.len) {
+        report_refusal(reader, message.data ? message : text);
+        return;
+    }
+    note_first(reader, text, message);
+    bool is_json = frame->kind == AW_FRAME_BROKEN && aw_str_starts_with(text, AW_STR("{"));
+    if (is_json || frame->fault == AW_FAULT_SIZE || frame->fault == AW_FAULT_DEPTH) {
+        lose_broken_record(reader, frame);
+    } else if (aw_str_is(frame->record.event, "error")) {
+        aw_sink_run_fail(&reader->sink, AW_NO_STR, message.data ? message : text);
+    } else if (!looks_like_record(reader, text)) {
+        skip_harmless(reader, frame, text);
+    } else if (frame->at_end && aw_str_starts_with(AW_STR("data"), text)) {
+        reader->cut = true;
+    } else {
+        aw_report(&reader->queue, AW_RULE_DAMAGED_FRAME, NULL,
+                  "this looks like a damaged record: %.*s", AW_QUOTED(text));
+        aw_sink_lose_record(&reader->sink);
+    }
+}
+
+void aw_reader_report_nothing(aw_reader *reader)
+{
+    aw_preamble *preamble = &reader->preamble;
+    aw_str first = aw_buf_view(&preamble->first_line);
+
+    reader->queue.position = (aw_position){0, 1, 1};
+    if (preamble->refusal.len || (preamble->is_error_body && !preamble->refused))
+        report_refusal(reader, first);
+    else if (first.len && !reader->record_count && !preamble->refused)
+        aw_report(&reader->queue, AW_RULE_UNRECOGNISED, NULL,
+                  "the input is no known stream; it starts: %.*s", AW_QUOTED(first));
+    else if (!preamble->refused)
+        aw_report(&reader->queue, AW_RULE_EMPTY, NULL, "the input holds no run");
+}

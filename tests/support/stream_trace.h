@@ -1,0 +1,34 @@
+/* A stream's events as text, a line each, for tests to compare. */
+#ifndef TESTS_SUPPORT_STREAM_TRACE_H
+#define TESTS_SUPPORT_STREAM_TRACE_H
+
+#include "support/test.h"
+
+#include <agentwire.h>
+
+/* The events that say what became of a stream's calls. */
+#define WANT_VERDICTS \
+    (AW_WANT(AW_EVENT_DIAGNOSTIC) | AW_WANT(AW_EVENT_CALL_DONE) | AW_WANT(AW_EVENT_RUN_END))
+
+/* Appends one event. `detailed` adds its position, and the wording of its messages. */
+void trace_event(aw_heap *heap, aw_buf *trace, const aw_event *event, bool detailed);
+
+/* Reads `stream`, lending `step` bytes at a time, and appends every event. Returns the status that
+ * ended it. */
+aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t step, aw_buf *trace,
+                       bool detailed);
+
+/* Asserts that every detail of the events is the same at many read sizes from 1 byte up, and with
+ * caching on and off, for the default events and for all. `options` may be NULL; its events and
+ * caching are overwritten. */
+void assert_cuts_do_not_matter(aw_str stream, aw_options *options);
+
+/* That, and that the stream gives the `expected` lines for the kinds in `events`. */
+void assert_trace(const char *stream, aw_options *options, aw_event_set events,
+                  const char *expected);
+
+/* `text` with every ' turned into ", so that JSON can be written without backslashes.
+ * The last few results stay valid. */
+const char *quoted(const char *text);
+
+#endif

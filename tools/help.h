@@ -1,0 +1,17 @@
+/* Help texts and suggestions, made from the table of commands. */
+#ifndef TOOLS_HELP_H
+#define TOOLS_HELP_H
+
+#include "command.h"
+
+#include <stdio.h>
+
+extern const option_spec help_option;
+
+void print_overview(FILE *to);
+void print_command_help(const command *chosen);
+
+/* The name that `word` may be a slip for, or NULL. NULL follows the last of `names`. */
+const char *nearest_name(aw_str word, const char *const *names);
+
+#endif

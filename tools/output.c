@@ -1,0 +1,120 @@
+#include "output.h"
+
+#include "command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void start_output(void)
+{
+    static char results[64 * 1024];
+    static char messages[4096];
+
+    signal(SIGPIPE, SIG_IGN);
+    setvbuf(stdout, results, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof results);
+    setvbuf(stderr, messages, _IOLBF, sizeof messages);
+}
+
+__attribute__((noreturn)) static void stop_writing(void)
+{
+    if (errno == EPIPE)
+        _exit(EXIT_FINE);
+    complain("cannot write the output: %s", strerror(errno));
+    _exit(EXIT_TROUBLE);
+}
+
+void print_bytes(aw_str bytes)
+{
+    if (bytes.len && fwrite_unlocked(bytes.data, 1, bytes.len, stdout) != bytes.len)
+        stop_writing();
+}
+
+void flush_output(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        stop_writing();
+}
+
+int finish_output(int status)
+{
+    flush_output();
+    return status;
+}
+
+aw_str finish_json_line(aw_json *json)
+{
+    aw_str line;
+
+    aw_json_separator(json, "\n");
+    aw_status status = aw_json_output(json, &line);
+    if (status != AW_OK)
+        die("%s", aw_status_text(status));
+    return line;
+}
+
+void print_json_line(aw_json *json)
+{
+    print_bytes(finish_json_line(json));
+    aw_json_clear(json);
+}
+
+void write_safely(FILE *to, aw_str text)
+{
+    const unsigned char *bytes = (const unsigned char *)text.data;
+
+    for (size_t i = 0; i < text.len; i++) {
+        if (bytes[i] == 0xC2 && i + 1 < text.len && bytes[i + 1] >= 0x80 && bytes[i + 1] < 0xA0)
+            fprintf(to, "\\u%04x", bytes[++i]);
+        else if ((bytes[i] < ' ' && bytes[i] != '\n' && bytes[i] != '\t') || bytes[i] == 0x7F)
+            fprintf(to, "^%c", bytes[i] ^ 0x40);
+        else
+            putc_unlocked(bytes[i], to);
+    }
+}
+
+bool wants_colour(FILE *to)
+{
+    const char *no_colour = getenv("NO_COLOR");
+
+    return (!no_colour || !*no_colour) && isatty(fileno(to));
+}
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list values)
+{
+    char message[2048];
+
+    vsnprintf(message, sizeof message, format, values);
+    fputs("agentwire: ", stderr);
+    write_safely(stderr, aw_str_from(message));
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+}
+
+void die(const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+    exit(EXIT_TROUBLE);
+}
+
+void *need(void *pointer)
+{
+    if (!pointer)
+        die("out of memory");
+    return pointer;
+}

@@ -1,0 +1,40 @@
+/* What the commands that read a stream share: options, the event loop and diagnostics. */
+#ifndef TOOLS_READING_H
+#define TOOLS_READING_H
+
+#include "command.h"
+
+/* --from, --tools, --choice and the limits. */
+extern const option_spec reading_options[];
+
+typedef void (*event_handler)(void *context, const aw_event *event);
+
+typedef struct {
+    const arguments *args;
+    aw_options *options;
+    aw_tools *tools;
+    /* Diagnostics whose rule starts so are not printed; NULL prints them all. */
+    const char *muted_rules;
+} reading;
+
+/* Applies the options, and loads the tools; exits if that fails. Diagnostics are always wanted. */
+reading start_reading(const arguments *args, aw_event_set events);
+void end_reading(reading *setup);
+
+/* Reads the input at `path` to its end. Prints its diagnostics on stderr, and gives every event to
+ * `handle`, which may be NULL.
+ *
+ * Returns EXIT_TROUBLE if the input could not be read; EXIT_WRONG if the stream is broken or a run
+ * failed or was truncated; otherwise EXIT_FINE, whatever the status of its calls. */
+int read_stream(const reading *setup, aw_reader *reader, const char *path, event_handler handle,
+                void *context);
+
+/* Prints FILE:LINE:COLUMN: SEVERITY: MESSAGE [RULE]. */
+void print_diagnostic(const char *path, aw_position position, const aw_diagnostic *diagnostic);
+
+static inline int worse_status(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+#endif
