@@ -3,6 +3,7 @@ project(agentwire VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Turns the event streams of AI agents into complete, validated tool calls")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(AGENTWIRE_HTTP "Build what needs libcurl and libmicrohttpd" ON)
 option(AGENTWIRE_TESTS "Build the tests, examples and benchmark drivers" OFF)
 option(AGENTWIRE_WERROR "Treat compiler warnings as errors" OFF)
 set(AGENTWIRE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -23,3 +23,7 @@ endforeach()
 
 install(TARGETS agentwire-static agentwire-shared)
 install(DIRECTORY include/ TYPE INCLUDE)
+
+if(AGENTWIRE_HTTP)
+  add_subdirectory(http)
+endif()

@@ -5,3 +5,8 @@ foreach(source ${examples})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE agentwire-static)
 endforeach()
+
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+target_link_libraries(test_with_replay PRIVATE PkgConfig::CHECK)
+add_test(NAME example_test_with_replay
+         COMMAND test_with_replay ${PROJECT_SOURCE_DIR}/tests/data/recordings/version-1.jsonl)

@@ -9,6 +9,8 @@
 #include <agentwire/json_writer.h>
 #include <agentwire/options.h>
 #include <agentwire/reader.h>
+#include <agentwire/recording.h>
+#include <agentwire/replay.h>
 #include <agentwire/schema.h>
 #include <agentwire/tools.h>
 #include <agentwire/value.h>

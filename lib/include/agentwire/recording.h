@@ -1,0 +1,98 @@
+/* Recordings: the bytes of a stream as they arrived, with their times, as JSON lines. */
+#ifndef AGENTWIRE_RECORDING_H
+#define AGENTWIRE_RECORDING_H
+
+#include <agentwire/reader.h>
+
+AW_BEGIN_DECLS
+
+/* Takes the next bytes of a stream, which last until it returns. False stops the stream. */
+typedef bool (*aw_bytes_handler)(void *context, aw_str bytes);
+
+/* Bytes, and their time in microseconds since the start. */
+typedef struct aw_piece {
+    aw_str bytes;
+    uint64_t us;
+} aw_piece;
+
+/* Where a stream came from. Any member may be NULL. */
+typedef struct aw_origin {
+    const char *url; /* Stored as aw_url_label() gives it. */
+    const char *content_type;
+    const char *program;
+} aw_origin;
+
+typedef enum aw_ending_kind {
+    AW_ENDING_UNKNOWN, /* Not yet reached, or the recorder was killed. */
+    AW_ENDING_CLOSED,
+    AW_ENDING_BROKEN, /* The connection or a read failed. */
+} aw_ending_kind;
+
+typedef struct aw_ending {
+    aw_ending_kind kind;
+    uint64_t us;
+    int exit_status;   /* A program's, as a shell gives it: 128 + N after signal N. */
+    const char *error; /* Why it broke, or NULL. */
+} aw_ending;
+
+/* Writes `url` without its credentials, query and fragment, cut to fit `size` bytes with a NUL. */
+AW_API void aw_url_label(const char *url, char *label, size_t size);
+
+/* Writes a recording. Each line goes out at once, so the file is usable at any moment. */
+typedef struct aw_recorder aw_recorder;
+
+/* Writes the header to `fd`, which stays the caller's. `origin` may be NULL.
+ *
+ * Returns AW_OK, after which the caller frees `*recorder`; AW_ERR_IO with errno set; or
+ * AW_ERR_NOMEM. */
+AW_API aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_origin *origin,
+                                   aw_recorder **recorder);
+
+/* These return as aw_recorder_start() does, and a failure sticks. */
+AW_API aw_status aw_recorder_add(aw_recorder *recorder, aw_piece piece);
+AW_API aw_status aw_recorder_end(aw_recorder *recorder, const aw_ending *ending);
+
+/* Accepts NULL. */
+AW_API void aw_recorder_free(aw_recorder *recorder);
+
+/* Takes the stream out of a recording, a line at a time. Any other input passes through as it is,
+ * so it can stand in front of every reader. */
+typedef struct aw_unpacker aw_unpacker;
+
+/* Returns NULL if memory ran out. */
+AW_API aw_unpacker *aw_unpacker_new(const aw_allocator *allocator);
+
+/* Accepts NULL. */
+AW_API void aw_unpacker_free(aw_unpacker *unpacker);
+
+/* Gives the next bytes of the file, at the start or after AW_MORE. They must stay as they are until
+ * aw_unpacker_next() returns something other than AW_OK. */
+AW_API void aw_unpacker_lend(aw_unpacker *unpacker, const void *bytes, size_t len);
+
+/* Says that no more bytes will come. */
+AW_API void aw_unpacker_finish(aw_unpacker *unpacker);
+
+/* Takes the next piece, which is never empty and lasts until the next call.
+ *
+ * Returns AW_OK; AW_MORE (lend or finish first); AW_END; or, with the cause in `error`, a failure
+ * that every later call repeats: AW_ERR_INVALID for a damaged line or a newer version, AW_ERR_LIMIT
+ * for a line of over 16 MiB, or AW_ERR_NOMEM. */
+AW_API aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_piece *piece, aw_error *error);
+
+/* aw_unpacker_next(), reading from the descriptor `fd` and finishing as needed. Returns AW_MORE
+ * only if `fd` does not block and has nothing to give, and AW_ERR_IO if a read fails. */
+AW_API aw_status aw_unpacker_read(aw_unpacker *unpacker, int fd, aw_piece *piece, aw_error *error);
+
+/* aw_reader_read() for a descriptor that may hold a recording. Also fails as the above does. */
+AW_API aw_status aw_unpacker_read_event(aw_unpacker *unpacker, int fd, aw_reader *reader,
+                                        const aw_event **event, aw_error *error);
+
+/* What the header says, from the first piece on; NULL if the input is no recording. */
+AW_API const aw_origin *aw_unpacker_origin(const aw_unpacker *unpacker);
+
+/* How the stream ended, after AW_END. Input that is no recording counts as closed. */
+AW_API const aw_ending *aw_unpacker_ending(const aw_unpacker *unpacker);
+
+AW_END_DECLS
+
+#endif

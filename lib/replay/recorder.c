@@ -1,0 +1,127 @@
+#include "base/utf8.h"
+#include "replay/base64.h"
+#include "replay/format.h"
+#include "json/writer.h"
+
+#include <agentwire/recording.h>
+
+#include <errno.h>
+#include <unistd.h>
+
+struct aw_recorder {
+    aw_heap heap;
+    int fd;
+    aw_json *json;
+    aw_buf encoded;
+    aw_status failure;
+};
+
+static aw_status write_all(int fd, aw_str text)
+{
+    while (text.len) {
+        ssize_t count = write(fd, text.data, text.len);
+        if (count < 0 && errno != EINTR)
+            return AW_ERR_IO;
+        text = aw_str_skip(text, count < 0 ? 0 : (size_t)count);
+    }
+    return AW_OK;
+}
+
+static void begin_line(aw_recorder *recorder, uint64_t us)
+{
+    aw_json_begin_object(recorder->json, NULL);
+    aw_json_int(recorder->json, "us", us < INT64_MAX ? (int64_t)us : INT64_MAX);
+}
+
+static aw_status end_line(aw_recorder *recorder)
+{
+    aw_str line;
+
+    aw_json_end_object(recorder->json);
+    aw_json_separator(recorder->json, "\n");
+    if (!recorder->failure)
+        recorder->failure = aw_json_output(recorder->json, &line);
+    if (!recorder->failure)
+        recorder->failure = write_all(recorder->fd, line);
+    aw_json_clear(recorder->json);
+    return recorder->failure;
+}
+
+static void add_if_present(aw_json *json, const char *key, const char *text)
+{
+    if (text)
+        aw_json_cstring(json, key, text);
+}
+
+static aw_status write_header(aw_recorder *recorder, const aw_origin *origin)
+{
+    char label[2048];
+
+    aw_json_begin_object(recorder->json, NULL);
+    aw_json_cstring(recorder->json, "agentwire", "recording");
+    aw_json_int(recorder->json, "version", AW_RECORDING_VERSION);
+    if (origin->url) {
+        aw_url_label(origin->url, label, sizeof label);
+        aw_json_cstring(recorder->json, "url", label);
+    }
+    add_if_present(recorder->json, "content_type", origin->content_type);
+    add_if_present(recorder->json, "program", origin->program);
+    return end_line(recorder);
+}
+
+aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_origin *origin,
+                            aw_recorder **recorder)
+{
+    aw_recorder *made = aw_heap_new_owner(allocator, sizeof *made);
+
+    *recorder = NULL;
+    if (!made)
+        return AW_ERR_NOMEM;
+    made->fd = fd;
+    made->json = aw_json_new_on(&made->heap);
+    aw_status status =
+        made->json ? write_header(made, origin ? origin : &(aw_origin){0}) : AW_ERR_NOMEM;
+    if (status == AW_OK)
+        *recorder = made;
+    else
+        aw_recorder_free(made);
+    return status;
+}
+
+aw_status aw_recorder_add(aw_recorder *recorder, aw_piece piece)
+{
+    for (aw_str rest = piece.bytes; rest.len && !recorder->failure;) {
+        aw_str part = {rest.data,
+                       rest.len < AW_LONGEST_RECORDED_PIECE ? rest.len : AW_LONGEST_RECORDED_PIECE};
+        begin_line(recorder, piece.us);
+        if (aw_utf8_is_valid(part)) {
+            aw_json_string(recorder->json, "text", part);
+        } else {
+            aw_base64_encode(&recorder->heap, &recorder->encoded, part);
+            aw_json_string(recorder->json, "base64", aw_buf_view(&recorder->encoded));
+        }
+        end_line(recorder);
+        rest = aw_str_skip(rest, part.len);
+    }
+    return recorder->failure;
+}
+
+aw_status aw_recorder_end(aw_recorder *recorder, const aw_ending *ending)
+{
+    if (ending->kind == AW_ENDING_UNKNOWN)
+        return recorder->failure;
+    begin_line(recorder, ending->us);
+    aw_json_cstring(recorder->json, "end", ending->kind == AW_ENDING_BROKEN ? "broken" : "closed");
+    aw_json_int(recorder->json, "exit_status", ending->exit_status & 0xFF);
+    add_if_present(recorder->json, "error", ending->error);
+    return end_line(recorder);
+}
+
+void aw_recorder_free(aw_recorder *recorder)
+{
+    if (!recorder)
+        return;
+    aw_json_free(recorder->json);
+    aw_buf_free(&recorder->heap, &recorder->encoded);
+    aw_heap_free_owner(&recorder->heap);
+}

@@ -1,0 +1,36 @@
+/* A file as timed pieces in the plan's framing, before speed and faults. */
+#ifndef AW_REPLAY_TIMELINE_H
+#define AW_REPLAY_TIMELINE_H
+
+#include "base/buf.h"
+#include "replay/splitter.h"
+
+#include <agentwire/replay.h>
+
+typedef struct aw_timeline {
+    aw_heap *heap;
+    const aw_replay_plan *plan;
+    int fd;
+    aw_unpacker *unpacker;
+    aw_piece unread;
+    aw_status status; /* Of the unpacker, once it has ended or failed. */
+
+    aw_splitter splitter;
+    aw_buf event;
+    aw_buf framed;
+    uint64_t events;
+    bool said_done;
+    bool has_stamp;
+    uint64_t latest_stamp;
+    uint64_t us;
+} aw_timeline;
+
+/* False if memory ran out. Close it either way. */
+bool aw_timeline_open(aw_timeline *timeline, aw_heap *heap, int fd, const aw_replay_plan *plan);
+void aw_timeline_close(aw_timeline *timeline);
+
+/* Returns AW_OK; AW_END, with the time of the end; or a failure, whose cause an earlier call may
+ * have left in `error`. */
+aw_status aw_timeline_next(aw_timeline *timeline, aw_piece *piece, aw_error *error);
+
+#endif
