@@ -11,6 +11,9 @@ add_test(NAME bench_workloads COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/bench/
 # tests/json/test_number.c becomes the target and the test json_number.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 list(FILTER suites EXCLUDE REGEX "node_modules")
+if(NOT AGENTWIRE_HTTP)
+  list(FILTER suites EXCLUDE REGEX "^http/")
+endif()
 foreach(source ${suites})
   string(REGEX REPLACE "/test_(.*)\\.c$" "_\\1" name ${source})
   string(REPLACE "/" "_" name ${name})
@@ -29,6 +32,23 @@ foreach(script ${scripts})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT AGENTWIRE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+# tests/interop/replay.test.mjs becomes the test interop_replay.
+file(GLOB interop_scripts CONFIGURE_DEPENDS interop/*.test.mjs)
+foreach(script ${interop_scripts})
+  string(REGEX REPLACE ".*/(.*)\\.test\\.mjs$" "interop_\\1" name ${script})
+  add_test(NAME ${name} COMMAND node ${script})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT AGENTWIRE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
+if(AGENTWIRE_HTTP)
+  find_package(Threads REQUIRED)
+  target_sources(http_client PRIVATE http/scripted_server.c)
+  target_link_libraries(http_client PRIVATE agentwire-http-static PkgConfig::CURL Threads::Threads)
+else()
+  set_tests_properties(cli_network interop_replay PROPERTIES DISABLED ON)
+endif()
 
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 add_executable(agentwire-bench bench/agentwire_bench.c)

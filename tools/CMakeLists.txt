@@ -1,5 +1,21 @@
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
-add_executable(agentwire ${command_sources})
-target_link_libraries(agentwire PRIVATE agentwire-static)
+list(FILTER command_sources EXCLUDE REGEX "/handover\\.c$")
+add_library(command-objects OBJECT ${command_sources})
+target_link_libraries(command-objects PUBLIC agentwire-static)
 
+add_executable(agentwire handover.c)
+target_link_libraries(agentwire PRIVATE command-objects)
 install(TARGETS agentwire)
+
+# network.h says why this is a second program.
+if(AGENTWIRE_HTTP)
+  pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74)
+  find_package(Threads REQUIRED)
+  file(GLOB network_sources CONFIGURE_DEPENDS network/*.c)
+  add_executable(agentwire-net ${network_sources})
+  target_link_libraries(agentwire-net PRIVATE
+    command-objects agentwire-http-static PkgConfig::MICROHTTPD Threads::Threads)
+  target_compile_definitions(agentwire PRIVATE NETWORK_PROGRAM="$<TARGET_FILE_NAME:agentwire-net>")
+  add_dependencies(agentwire agentwire-net)
+  install(TARGETS agentwire-net)
+endif()

@@ -45,6 +45,7 @@ struct arguments {
     char **operands; /* NULL follows the last. */
     size_t operand_count;
     char **after_dashes; /* The operands that follow "--"; NULL if there is none. */
+    char **invocation;   /* The whole command line as it was typed. NULL follows the last. */
 };
 
 /* NULL follows the last. */

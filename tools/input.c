@@ -1,11 +1,14 @@
 #include "input.h"
 
+#include "network.h"
 #include "output.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,9 +19,37 @@ static bool is_stdin(const char *path)
     return !strcmp(path, "-");
 }
 
+bool is_url(const char *path)
+{
+    return !strncasecmp(path, "http://", 7) || !strncasecmp(path, "https://", 8);
+}
+
+static bool has_scheme(const char *path)
+{
+    return !strncmp(path + strcspn(path, ":/"), "://", 3);
+}
+
 const char *input_name(const char *path)
 {
-    return is_stdin(path) ? "<stdin>" : path;
+    static struct label {
+        struct label *earlier;
+        char text[2048];
+    } * labels;
+    struct label made = {.earlier = labels};
+
+    if (!has_scheme(path))
+        return is_stdin(path) ? "<stdin>" : path;
+    aw_url_label(path, made.text, sizeof made.text);
+    if (!labels || strcmp(labels->text, made.text) != 0) {
+        labels = need(malloc(sizeof made));
+        *labels = made;
+    }
+    return labels->text;
+}
+
+bool copy_to_file(void *file, aw_str bytes)
+{
+    return fwrite(bytes.data, 1, bytes.len, file) == bytes.len;
 }
 
 static void wait_for(int fd)
@@ -31,8 +62,7 @@ static void wait_for(int fd)
     poll(&watch, 1, -1);
 }
 
-/* Returns 0, or the errno of a failed read. */
-static int read_descriptor(int fd, bytes_handler handle, void *context)
+int read_descriptor(int fd, bytes_handler handle, void *context)
 {
     static _Alignas(64) char buffer[READ_SIZE];
     struct stat about;
@@ -49,7 +79,13 @@ static int read_descriptor(int fd, bytes_handler handle, void *context)
     }
 }
 
-int read_input(const char *path, bytes_handler handle, void *context)
+static int fail_on(const char *path, const char *cause)
+{
+    complain("%s: %s", input_name(path), cause);
+    return EXIT_TROUBLE;
+}
+
+static int read_file(const char *path, bytes_handler handle, void *context)
 {
     int fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     int cause = fd < 0 ? errno : read_descriptor(fd, handle, context);
@@ -58,6 +94,68 @@ int read_input(const char *path, bytes_handler handle, void *context)
         close(fd);
     if (!cause)
         return EXIT_FINE;
-    complain("%s: %s", input_name(path), strerror(cause));
-    return EXIT_TROUBLE;
+    return fail_on(path, has_scheme(path) ? "only http and https are allowed" : strerror(cause));
+}
+
+static int read_bytes(const arguments *args, aw_reader *reader, const char *path,
+                      bytes_handler handle, void *context)
+{
+    if (!is_url(path))
+        return read_file(path, handle, context);
+    download job = {.args = args, .reader = reader, .handle = handle, .context = context};
+    return download_url(&job, path) ? EXIT_FINE : fail_on(path, job.error.message);
+}
+
+int read_raw_input(const arguments *args, const char *path, bytes_handler handle, void *context)
+{
+    return read_bytes(args, NULL, path, handle, context);
+}
+
+typedef struct {
+    aw_unpacker *unpacker;
+    bytes_handler handle;
+    void *context;
+    aw_status status; /* AW_OK if the handler has stopped. */
+    aw_error error;
+} unpacking;
+
+static bool unpack(void *context, aw_str bytes)
+{
+    unpacking *job = context;
+    aw_piece piece;
+
+    aw_unpacker_lend(job->unpacker, bytes.data, bytes.len);
+    while ((job->status = aw_unpacker_next(job->unpacker, &piece, &job->error)) == AW_OK)
+        if (!job->handle(job->context, piece.bytes))
+            break;
+    return job->status == AW_MORE;
+}
+
+void mention_ending(const char *path, const aw_ending *ending)
+{
+    if (ending->kind == AW_ENDING_UNKNOWN)
+        complain("%s: warning: the recording was stopped before its end", input_name(path));
+    else if (ending->kind == AW_ENDING_BROKEN)
+        complain("%s: warning: the recorded stream broke: %s", input_name(path),
+                 ending->error ? ending->error : "no cause is given");
+}
+
+int read_input_with(const arguments *args, aw_reader *reader, const char *path,
+                    bytes_handler handle, void *context)
+{
+    unpacking job = {need(aw_unpacker_new(NULL)), handle, context, AW_MORE, {""}};
+    int status = read_bytes(args, reader, path, unpack, &job);
+
+    aw_unpacker_finish(job.unpacker);
+    if (job.status == AW_MORE)
+        unpack(&job, aw_str_from(""));
+    if (job.status == AW_END)
+        mention_ending(path, aw_unpacker_ending(job.unpacker));
+    aw_unpacker_free(job.unpacker);
+    return job.status < 0 ? fail_on(path, job.error.message) : status;
+}
+
+int read_input(const char *path, bytes_handler handle, void *context)
+{
+    return read_input_with(NULL, NULL, path, handle, context);
 }

@@ -1,17 +1,19 @@
 #include "command.h"
 #include "help.h"
+#include "input.h"
+#include "network.h"
 #include "output.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 extern const command calls_command;
+extern const command record_command;
+extern const command replay_command;
 extern const command result_command;
 
 const command *const commands[] = {
-    &calls_command,
-    &result_command,
-    NULL,
+    &calls_command, &result_command, &record_command, &replay_command, NULL,
 };
 
 static const command *find_command(const char *name)
@@ -29,10 +31,26 @@ static const command *find_command(const char *name)
     die("there is no command \"%s\"; see 'agentwire --help'", name);
 }
 
-static int run(int argc, char **argv)
+/* `argv` starts at the command's name, which follows the program's. */
+static int run_command(const command *chosen, int argc, char **argv)
 {
+    size_t size = ((size_t)argc + 2) * sizeof *argv;
+    char **invocation = memcpy(need(malloc(size)), argv - 1, size); /* getopt reorders argv. */
     arguments args;
 
+    parse_arguments(chosen, argc, argv, &args);
+    args.invocation = invocation;
+    for (size_t i = 0; i < args.operand_count; i++)
+        if (is_url(args.operands[i]))
+            enter_network(&args);
+    int status = chosen->run(&args);
+    free(args.options);
+    free(invocation);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
     if (!strcmp(argv[0], "--version")) {
         printf("agentwire %s\n", aw_version());
         return EXIT_FINE;
@@ -44,10 +62,7 @@ static int run(int argc, char **argv)
             print_overview(stdout);
         return EXIT_FINE;
     }
-    parse_arguments(find_command(argv[0]), argc, argv, &args);
-    int status = args.command->run(&args);
-    free(args.options);
-    return status;
+    return run_command(find_command(argv[0]), argc, argv);
 }
 
 int main(int argc, char **argv)

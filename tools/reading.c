@@ -1,6 +1,7 @@
 #include "reading.h"
 
 #include "input.h"
+#include "network.h"
 #include "output.h"
 
 #include <inttypes.h>
@@ -17,6 +18,7 @@ const option_spec reading_options[] = {
     {"max-depth", 0, "N", "Limit the nesting of JSON (512)"},
     {"max-open", 0, "N", "Limit the calls and messages open at once (10000)"},
     {"max-memory", 0, "BYTES", "Limit the memory of the reader (1G)"},
+    URL_OPTIONS,
     {0},
 };
 
@@ -143,7 +145,7 @@ int read_stream(const reading *setup, aw_reader *reader, const char *path, event
                 void *context)
 {
     event_loop loop = {setup, reader, path, handle, context, AW_MORE, 0, false};
-    int status = read_input(path, take_bytes, &loop);
+    int status = read_input_with(setup->args, reader, path, take_bytes, &loop);
 
     if (status != EXIT_FINE && !aw_reader_record_count(reader))
         return status;

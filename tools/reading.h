@@ -4,7 +4,7 @@
 
 #include "command.h"
 
-/* --from, --tools, --choice and the limits. */
+/* --from, --tools, --choice, the limits and the options of a URL. */
 extern const option_spec reading_options[];
 
 typedef void (*event_handler)(void *context, const aw_event *event);

@@ -277,11 +277,11 @@ START_TEST(credentials_stay_with_their_origin)
     char text[256];
 
     start_server(&other);
-    snprintf(text, sizeof text, STATUS(302, "Location: %s\r\n", ""), other.url + (_i ? 5 : 0));
+    snprintf(text, sizeof text, STATUS(302, "Location: %.60s\r\n", ""), other.url + (_i ? 5 : 0));
     SCRIPT(closing(STATUS(302, "Location: /near\r\n", "")), closing(text));
     aw_request_free(request);
     char url[128];
-    snprintf(url, sizeof url, "http://user:secret@%s", server.url + strlen("http://"));
+    snprintf(url, sizeof url, "http://user:secret@%.50s", server.url + strlen("http://"));
     request = aw_request_new(NULL, url);
     aw_request_add_header(request, "X-Api-Key", "secret");
     ck_assert_int_eq(stream(), AW_OK);

@@ -1,0 +1,113 @@
+"""`record`, `replay` to stdout, and recordings as input."""
+
+import json
+import signal
+import subprocess
+import time
+import unittest
+
+from harness import AGENTWIRE, ROOT, Case, run
+
+FIXTURE = ROOT / "tests/data/recordings/version-1.jsonl"
+NIMINAL = b"""\
+{"version":1,"type":"session_start","session_id":"1"}
+{"version":1,"type":"run_start","session_id":"1","turn_id":"t","run_id":"t","prompt":"Hi"}
+"""
+NIMINAL_ERROR = b'{"version":1,"type":"error","session_id":"1","turn_id":"t","message":"no"}\n'
+
+
+def replay(*arguments, **more):
+    return run("replay", "--speed", "0", *arguments, **more)
+
+
+class Record(Case):
+    def setUp(self):
+        super().setUp()
+        self.out = self.folder / "out.jsonl"
+
+    def test_a_command_is_recorded_with_its_bytes_and_status(self):
+        script = r"printf 'a\377\000'; printf 'b\n'; exit 7 # secret"
+        done = run("record", "--tee", "-o", self.out, "--", "sh", "-c", script)
+        self.assertEqual((done.returncode, done.stdout), (7, b"a\xff\0b\n"))
+        self.assertNotIn("secret", self.out.read_text())
+        again = replay(self.out)
+        self.assertEqual((again.returncode, again.stdout, again.stderr), (7, done.stdout, b""))
+
+    def test_a_signal_is_a_status_and_sigpipe_is_not_left_ignored(self):
+        run("record", "-o", self.out, "--", "sh", "-c", "kill -PIPE $$")
+        self.assertEqual(replay(self.out).returncode, 128 + signal.SIGPIPE)
+
+    def test_a_file_is_replaced_only_by_force_and_only_by_a_stream(self):
+        self.out.write_text("precious" * 100)
+        self.assertIn(b"--force", run("record", "-o", self.out, "--", "true").stderr)
+        self.assertEqual(run("record", "-fo", self.out, "--", self.folder / "no").returncode, 2)
+        self.assertEqual(run("record", "-fo", self.out, self.out).returncode, 2)
+        self.assertEqual(self.out.read_text(), "precious" * 100)
+        self.assertEqual(run("record", "-fo", self.out, "--", "echo", "new").returncode, 0)
+        self.assertEqual(replay(self.out).stdout, b"new\n")
+
+    def test_a_missing_command_leaves_no_file(self):
+        self.assertEqual(run("record", "-o", self.out, "--", self.folder / "no").returncode, 2)
+        self.assertFalse(self.out.exists())
+
+    def test_a_full_disk_is_an_error(self):
+        done = run("record", "-fo", "/dev/full", "--", "echo", "x")
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"No space", done.stderr)
+
+    def test_a_killed_recorder_leaves_what_it_had(self):
+        command = [AGENTWIRE, "record", "--tee", "-o", self.out, "--", "cat"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
+            recorder.stdin.write(b"so far\n")
+            recorder.stdin.flush()
+            recorder.stdout.readline()
+            recorder.kill()
+        done = replay(self.out)
+        self.assertEqual(done.stdout, b"so far\n")
+        self.assertIn(b"stopped before its end", done.stderr)
+
+    def test_pauses_are_recorded_and_kept(self):
+        run("record", "-o", self.out, "--", "sh", "-c", "sleep 0.2; echo late")
+        self.assertGreaterEqual(json.loads(self.out.read_text().splitlines()[1])["us"], 200_000)
+        start = time.monotonic()
+        run("replay", self.out)
+        self.assertGreaterEqual(time.monotonic() - start, 0.2)
+
+
+class Replay(Case):
+    def test_a_recording_reads_as_its_stream_however_it_was_saved(self):
+        expected = run("calls", stdin=replay(FIXTURE).stdout).stdout
+        self.assertIn("Zürich".encode(), expected)
+        saved = b"\xef\xbb\xbf" + FIXTURE.read_bytes().replace(b"\n", b"\r\n")
+        for done in run("calls", FIXTURE), run("calls", stdin=saved):
+            self.assertEqual((done.returncode, done.stdout, done.stderr), (0, expected, b""))
+
+    def test_a_newer_version_is_refused_by_name(self):
+        for command in "calls", "replay":
+            done = run(command, stdin=b'{"agentwire":"recording","version":2}\n')
+            self.assertEqual((done.returncode, done.stdout), (2, b""))
+            self.assertIn(b"format version 2", done.stderr)
+
+    def test_a_plain_niminal_stream_exits_as_niminal_did(self):
+        self.assertEqual(replay(stdin=NIMINAL).returncode, 0)
+        self.assertEqual(replay(stdin=NIMINAL + NIMINAL_ERROR).returncode, 1)
+        self.assertEqual(replay(stdin=b'{"type":"RUN_ERROR","message":"no"}\n').returncode, 0)
+
+    def test_cuts_fall_where_they_are_put(self):
+        whole = replay(FIXTURE).stdout
+        self.assertEqual(replay("--cut-after", "10", FIXTURE).stdout, whole[:10])
+        self.assertEqual(
+            replay("--cut-after-events", "2", FIXTURE).stdout, whole[: whole.index(b"id: 3")]
+        )
+        cuts = [replay("--cut-after", "random", "--seed", s, stdin=whole).stdout for s in "112"]
+        self.assertEqual(cuts[0], cuts[1])
+        self.assertNotEqual(cuts[0], cuts[2])
+
+    def test_wrong_options_are_usage_errors(self):
+        for options in ["--chunk", "0"], ["--speed", "-1"], ["--once"], ["--delay", "soon"]:
+            done = run("replay", *options, FIXTURE)
+            self.assertEqual((done.returncode, done.stdout), (2, b""))
+
+
+if __name__ == "__main__":
+    unittest.main()

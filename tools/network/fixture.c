@@ -1,0 +1,88 @@
+#include "fixture.h"
+
+#include "../input.h"
+#include "../output.h"
+#include "../playing.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+static const struct {
+    const char *dialect;
+    aw_replay_framing framing;
+} sse_dialects[] = {
+    {"ag-ui", AW_REPLAY_SSE},
+    {"anthropic", AW_REPLAY_SSE_NAMED},
+    {"gemini", AW_REPLAY_SSE},
+    {"openai-chat", AW_REPLAY_SSE_DONE},
+    {"openai-responses", AW_REPLAY_SSE_NAMED},
+};
+
+static aw_replay_framing framing_on_the_wire(const stream_watch *watch)
+{
+    aw_str dialect = aw_str_from(aw_reader_dialect(watch->reader));
+    aw_replay_framing framing = AW_REPLAY_AS_IS;
+
+    for (size_t i = 0; i < sizeof sse_dialects / sizeof sse_dialects[0]; i++)
+        if (watch->framing == AW_FRAMING_JSON_LINES && aw_str_is(dialect, sse_dialects[i].dialect))
+            framing = sse_dialects[i].framing;
+    /* [DONE] would make a stream that stops short look whole. */
+    if (framing == AW_REPLAY_SSE_DONE && aw_reader_outcome(watch->reader) == AW_OUTCOME_TRUNCATED)
+        return AW_REPLAY_SSE;
+    return framing;
+}
+
+static bool fits_header(const char *text)
+{
+    for (const char *at = text; *at; at++)
+        if (*at < ' ' || *at > '~')
+            return false;
+    return *text != '\0';
+}
+
+static const char *content_type_of(const aw_origin *origin, aw_framing framing)
+{
+    static const char *const types[] = {
+        [AW_FRAMING_SSE] = "text/event-stream",
+        [AW_FRAMING_JSON_LINES] = "application/x-ndjson",
+        [AW_FRAMING_JSON_ARRAY] = "application/json",
+    };
+
+    if (origin && origin->content_type && fits_header(origin->content_type))
+        return origin->content_type;
+    return types[framing];
+}
+
+fixture load_fixture(const char *path)
+{
+    fixture file = {.name = input_name(path), .fd = open_playable(path, true)};
+    aw_unpacker *unpacker = need(aw_unpacker_new(NULL));
+    stream_watch watch = start_watch();
+    aw_status status;
+    aw_error error;
+    aw_piece piece;
+
+    while ((status = aw_unpacker_read(unpacker, file.fd, &piece, &error)) == AW_OK)
+        watch_bytes(&watch, piece.bytes);
+    if (status != AW_END)
+        die("%s: %s", file.name, error.message);
+    watch_bytes(&watch, aw_str_from(NULL));
+    mention_ending(path, aw_unpacker_ending(unpacker));
+
+    const aw_origin *origin = aw_unpacker_origin(unpacker);
+    file.framing = origin ? AW_REPLAY_AS_IS : framing_on_the_wire(&watch);
+    snprintf(file.content_type, sizeof file.content_type, "%s",
+             content_type_of(origin, file.framing ? AW_FRAMING_SSE : watch.framing));
+    aw_reader_free(watch.reader);
+    aw_unpacker_free(unpacker);
+    return file;
+}
+
+/* Unlike dup(), this gives an offset of its own; unlike the path, it works for a spooled pipe. */
+int reopen_fixture(const fixture *file)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file->fd);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}

@@ -1,0 +1,129 @@
+#include "playback.h"
+
+#include "../output.h"
+#include "../playing.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SEND_SIZE = 16 * 1024 };
+
+struct playback {
+    const fixture *file;
+    int fd;
+    int socket;
+    aw_player *player;
+    bool keeps_pieces;
+    uint64_t start_us;
+    aw_piece unsent;
+    aw_status status;
+    atomic_bool finished;
+};
+
+static void take_piece(playback *playing)
+{
+    aw_error error;
+
+    playing->status = aw_player_next(playing->player, &playing->unsent, &error);
+    if (playing->status < 0)
+        complain("%s: %s", playing->file->name, error.message);
+    playing->finished = playing->status == AW_END && !aw_player_was_cut(playing->player);
+}
+
+playback *start_playback(const fixture *file, aw_replay_plan plan,
+                         struct MHD_Connection *connection)
+{
+    playback *playing = need(calloc(1, sizeof *playing));
+    aw_error error;
+
+    playing->file = file;
+    playing->socket =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    playing->start_us = now_us();
+    playing->fd = reopen_fixture(file);
+    plan.framing = file->framing;
+    plan.resume_after = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Last-Event-ID");
+    if (playing->fd < 0 ||
+        aw_player_open(NULL, playing->fd, &plan, &playing->player, &error) != AW_OK) {
+        complain("%s: %s", file->name, playing->fd < 0 ? strerror(errno) : error.message);
+        free_playback(playing);
+        return NULL;
+    }
+    take_piece(playing);
+    playing->keeps_pieces =
+        plan.chunk || (plan.speed > 0 && aw_unpacker_origin(aw_player_source(playing->player)));
+    return playing;
+}
+
+void free_playback(playback *playing)
+{
+    if (!playing)
+        return;
+    aw_player_free(playing->player);
+    if (playing->fd >= 0)
+        close(playing->fd);
+    free(playing);
+}
+
+bool playback_resumed(const playback *playing)
+{
+    return aw_player_resumed(playing->player);
+}
+
+bool playback_is_spent(const playback *playing)
+{
+    return playback_resumed(playing) && playing->finished;
+}
+
+bool playback_finished(const playback *playing)
+{
+    return playing->finished;
+}
+
+/* A cut, or a stream that did not close when it was recorded, drops the connection. */
+static ssize_t end_of(const playback *playing)
+{
+    const aw_ending *ending = aw_unpacker_ending(aw_player_source(playing->player));
+
+    return playing->finished && ending->kind == AW_ENDING_CLOSED
+               ? MHD_CONTENT_READER_END_OF_STREAM
+               : MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+/* Each call makes one HTTP chunk. The connection has a thread of its own, so it may sleep. */
+static ssize_t send_more(void *context, uint64_t position, char *room, size_t size)
+{
+    playback *playing = context;
+    aw_str *bytes = &playing->unsent.bytes;
+    uint64_t due = playing->unsent.us;
+    size_t filled = 0;
+
+    (void)position;
+    if (playing->status < 0 || !sleep_until(playing->start_us + due, playing->socket))
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    if (playing->status == AW_END)
+        return end_of(playing);
+    do {
+        size_t len = bytes->len < size - filled ? bytes->len : size - filled;
+        memcpy(room + filled, bytes->data, len);
+        filled += len;
+        *bytes = (aw_str){bytes->data + len, bytes->len - len};
+        if (!bytes->len)
+            take_piece(playing);
+    } while (!playing->keeps_pieces && filled < size && playing->status == AW_OK &&
+             playing->unsent.us == due);
+    return (ssize_t)filled;
+}
+
+struct MHD_Response *playback_response(playback *playing)
+{
+    struct MHD_Response *response = need(
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, SEND_SIZE, send_more, playing, NULL));
+
+    MHD_add_response_header(response, "Content-Type", playing->file->content_type);
+    MHD_add_response_header(response, "Cache-Control", "no-cache");
+    return response;
+}

@@ -1,0 +1,165 @@
+#include "request.h"
+
+#include "../input.h"
+#include "../network.h"
+#include "../output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BOM "\xEF\xBB\xBF"
+
+/* Writes `value`, or the file that "@FILE" names, less its BOM. */
+static void expand(FILE *to, const char *value)
+{
+    char *text = NULL;
+    size_t len = 0;
+
+    if (*value != '@') {
+        fputs(value, to);
+        return;
+    }
+    FILE *contents = need(open_memstream(&text, &len));
+    if (read_raw_input(NULL, value + 1, copy_to_file, contents) != EXIT_FINE)
+        exit(EXIT_TROUBLE);
+    fclose(contents);
+    size_t start = strncmp(need(text), BOM, strlen(BOM)) ? 0 : strlen(BOM);
+    while (len > start && (text[len - 1] == '\n' || text[len - 1] == '\r'))
+        len--;
+    copy_to_file(to, (aw_str){text + start, len - start});
+    free(text);
+}
+
+/* Every value of an option, expanded and joined; NULL if it has none. The caller frees it. */
+static char *join_values(const arguments *args, const char *name, char separator, size_t *len)
+{
+    size_t cursor = 0;
+    const char *value = next_option_value(args, name, &cursor);
+    char *text = NULL;
+
+    if (!value)
+        return NULL;
+    FILE *joined = need(open_memstream(&text, len));
+    for (expand(joined, value); (value = next_option_value(args, name, &cursor));) {
+        fputc(separator, joined);
+        expand(joined, value);
+    }
+    fclose(joined);
+    return need(text);
+}
+
+/* No message here quotes a header: it may be a secret. */
+static void add_header(const arguments *args, aw_request *request, const char *name,
+                       const char *value)
+{
+    if (aw_request_add_header(request, name, value + strspn(value, " \t")) == AW_ERR_USAGE)
+        usage_error(args, "a header's name must be one word, and its value one line");
+}
+
+static void add_header_lines(const arguments *args, aw_request *request)
+{
+    size_t len;
+    char *lines = join_values(args, "header", '\n', &len);
+    char *rest;
+
+    if (!lines)
+        return;
+    if (strlen(lines) != len)
+        usage_error(args, "a file of headers holds a NUL; save it as UTF-8");
+    for (char *line = strtok_r(lines, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        char *colon = strchr(line, ':');
+        if (!colon)
+            usage_error(args, "-H takes 'Name: value', or @FILE with one of those a line");
+        *colon = '\0';
+        add_header(args, request, line, colon + 1);
+    }
+    free(lines);
+}
+
+static void add_from_environment(const arguments *args, aw_request *request, aw_str name,
+                                 const char *prefix, const char *variable)
+{
+    const char *secret = getenv(variable);
+    char *value;
+
+    /* Not named: by mistake, it may be the token itself. */
+    if (!secret || !*secret)
+        usage_error(args, "the environment variable for the %.*s header is not set", (int)name.len,
+                    name.data);
+    size_t len = strlen(secret);
+    while (len && strchr("\r\n", secret[len - 1]))
+        len--;
+    if (asprintf(&value, "%s%.*s", prefix, (int)len, secret) < 0)
+        die("out of memory");
+    char *header = need(strndup(name.data, name.len));
+    add_header(args, request, header, value);
+    free(header);
+    free(value);
+}
+
+static void add_headers(const arguments *args, aw_request *request)
+{
+    size_t cursor = 0;
+
+    for (const char *line; (line = next_option_value(args, "header", &cursor));)
+        if (*line != '@' && strpbrk(line, "\r\n"))
+            usage_error(args, "a header must be one line");
+    add_header_lines(args, request);
+    cursor = 0;
+    for (const char *pair; (pair = next_option_value(args, "header-env", &cursor));) {
+        aw_str name = {pair, strcspn(pair, "=: ")};
+        if (pair[name.len] != '=')
+            usage_error(args, "--header-env takes NAME=VAR, such as X-Api-Key=API_KEY");
+        add_from_environment(args, request, name, "", pair + name.len + 1);
+    }
+    if (has_option(args, "bearer-env"))
+        add_from_environment(args, request, aw_str_from("Authorization"), "Bearer ",
+                             option_value(args, "bearer-env"));
+}
+
+static void set_timeouts(const arguments *args, aw_request *request)
+{
+    static const char *const names[] = {
+        [AW_TIMEOUT_CONNECT] = "connect-timeout",
+        [AW_TIMEOUT_IDLE] = "idle-timeout",
+        [AW_TIMEOUT_TOTAL] = "max-time",
+    };
+
+    for (aw_timeout timeout = AW_TIMEOUT_CONNECT; timeout <= AW_TIMEOUT_TOTAL; timeout++) {
+        double ms = 1000 * option_decimal(args, names[timeout], 0);
+        if (has_option(args, names[timeout]))
+            aw_request_set_timeout(request, timeout,
+                                   ms < INT32_MAX ? (uint64_t)(ms + 0.999) : INT32_MAX);
+    }
+}
+
+static bool announce_retry(void *url, const char *cause, uint64_t wait_ms)
+{
+    complain("%s: %s; trying again in %.1f s", input_name(url), cause, (double)wait_ms / 1000);
+    return true;
+}
+
+aw_request *request_from_options(const arguments *args, const char *url)
+{
+    aw_request *request = need(aw_request_new(NULL, url));
+    size_t len;
+
+    aw_request_on_retry(request, announce_retry, (void *)url);
+    if (!args)
+        return request;
+    add_headers(args, request);
+    set_timeouts(args, request);
+    char *body = join_values(args, "data", '&', &len);
+    if (body)
+        aw_request_set_body(request, (aw_str){body, len});
+    free(body);
+    if (has_option(args, "request"))
+        aw_request_set_method(request, option_value(args, "request"));
+    if (has_option(args, "cacert"))
+        aw_request_set_ca_file(request, option_value(args, "cacert"));
+    if (has_option(args, "reconnects")) {
+        uint64_t count = option_count(args, "reconnects", 0);
+        aw_request_set_reconnects(request, count < UINT32_MAX ? (unsigned)count : UINT32_MAX);
+    }
+    return request;
+}

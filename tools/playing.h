@@ -1,0 +1,34 @@
+/* What recording and the two kinds of replay share: the clock, the plan and the files. */
+#ifndef TOOLS_PLAYING_H
+#define TOOLS_PLAYING_H
+
+#include "command.h"
+
+/* A monotonic clock. */
+uint64_t now_us(void);
+
+/* Sleeps until that clock reads `due`. Returns false at once if the peer of `socket`, which may be
+ * -1, goes away. */
+bool sleep_until(uint64_t due, int socket);
+
+/* Exits if an option is wrong. */
+aw_replay_plan plan_from_options(const arguments *args);
+
+/* A descriptor for the input at `path`; exits if there is none. A URL is first copied to a
+ * temporary file, and so is a pipe if it must be `seekable`. */
+int open_playable(const char *path, bool seekable);
+
+/* What a reader makes of a stream that is being played. */
+typedef struct {
+    aw_reader *reader;
+    bool has_record;
+    aw_framing framing;
+    bool run_failed;
+} stream_watch;
+
+stream_watch start_watch(void);
+
+/* Reads the next bytes; absent ones finish the stream. Free the reader afterwards. */
+void watch_bytes(stream_watch *watch, aw_str bytes);
+
+#endif
