@@ -56,7 +56,7 @@ static bool can_resume(const attempts *tries)
     const aw_request *request = tries->exchange.request;
     aw_str id = aw_buf_view(&tries->cursor);
 
-    if (!tries->reader || !aw_request_is_safe(request))
+    if (!tries->reader || !aw_request_is_safe(request) || !aw_reader_can_resume(tries->reader))
         return false;
     if (!id.len)
         return request->on_close != NULL;

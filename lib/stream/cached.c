@@ -38,8 +38,9 @@ void aw_reader_take_cached(aw_reader *reader)
         const aw_stencil *stencil = &reader->stencils.slots[reader->stencils.latest];
         size_t len = (size_t)(end - framer->input.window.data);
         if (len > framer->max_record ||
-            (hit.id.data &&
-             !aw_cursor_advance(&reader->heap, &reader->cursor, hit.id, stencil->sequenced)))
+            !(hit.id.data
+                  ? aw_cursor_advance(&reader->heap, &reader->cursor, hit.id, stencil->sequenced)
+                  : aw_cursor_pass(&reader->cursor)))
             break;
 
         aw_position position = stencil->text_start;

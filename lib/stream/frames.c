@@ -55,8 +55,10 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
 /* Whether the frame is new. One that the input's end cuts will be sent again. */
 static bool advance_cursor(aw_reader *reader, const aw_frame *frame, aw_frame_role role)
 {
-    if (!frame->record.id.data || role == AW_ROLE_LIFECYCLE || (frame->at_end && !frame->root))
+    if (role == AW_ROLE_LIFECYCLE || (frame->at_end && !frame->root))
         return true;
+    if (!frame->record.id.data)
+        return !frame->root || aw_cursor_pass(&reader->cursor);
     return aw_cursor_advance(&reader->heap, &reader->cursor, frame->record.id,
                              role == AW_ROLE_SEQUENCED);
 }

@@ -45,6 +45,7 @@ void aw_reader_free(aw_reader *reader)
     aw_framer_free(&reader->framer);
     aw_queue_free(&reader->queue);
     aw_buf_free(heap, &reader->cursor.id);
+    aw_buf_free(heap, &reader->cursor.first_id);
     aw_buf_free(heap, &reader->preamble.refusal);
     aw_buf_free(heap, &reader->preamble.first_line);
     aw_buf_free(heap, &reader->feedback);
@@ -240,6 +241,11 @@ uint64_t aw_reader_cached_count(const aw_reader *reader)
 aw_str aw_reader_last_event_id(const aw_reader *reader)
 {
     return reader->cursor.id.len ? aw_buf_view(&reader->cursor.id) : AW_NO_STR;
+}
+
+bool aw_reader_can_resume(const aw_reader *reader)
+{
+    return !reader->cursor.overtaken;
 }
 
 void aw_reader_reconnect(aw_reader *reader)

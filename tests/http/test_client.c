@@ -11,6 +11,7 @@
 #define OPENING RUN("STARTED") "id: 1\n" CALL("START", ",\"toolCallName\":\"f\"")
 #define FIRST_HALF "id: 2\n" CALL("ARGS", ",\"delta\":\"[1\"")
 #define REST "id: 3\n" CALL("ARGS", ",\"delta\":\"2]\"") "id: 4\n" CALL("END", "") RUN("FINISHED")
+#define DELTA(text) CALL("ARGS", ",\"delta\":\"" text "\"")
 #define WHOLE OPENING FIRST_HALF REST
 
 static scripted_server server;
@@ -152,6 +153,26 @@ START_TEST(a_cut_stream_resumes_without_duplicates)
 }
 END_TEST
 
+#define START_WITH_IDS(a, b, c)                                                                    \
+    "id: " a "\n" RUN("STARTED") "id: " b "\n" CALL("START", ",\"toolCallName\":\"f\"") DELTA("[") \
+        DELTA("1") "id: " c "\n" DELTA("2")
+#define END_WITH_ID(id) "id: " id "\n" DELTA("]") CALL("END", "") RUN("FINISHED")
+
+static const char *const restarts[][2] = {
+    {OK START_WITH_IDS("1", "2", "3"), OK START_WITH_IDS("1", "2", "3") END_WITH_ID("4")},
+    {OK START_WITH_IDS("x", "b", "m"), OK START_WITH_IDS("x", "b", "m") END_WITH_ID("a")},
+    {OK START_WITH_IDS("x", "b", "m"), OK END_WITH_ID("a")},
+};
+
+START_TEST(a_server_that_starts_over_doubles_nothing)
+{
+    SCRIPT(closing(restarts[_i][0]), closing(restarts[_i][1]));
+    ck_assert_int_eq(stream(), AW_OK);
+    ck_assert_str_eq(arguments, "[12]");
+    ck_assert(!aw_reader_is_broken(reader));
+}
+END_TEST
+
 START_TEST(reconnects_without_progress_are_limited)
 {
     SCRIPT(closing(OK OPENING), closing(OK), closing(OK FIRST_HALF), closing(OK), closing(OK));
@@ -164,6 +185,9 @@ END_TEST
 
 static const char *const unresumable[] = {
     OK RUN("STARTED"),
+    OK OPENING DELTA("1"),
+    OK OPENING DELTA("1") DELTA("2") FIRST_HALF DELTA("3"),
+    OK OPENING FIRST_HALF FIRST_HALF,
     OK RUN("STARTED") "id: 1\vX-Evil: 1\n" CALL("START", ",\"toolCallName\":\"f\""),
 };
 
@@ -253,7 +277,7 @@ START_TEST(the_close_hook_decides_after_a_clean_close)
 {
     int asked = 0;
 
-    SCRIPT(closing(OK RUN("STARTED")), closing(OK));
+    SCRIPT(closing(OK "id: c-0\nevent: ag_ui\n" RUN("STARTED")), closing(OK));
     aw_request_on_close(request, is_running_once, &asked);
     ck_assert_int_eq(stream(), AW_OK);
     ck_assert_int_eq(asked, 2);
@@ -377,6 +401,7 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, a_refusal_is_final_and_shows_the_servers_message, refusals);
     tcase_add_test(tests, the_handler_stops_the_transfer);
     ADD_TABLE_TEST(tests, a_cut_stream_resumes_without_duplicates, interruptions);
+    ADD_TABLE_TEST(tests, a_server_that_starts_over_doubles_nothing, restarts);
     tcase_add_test(tests, reconnects_without_progress_are_limited);
     ADD_TABLE_TEST(tests, a_stream_without_a_usable_id_is_not_asked_for_again, unresumable);
     ADD_TABLE_TEST(tests, a_post_is_sent_once, temptations);

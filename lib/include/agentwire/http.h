@@ -59,7 +59,7 @@ AW_API void aw_request_on_retry(aw_request *request, aw_retry_hook hook, void *c
 
 /* Called when the server closes a GET stream cleanly before its run has ended. It may ask for the
  * run's status, with another request. True reconnects; false leaves the stream truncated.
- * With a hook, a stream may also reconnect before it has given an id. */
+ * With a hook, a stream may also reconnect before its first id, if aw_reader_can_resume(). */
 typedef bool (*aw_close_hook)(void *context);
 AW_API void aw_request_on_close(aw_request *request, aw_close_hook hook, void *context);
 

@@ -71,8 +71,13 @@ AW_API uint64_t aw_reader_cached_count(const aw_reader *reader);
 /* The SSE id to resume from; absent if the stream gave none. It lasts until the next event. */
 AW_API aw_str aw_reader_last_event_id(const aw_reader *reader);
 
+/* False if the last event had no id of its own: a server could then send it again, or skip the
+ * ones after it, and nothing would show. */
+AW_API bool aw_reader_can_resume(const aw_reader *reader);
+
 /* Says, after AW_MORE, that the next bytes come from a new connection that resumes the stream.
- * The unfinished record is dropped, and so is each later one whose numeric id was seen already. */
+ * The unfinished record is dropped, and so are those that the server sends again: by their numeric
+ * ids, or, with other ids, if it starts at the first or the last that was seen. */
 AW_API void aw_reader_reconnect(aw_reader *reader);
 
 AW_END_DECLS
