@@ -125,3 +125,18 @@ void aw_call_report_status(aw_call *call)
                   violation->instance_location.len ? ": " : "", violation->message.data);
     }
 }
+
+void aw_sink_revoke_calls(aw_sink *sink, const char *why)
+{
+    for (aw_part *part = sink->parts.first; part && !sink->heap->failure; part = part->later) {
+        aw_call *call = (aw_call *)part;
+        if (part->kind != AW_PART_CALL || !aw_call_is_whole(call) || call->flags & AW_CALL_SERVER)
+            continue;
+        call->status = refuse(call, AW_CALL_MALFORMED, why, part->text.len);
+        call->flags |= AW_CALL_CORRECTION;
+        if (aw_answer_is_in(&sink->answer, call->name))
+            aw_answer_take_call(sink, call);
+        aw_call_report_status(call);
+        aw_call_event(call, AW_EVENT_CALL);
+    }
+}

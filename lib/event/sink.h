@@ -107,6 +107,10 @@ void aw_sink_call_spoil(aw_sink *sink, aw_item item, const char *why);
 
 void aw_sink_call_close(aw_sink *sink, aw_item item, aw_closing closing);
 
+/* Takes back the run's whole calls that still wait for a result: each is delivered again, as a
+ * correction that is malformed. `why` is in static storage. */
+void aw_sink_revoke_calls(aw_sink *sink, const char *why);
+
 /* Reopens the suspended call with this id; 0 if there is none. */
 aw_item aw_sink_call_resume(aw_sink *sink, aw_str id);
 
