@@ -4,10 +4,22 @@
 
 extern const aw_dialect aw_ag_ui;
 extern const aw_dialect aw_niminal;
+extern const aw_dialect aw_pi_agent;
+extern const aw_dialect aw_openai_responses;
+extern const aw_dialect aw_anthropic_messages;
+extern const aw_dialect aw_openai_chat;
+extern const aw_dialect aw_gemini_content;
+extern const aw_dialect aw_ollama;
 
 const aw_dialect *const aw_dialects[] = {
     &aw_ag_ui,
     &aw_niminal,
+    &aw_pi_agent,
+    &aw_openai_responses,
+    &aw_anthropic_messages,
+    &aw_openai_chat,
+    &aw_gemini_content,
+    &aw_ollama,
     NULL,
 };
 

@@ -1,0 +1,207 @@
+/* Gemini: chunks with no types, whose response ends only with the input or at the next one. */
+#include "dialect/gemini/keys.h"
+#include "dialect/gemini/parts.h"
+
+typedef struct gemini_chunk {
+    aw_token *record;
+    aw_token *candidates;
+    aw_token *usage;
+    aw_token *feedback;
+    aw_token *id;
+    aw_token *error;
+} gemini_chunk;
+
+static gemini_chunk read_chunk(aw_token *record)
+{
+    gemini_chunk found = {.record = record};
+
+    for (aw_token *key = aw_tape_first_key(record); key; key = aw_tape_next_key(key)) {
+        aw_pick(key, "candidates", &found.candidates);
+        aw_gemini_pick(key, "usageMetadata", "usage_metadata", &found.usage);
+        aw_gemini_pick(key, "promptFeedback", "prompt_feedback", &found.feedback);
+        aw_gemini_pick(key, "responseId", "response_id", &found.id);
+        aw_pick(key, "error", &found.error);
+    }
+    return found;
+}
+
+static bool recognises(aw_token *record)
+{
+    gemini_chunk chunk = read_chunk(record);
+
+    return aw_tape_is(chunk.candidates, AW_TOKEN_ARRAY) || chunk.usage || chunk.feedback;
+}
+
+static void end_response(aw_gemini *state)
+{
+    aw_reply *reply = &state->reply;
+
+    aw_partial_close(reply, &state->partial, AW_CLOSE_WITHDRAWN);
+    if (!reply->active || !reply->finish)
+        aw_reply_settle(reply);
+    else if (reply->finish == AW_FINISH_FAILED && state->finish_message.len)
+        aw_reply_fail(reply, aw_buf_view(&reply->reason), aw_buf_view(&state->finish_message));
+    else
+        aw_reply_end(reply);
+}
+
+/* Whether any part has more than empty text and a signature. */
+static bool says_something(aw_token *parts)
+{
+    for (aw_token *part = aw_tape_first_item(parts); part; part = aw_tape_next_item(part))
+        if (!aw_tape_equals(aw_tape_get(part, "text"), ""))
+            return true;
+    return false;
+}
+
+static bool starts_response(aw_gemini *state, const gemini_chunk *chunk, aw_token *parts)
+{
+    aw_reply *reply = &state->reply;
+
+    if (!reply->active)
+        return true;
+    if (aw_reply_id_differs(reply, chunk->id))
+        return reply->finish || state->steady_id;
+    if (aw_has_text(chunk->id) && !state->steady_id) {
+        aw_reply_stir(reply);
+        state->steady_id = true;
+    }
+    /* Without ids, only server-side tools explain why content follows a finish reason. */
+    return reply->finish && !state->steady_id && !state->server_call && says_something(parts);
+}
+
+static void start_response(aw_gemini *state, const gemini_chunk *chunk)
+{
+    end_response(state);
+    aw_reply_start(&state->reply, chunk->id,
+                   aw_gemini_get(chunk->record, "modelVersion", "model_version"));
+    state->server_call = 0;
+    state->steady_id = false;
+}
+
+static void take_candidate(aw_gemini *state, aw_token *candidate, aw_token *parts)
+{
+    aw_reply *reply = &state->reply;
+    aw_token *content = aw_tape_get(candidate, "content");
+    aw_str reason = aw_reply_word(reply, aw_gemini_get(candidate, "finishReason", "finish_reason"));
+    /* Closing the brackets of what a limit has cut would be a repair. */
+    bool cut = reason.len && aw_finish_named(reason) != AW_FINISH_STOP;
+
+    if (candidate->kind != AW_TOKEN_OBJECT || (content && content->kind != AW_TOKEN_OBJECT))
+        aw_reply_lose_field(reply, candidate, "content", "an object");
+    if (parts && parts->kind != AW_TOKEN_ARRAY)
+        aw_reply_lose_field(reply, content, "parts", "an array");
+    if (reply->finish == AW_FINISH_STOP && says_something(parts)) {
+        aw_reply_stir(reply);
+        reply->finish = AW_FINISH_NONE;
+    }
+    for (aw_token *part = aw_tape_first_item(parts); part; part = aw_tape_next_item(part))
+        aw_gemini_take_part(state, part, cut ? AW_CLOSE_CUT : AW_CLOSE_NORMAL);
+    if (!reason.len || aw_str_is(reason, "FINISH_REASON_UNSPECIFIED"))
+        return;
+    aw_reply_set_finish(reply, reason);
+    aw_buf_set(reply->decoder.heap, &state->finish_message,
+               aw_reply_word(reply, aw_gemini_get(candidate, "finishMessage", "finish_message")));
+}
+
+static uint64_t count_of(aw_token *value)
+{
+    int64_t count = 0;
+
+    return aw_tape_int(value, &count) && count > 0 ? (uint64_t)count : 0;
+}
+
+/* Running totals, in which thoughts and the prompts of server-side tools are counted apart. */
+static void take_usage(aw_reply *reply, aw_token *usage)
+{
+    aw_token *prompt = NULL;
+    aw_token *tool_prompt = NULL;
+    aw_token *cached = NULL;
+    aw_token *answer = NULL;
+    aw_token *thoughts = NULL;
+
+    for (aw_token *key = aw_tape_first_key(usage); key; key = aw_tape_next_key(key)) {
+        aw_gemini_pick(key, "promptTokenCount", "prompt_token_count", &prompt);
+        aw_gemini_pick(key, "toolUsePromptTokenCount", "tool_use_prompt_token_count", &tool_prompt);
+        aw_gemini_pick(key, "cachedContentTokenCount", "cached_content_token_count", &cached);
+        aw_gemini_pick(key, "candidatesTokenCount", "candidates_token_count", &answer);
+        aw_gemini_pick(key, "thoughtsTokenCount", "thoughts_token_count", &thoughts);
+    }
+    if (!prompt && !answer && !thoughts)
+        return;
+    aw_usage totals = {
+        .input_tokens = count_of(prompt) + count_of(tool_prompt),
+        .output_tokens = count_of(answer) + count_of(thoughts),
+        .reasoning_tokens = count_of(thoughts),
+        .cache_read_tokens = count_of(cached),
+    };
+    if (memcmp(&totals, &reply->usage, sizeof totals) != 0)
+        aw_reply_stir(reply);
+    reply->usage = totals;
+}
+
+static void take_chunk(aw_gemini *state, const gemini_chunk *chunk)
+{
+    aw_reply *reply = &state->reply;
+    aw_token *chosen = NULL;
+
+    for (aw_token *item = aw_tape_first_item(chunk->candidates); item;
+         item = aw_tape_next_item(item))
+        if (aw_reply_is_chosen(reply, aw_tape_get(item, "index")) && !chosen)
+            chosen = item;
+    aw_token *parts = aw_tape_get(aw_tape_get(chosen, "content"), "parts");
+
+    if (starts_response(state, chunk, parts))
+        start_response(state, chunk);
+    if (chunk->candidates && chunk->candidates->kind != AW_TOKEN_ARRAY)
+        aw_reply_lose_field(reply, chunk->record, "candidates", "an array");
+    if (chosen)
+        take_candidate(state, chosen, parts);
+    take_usage(reply, chunk->usage);
+
+    aw_str blocked =
+        aw_reply_word(reply, aw_gemini_get(chunk->feedback, "blockReason", "block_reason"));
+    if (blocked.len) {
+        aw_reply_set_finish(reply, blocked);
+        reply->finish = AW_FINISH_FILTERED;
+    }
+}
+
+static bool decode(aw_decoder *decoder, aw_token *record)
+{
+    aw_gemini *state = (aw_gemini *)decoder;
+    gemini_chunk chunk = read_chunk(record);
+    bool has_content = chunk.candidates || chunk.usage || chunk.feedback;
+
+    aw_reply_catch_up(&state->reply);
+    if (has_content)
+        take_chunk(state, &chunk);
+    if (aw_is_error(chunk.error) || !(has_content || chunk.id))
+        aw_reply_refuse_record(&state->reply, record, "\"candidates\"");
+    return aw_reply_repeatable(&state->reply);
+}
+
+static void finish(aw_decoder *decoder)
+{
+    end_response((aw_gemini *)decoder);
+}
+
+static void release(aw_decoder *decoder)
+{
+    aw_gemini *state = (aw_gemini *)decoder;
+
+    aw_partial_free(decoder->heap, &state->partial);
+    aw_buf_free(decoder->heap, &state->finish_message);
+    aw_reply_release(decoder);
+}
+
+const aw_dialect aw_gemini_content = {
+    .name = "gemini",
+    .state_size = sizeof(aw_gemini),
+    .markers = (const char *const[]){"\"candidates\"", "\"functionCall\"", "\"jsonPath\"",
+                                     "\"usageMetadata\"", NULL},
+    .recognises = recognises,
+    .decode = decode,
+    .finish = finish,
+    .release = release,
+};

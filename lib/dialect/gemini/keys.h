@@ -1,0 +1,27 @@
+/* Gemini's keys are in camel case on the wire, and in snake case when its Python SDK saves them. */
+#ifndef AW_DIALECT_GEMINI_KEYS_H
+#define AW_DIALECT_GEMINI_KEYS_H
+
+#include "dialect/provider.h"
+
+AW_INLINE void aw_gemini_pick(aw_token *key, const char *camel, const char *snake, aw_token **value)
+{
+    aw_pick(key, camel, value);
+    aw_pick(key, snake, value);
+}
+
+AW_INLINE aw_token *aw_gemini_get(aw_token *object, const char *camel, const char *snake)
+{
+    aw_token *value = NULL;
+
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key))
+        aw_gemini_pick(key, camel, snake, &value);
+    return value;
+}
+
+static inline bool aw_gemini_continues(aw_token *object)
+{
+    return aw_tape_is(aw_gemini_get(object, "willContinue", "will_continue"), AW_TOKEN_TRUE);
+}
+
+#endif

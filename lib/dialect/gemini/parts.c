@@ -1,0 +1,139 @@
+#include "dialect/gemini/parts.h"
+
+#include "dialect/gemini/keys.h"
+
+static aw_item open_call(aw_reply *reply, aw_token *call, aw_str name, unsigned flags,
+                         aw_token *signature)
+{
+    aw_item item =
+        aw_reply_open_call(reply, aw_reply_word(reply, aw_tape_get(call, "id")), name, flags);
+
+    aw_reply_sign(reply, item, signature);
+    return item;
+}
+
+static void continue_call(aw_gemini *state, aw_token *call, aw_token *entries, aw_closing closing)
+{
+    aw_reply *reply = &state->reply;
+
+    if (entries && entries->kind != AW_TOKEN_ARRAY)
+        aw_reply_lose_field(reply, call, "partialArgs", "an array");
+    if (aw_tape_first_key(aw_tape_get(call, "args")))
+        aw_reply_lose_field(reply, call, "args", "empty in a call that is streamed");
+    for (aw_token *entry = aw_tape_first_item(entries); entry; entry = aw_tape_next_item(entry))
+        aw_partial_add(reply, &state->partial, entry);
+    if (!aw_gemini_continues(call))
+        aw_partial_close(reply, &state->partial, closing);
+}
+
+static void take_function_call(aw_gemini *state, aw_token *call, aw_token *signature,
+                               aw_closing closing)
+{
+    aw_reply *reply = &state->reply;
+    aw_str name = aw_reply_word(reply, aw_tape_get(call, "name"));
+    aw_token *entries = aw_gemini_get(call, "partialArgs", "partial_args");
+
+    aw_reply_stir(reply);
+    if (!name.len) {
+        aw_reply_sign(reply, state->partial.call, signature);
+        if (state->partial.call)
+            continue_call(state, call, entries, closing);
+        else if (entries || aw_tape_get(call, "args"))
+            aw_reply_lose_fragment(reply, call);
+        return;
+    }
+    if (state->partial.call) {
+        AW_REPLY_REPORT(reply, AW_RULE_ALREADY_OPEN, call, "a call starts while another is open");
+        aw_partial_close(reply, &state->partial, AW_CLOSE_WITHDRAWN);
+    }
+    aw_item item = open_call(reply, call, name, 0, signature);
+    if (entries || aw_gemini_continues(call)) {
+        aw_partial_begin(reply, &state->partial, item);
+        continue_call(state, call, entries, closing);
+        return;
+    }
+    aw_reply_add_arguments(reply, item, aw_tape_get(call, "args"), AW_TOKEN_OBJECT);
+    aw_sink_call_close(reply->decoder.sink, item, AW_CLOSE_NORMAL);
+}
+
+static void take_server_call(aw_gemini *state, aw_token *call, aw_str name, aw_token *arguments,
+                             aw_token *signature)
+{
+    aw_reply *reply = &state->reply;
+
+    state->server_call = open_call(reply, call, name, AW_CALL_SERVER, signature);
+    aw_reply_add_arguments(reply, state->server_call, arguments, AW_TOKEN_OBJECT);
+    aw_sink_call_close(reply->decoder.sink, state->server_call, AW_CLOSE_NORMAL);
+}
+
+static void take_server_result(aw_gemini *state, aw_token *result, const char *key, bool is_error)
+{
+    aw_decoder *decoder = &state->reply.decoder;
+    aw_str id = aw_reply_word(&state->reply, aw_tape_get(result, "id"));
+
+    aw_sink_result(decoder->sink,
+                   id.len ? aw_sink_call_waiting(decoder->sink, id) : state->server_call, id,
+                   aw_text_or_json(decoder, aw_tape_get(result, key)), is_error);
+}
+
+/* Server-side tools, media, and whatever else a part may hold. */
+static void take_rare_part(aw_gemini *state, aw_token *part, aw_token *signature)
+{
+    aw_reply *reply = &state->reply;
+    aw_token *code = aw_gemini_get(part, "executableCode", "executable_code");
+    aw_token *code_result = aw_gemini_get(part, "codeExecutionResult", "code_execution_result");
+    aw_token *call = aw_gemini_get(part, "toolCall", "tool_call");
+    aw_token *response = aw_gemini_get(part, "toolResponse", "tool_response");
+
+    aw_reply_stir(reply);
+    if (code) {
+        take_server_call(state, code, AW_STR("code_execution"), code, signature);
+        return;
+    }
+    if (call) {
+        aw_str name = aw_reply_word(reply, aw_gemini_get(call, "toolType", "tool_type"));
+        take_server_call(state, call, name.len ? name : AW_STR("tool"), aw_tape_get(call, "args"),
+                         signature);
+        return;
+    }
+    aw_reply_sign(reply, 0, signature);
+    if (code_result) {
+        aw_token *outcome = aw_tape_get(code_result, "outcome");
+        take_server_result(state, code_result, "output",
+                           outcome && !aw_tape_equals(outcome, "OUTCOME_OK"));
+    } else if (response) {
+        take_server_result(state, response, "response", false);
+    } else if (part->len > (signature ? 3U : 1U)) {
+        aw_reply_pass_on(reply, AW_STR("part"), part);
+    }
+}
+
+void aw_gemini_take_part(aw_gemini *state, aw_token *part, aw_closing closing)
+{
+    aw_reply *reply = &state->reply;
+    aw_token *text = NULL;
+    aw_token *thought = NULL;
+    aw_token *signature = NULL;
+    aw_token *call = NULL;
+
+    for (aw_token *key = aw_tape_first_key(part); key; key = aw_tape_next_key(key)) {
+        aw_pick(key, "text", &text);
+        aw_pick(key, "thought", &thought);
+        aw_gemini_pick(key, "thoughtSignature", "thought_signature", &signature);
+        aw_gemini_pick(key, "functionCall", "function_call", &call);
+    }
+    aw_message_kind kind =
+        aw_tape_is(thought, AW_TOKEN_TRUE) ? AW_MESSAGE_REASONING : AW_MESSAGE_TEXT;
+    aw_reply_say(reply, kind, text);
+
+    if (part->kind != AW_TOKEN_OBJECT || (call && call->kind != AW_TOKEN_OBJECT))
+        aw_reply_lose_field(reply, part, "functionCall", "an object");
+    else if (call)
+        take_function_call(state, call, signature, closing);
+    else if (!text)
+        take_rare_part(state, part, signature);
+    else if (text->kind == AW_TOKEN_STRING)
+        aw_reply_sign(reply, reply->messages[kind], signature);
+    else
+        aw_reply_lose_field(reply, part, "text", "a string");
+}

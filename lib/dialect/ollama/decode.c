@@ -1,0 +1,99 @@
+/* Ollama's /api/chat and /api/generate: a line a token, whole calls, and a last line with `done`.
+ */
+#include "dialect/provider.h"
+
+typedef struct line {
+    aw_token *message;
+    aw_token *done;
+    aw_token *error;
+} line;
+
+static bool is_boolean(const aw_token *value)
+{
+    return aw_tape_is(value, AW_TOKEN_TRUE) || aw_tape_is(value, AW_TOKEN_FALSE);
+}
+
+static bool recognises(aw_token *record)
+{
+    return is_boolean(aw_tape_get(record, "done")) &&
+           (aw_tape_get(record, "message") || aw_tape_get(record, "response"));
+}
+
+static void take_call(aw_reply *reply, aw_token *entry)
+{
+    aw_token *function = aw_tape_get(entry, "function");
+    aw_token *name = aw_tape_get_kind(function, "name", AW_TOKEN_STRING);
+
+    if (!name) {
+        aw_reply_lose_field(reply, function ? function : entry, "name", "a string");
+        return;
+    }
+    aw_item call = aw_reply_open_call(reply, aw_reply_word(reply, aw_tape_get(entry, "id")),
+                                      aw_reply_word(reply, name), 0);
+    aw_reply_add_arguments(reply, call, aw_tape_get(function, "arguments"), AW_TOKEN_OBJECT);
+    aw_sink_call_close(reply->decoder.sink, call, AW_CLOSE_NORMAL);
+}
+
+/* /api/generate has no message, and keeps the same fields in the line itself. */
+static void take_content(aw_reply *reply, aw_token *holder, const char *text_key)
+{
+    aw_token *text = aw_tape_get(holder, text_key);
+    aw_token *calls = aw_tape_get(holder, "tool_calls");
+
+    aw_reply_say(reply, AW_MESSAGE_REASONING, aw_tape_get(holder, "thinking"));
+    aw_reply_say(reply, AW_MESSAGE_TEXT, text);
+    if (text && text->kind != AW_TOKEN_STRING)
+        aw_reply_lose_field(reply, holder, text_key, "a string");
+    if (calls && calls->kind != AW_TOKEN_ARRAY)
+        aw_reply_lose_field(reply, holder, "tool_calls", "an array");
+    for (aw_token *entry = aw_tape_first_item(calls); entry; entry = aw_tape_next_item(entry))
+        take_call(reply, entry);
+}
+
+static void take_line(aw_reply *reply, aw_token *record, const line *found)
+{
+    if (!reply->active)
+        aw_reply_start(reply, NULL, aw_tape_get(record, "model"));
+    if (!found->message)
+        take_content(reply, record, "response");
+    else if (found->message->kind == AW_TOKEN_OBJECT)
+        take_content(reply, found->message, "content");
+    else
+        aw_reply_lose_field(reply, record, "message", "an object");
+
+    if (!aw_tape_is(found->done, AW_TOKEN_TRUE))
+        return;
+    reply->usage.input_tokens = aw_count_field(record, "prompt_eval_count");
+    reply->usage.output_tokens = aw_count_field(record, "eval_count");
+    aw_reply_set_finish(reply, aw_text_field(&reply->decoder, record, "done_reason"));
+    aw_reply_end(reply);
+}
+
+static bool decode(aw_decoder *decoder, aw_token *record)
+{
+    aw_reply *reply = (aw_reply *)decoder;
+    line found = {0};
+
+    aw_reply_catch_up(reply);
+    for (aw_token *key = aw_tape_first_key(record); key; key = aw_tape_next_key(key)) {
+        aw_pick(key, "message", &found.message);
+        aw_pick(key, "done", &found.done);
+        aw_pick(key, "error", &found.error);
+    }
+    if (aw_is_error(found.error) ||
+        !(is_boolean(found.done) || aw_tape_is(found.message, AW_TOKEN_OBJECT)))
+        aw_reply_refuse_record(reply, record, "\"message\" or \"done\"");
+    else
+        take_line(reply, record, &found);
+    return aw_reply_repeatable(reply);
+}
+
+const aw_dialect aw_ollama = {
+    .name = "ollama",
+    .state_size = sizeof(aw_reply),
+    .markers = (const char *const[]){"\"created_at\"", "\"tool_calls\"", "\"done\"", NULL},
+    .recognises = recognises,
+    .decode = decode,
+    .finish = aw_reply_abandon,
+    .release = aw_reply_release,
+};

@@ -1,0 +1,16 @@
+/* The entries of `tool_calls`, which compatible servers number, name and cut in many ways. */
+#ifndef AW_DIALECT_OPENAI_CHAT_CALLS_H
+#define AW_DIALECT_OPENAI_CHAT_CALLS_H
+
+#include "dialect/reply.h"
+
+/* Routes an entry to its call, or opens one. Each entry of a `whole` message is its own call. */
+void aw_chat_take_entry(aw_reply *reply, aw_token *entry, bool whole);
+
+/* The legacy `function_call`: one call, without an index or an id. */
+void aw_chat_take_function(aw_reply *reply, aw_token *function);
+
+/* Returns whether any was open. */
+bool aw_chat_close_calls(aw_reply *reply, aw_closing closing);
+
+#endif

@@ -1,0 +1,396 @@
+/* OpenAI Chat Completions and the servers that imitate it: chunks, and where a response ends. */
+#include "dialect/openai_chat/calls.h"
+#include "dialect/provider.h"
+
+enum { REASONING_KEYS = 2 };
+
+/* Some servers give every chunk the role, and some give every chunk a new id. */
+typedef enum id_habit { ID_UNKNOWN, ID_STEADY, ID_CHANGES } id_habit;
+
+typedef struct chat_state {
+    aw_reply reply;
+    bool started; /* Any response. */
+    struct {
+        bool is_sse;
+        bool has_deltas;
+        bool role_after_finish;
+        bool reported_message;
+        id_habit ids;
+        unsigned usages;
+        unsigned reasoning_key; /* Counts from 1: the one that has carried the text. */
+    } response;
+} chat_state;
+
+typedef struct chat_chunk {
+    aw_token *record;
+    aw_token *id;
+    aw_token *choices;
+    aw_token *usage;
+    aw_token *error;
+} chat_chunk;
+
+typedef struct chat_choice {
+    aw_token *object;
+    aw_token *index;
+    aw_token *delta;
+    aw_token *message;
+    aw_token *finish;
+    aw_token *error;
+    /* The rest are of the delta, or of the message if there is no delta. */
+    aw_token *role;
+    aw_token *content;
+    aw_token *refusal;
+    aw_token *reasoning[REASONING_KEYS];
+    aw_token *details;
+    aw_token *calls;
+    aw_token *function;
+} chat_choice;
+
+static bool recognises(aw_token *record)
+{
+    return aw_tape_get_kind(record, "choices", AW_TOKEN_ARRAY) ||
+           aw_tape_equals(aw_tape_get(record, "object"), "chat.completion.chunk");
+}
+
+static chat_choice read_choice(aw_token *object)
+{
+    chat_choice found = {.object = object};
+
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key)) {
+        aw_pick(key, "index", &found.index);
+        aw_pick(key, "delta", &found.delta);
+        aw_pick(key, "finish_reason", &found.finish);
+        aw_pick(key, "message", &found.message);
+        aw_pick(key, "error", &found.error);
+    }
+    aw_token *body = found.delta ? found.delta : found.message;
+    for (aw_token *key = aw_tape_first_key(body); key; key = aw_tape_next_key(key)) {
+        aw_pick(key, "content", &found.content);
+        aw_pick(key, "tool_calls", &found.calls);
+        aw_pick(key, "role", &found.role);
+        aw_pick(key, "refusal", &found.refusal);
+        aw_pick(key, "reasoning_content", &found.reasoning[0]);
+        aw_pick(key, "reasoning", &found.reasoning[1]);
+        aw_pick(key, "reasoning_details", &found.details);
+        aw_pick(key, "function_call", &found.function);
+    }
+    if (!body) /* The older /v1/completions. */
+        found.content = aw_tape_get(object, "text");
+    return found;
+}
+
+static bool says_something(const chat_choice *choice)
+{
+    return aw_has_text(choice->content) || aw_tape_first_item(choice->content) ||
+           aw_has_text(choice->refusal) || aw_has_text(choice->reasoning[0]) ||
+           aw_has_text(choice->reasoning[1]) || aw_tape_first_item(choice->calls) ||
+           aw_tape_first_key(choice->function);
+}
+
+/* Text */
+
+static void take_parts(aw_reply *reply, aw_message_kind kind, aw_token *content)
+{
+    aw_reply_say(reply, kind, content);
+    for (aw_token *part = aw_tape_first_item(content); part; part = aw_tape_next_item(part)) {
+        if (kind == AW_MESSAGE_TEXT)
+            take_parts(reply, AW_MESSAGE_REASONING, aw_tape_get(part, "thinking"));
+        aw_reply_say(reply, kind, aw_tape_get(part, "text"));
+        aw_reply_say(reply, AW_MESSAGE_REFUSAL, aw_tape_get(part, "refusal"));
+    }
+}
+
+/* Servers repeat the text under several keys. The copies stay unread, so that they may vary. */
+static aw_token *reasoning_of(chat_state *chat, const chat_choice *choice)
+{
+    unsigned known = chat->response.reasoning_key;
+
+    if (known && aw_tape_is(choice->reasoning[known - 1], AW_TOKEN_STRING))
+        return choice->reasoning[known - 1];
+    for (unsigned i = 0; i < REASONING_KEYS; i++) {
+        if (aw_has_text(choice->reasoning[i])) {
+            aw_reply_stir(&chat->reply);
+            chat->response.reasoning_key = i + 1;
+            return choice->reasoning[i];
+        }
+    }
+    return NULL;
+}
+
+static void take_reasoning(chat_state *chat, const chat_choice *choice)
+{
+    aw_reply *reply = &chat->reply;
+    aw_token *text = reasoning_of(chat, choice);
+
+    aw_reply_say(reply, AW_MESSAGE_REASONING, text);
+    for (aw_token *detail = aw_tape_first_item(choice->details); detail;
+         detail = aw_tape_next_item(detail)) {
+        if (!text) {
+            aw_reply_say(reply, AW_MESSAGE_REASONING, aw_tape_get(detail, "text"));
+            aw_reply_say(reply, AW_MESSAGE_REASONING, aw_tape_get(detail, "summary"));
+        }
+        aw_item message = reply->messages[AW_MESSAGE_REASONING];
+        aw_reply_sign(reply, message, aw_tape_get(detail, "signature"));
+        aw_reply_sign(reply, message, aw_tape_get(detail, "data"));
+    }
+}
+
+static void take_body(chat_state *chat, const chat_choice *choice)
+{
+    aw_reply *reply = &chat->reply;
+    aw_token *body = choice->delta ? choice->delta : choice->message;
+
+    if (choice->object->kind != AW_TOKEN_OBJECT || (body && body->kind != AW_TOKEN_OBJECT))
+        aw_reply_lose_field(reply, choice->object, "delta", "an object");
+    take_reasoning(chat, choice);
+    if (aw_tape_is(choice->content, AW_TOKEN_STRING) || aw_tape_is(choice->content, AW_TOKEN_ARRAY))
+        take_parts(reply, AW_MESSAGE_TEXT, choice->content);
+    else if (choice->content)
+        aw_reply_lose_field(reply, body ? body : choice->object, "content", "a string");
+    aw_reply_say(reply, AW_MESSAGE_REFUSAL, choice->refusal);
+
+    if (choice->calls && choice->calls->kind != AW_TOKEN_ARRAY)
+        aw_reply_lose_field(reply, body, "tool_calls", "an array");
+    aw_token *entry = aw_tape_first_item(choice->calls);
+    /* A gateway that sends both forms means one call. */
+    if (!entry && aw_tape_is(choice->function, AW_TOKEN_OBJECT))
+        aw_chat_take_function(reply, choice->function);
+    else if (!entry && choice->function)
+        aw_reply_lose_field(reply, body, "function_call", "an object");
+    for (; entry; entry = aw_tape_next_item(entry))
+        aw_chat_take_entry(reply, entry, !choice->delta);
+}
+
+/* The end of a response */
+
+static void take_finish(aw_reply *reply, const chat_choice *choice)
+{
+    aw_str reason = aw_text_of(&reply->decoder, choice->finish);
+    aw_str native = aw_text_field(&reply->decoder, choice->object, "native_finish_reason");
+
+    if (reply->finish) {
+        AW_REPLY_REPORT(reply, AW_RULE_FINISH_REPEATED, choice->finish,
+                        "the finish reason is sent again");
+        if (aw_finish_named(reason) == AW_FINISH_STOP)
+            return;
+    }
+    /* OpenRouter says "tool_calls" even when a limit cut them. */
+    bool hides_limit = aw_finish_named(reason) == AW_FINISH_STOP && native.len &&
+                       aw_finish_named(native) == AW_FINISH_LENGTH;
+    aw_reply_set_finish(reply, hides_limit ? native : reason);
+
+    if (aw_chat_close_calls(reply, aw_reply_closing(reply)) && aw_str_is(reason, "stop"))
+        AW_REPLY_REPORT(reply, AW_RULE_FINISH_STOP, choice->finish,
+                        "the finish reason is \"stop\", although calls were made");
+}
+
+static void take_usage(chat_state *chat, aw_token *usage)
+{
+    aw_token *input = aw_tape_get(usage, "prompt_tokens_details");
+    aw_usage *totals = &chat->reply.usage;
+
+    aw_reply_stir(&chat->reply);
+    if (!chat->reply.finish && ++chat->response.usages == 2)
+        AW_REPLY_REPORT(&chat->reply, AW_RULE_USAGE_REPEATED, usage,
+                        "usage comes with several chunks; the last one stands");
+    aw_update_count(&totals->input_tokens, usage, "prompt_tokens");
+    aw_update_count(&totals->output_tokens, usage, "completion_tokens");
+    aw_update_count(&totals->cache_read_tokens, usage, "prompt_cache_hit_tokens");
+    aw_update_count(&totals->cache_read_tokens, input, "cached_tokens");
+    aw_update_count(&totals->cache_write_tokens, input, "cache_write_tokens");
+    aw_update_count(&totals->reasoning_tokens, usage, "reasoning_tokens");
+    aw_update_count(&totals->reasoning_tokens, aw_tape_get(usage, "completion_tokens_details"),
+                    "reasoning_tokens");
+    /* The total shows whether a server counts reasoning apart from the completion. */
+    if (aw_count_field(usage, "total_tokens") ==
+        totals->input_tokens + totals->output_tokens + totals->reasoning_tokens)
+        totals->output_tokens += totals->reasoning_tokens;
+}
+
+static void fail(aw_reply *reply, aw_token *error)
+{
+    aw_chat_close_calls(reply, AW_CLOSE_CUT);
+    aw_reply_fail_with(reply, error);
+}
+
+static void end_without_done(chat_state *chat)
+{
+    if (chat->response.is_sse)
+        AW_REPLY_REPORT(&chat->reply, AW_RULE_NO_DONE, NULL, "the response ends without [DONE]");
+    aw_reply_end(&chat->reply);
+}
+
+/* The start of a response */
+
+/* With no [DONE] between them, one response may follow another that has finished, or was cut. */
+static bool starts_response(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
+{
+    aw_reply *reply = &chat->reply;
+
+    if (reply->active && !reply->finish) {
+        if (!choice->delta)
+            return choice->message && aw_reply_id_differs(reply, chunk->id);
+        if (choice->role)
+            return chat->response.ids == ID_STEADY && aw_reply_id_differs(reply, chunk->id);
+        if (chat->response.ids == ID_UNKNOWN) {
+            aw_reply_stir(reply);
+            chat->response.ids = aw_reply_id_differs(reply, chunk->id) ? ID_CHANGES : ID_STEADY;
+        }
+        return false;
+    }
+    aw_reply_stir(reply);
+    bool new_id = aw_reply_id_differs(reply, chunk->id);
+    bool opens = choice->role && !aw_has_text(choice->finish) && !chunk->usage;
+    if (!reply->active)
+        return !chat->started || new_id || opens || says_something(choice);
+    if (!choice->delta && choice->message)
+        return new_id;
+    chat->response.role_after_finish |= opens;
+    if (!says_something(choice))
+        return new_id && opens;
+    return new_id || !reply->id.len || chat->response.role_after_finish;
+}
+
+static void start_response(chat_state *chat, const chat_chunk *chunk)
+{
+    aw_reply *reply = &chat->reply;
+
+    if (reply->active && reply->finish)
+        end_without_done(chat);
+    aw_reply_start(reply, chunk->id, aw_tape_get(chunk->record, "model"));
+    chat->started = true;
+    memset(&chat->response, 0, sizeof chat->response);
+    chat->response.is_sse = reply->decoder.queue->frame->record.framing == AW_FRAMING_SSE;
+}
+
+/* Returns whether the choice is a whole response, which has not been streamed. */
+static bool take_choice(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
+{
+    aw_reply *reply = &chat->reply;
+
+    if (starts_response(chat, chunk, choice))
+        start_response(chat, chunk);
+    if (!reply->active)
+        return false;
+    if (choice->delta && !chat->response.has_deltas) {
+        aw_reply_stir(reply);
+        chat->response.has_deltas = true;
+    }
+    bool restates = choice->message && chat->response.has_deltas;
+    if (restates && !chat->response.reported_message) {
+        AW_REPLY_REPORT(reply, AW_RULE_MESSAGE_BESIDE_DELTA, choice->message,
+                        "a chunk restates the whole message; only deltas are read");
+        chat->response.reported_message = true;
+    }
+    if (choice->delta || !restates) {
+        if (reply->finish && says_something(choice)) {
+            AW_REPLY_REPORT(reply, AW_RULE_AFTER_FINISH, choice->object,
+                            "the response goes on after its finish reason");
+            reply->finish = AW_FINISH_NONE;
+        }
+        take_body(chat, choice);
+    }
+    if (aw_has_text(choice->finish))
+        take_finish(reply, choice);
+    return choice->message && !restates;
+}
+
+static void take_chunk(chat_state *chat, const chat_chunk *chunk)
+{
+    aw_reply *reply = &chat->reply;
+    aw_token *error =
+        aw_is_error(chunk->error) ? aw_error_of(&reply->decoder, chunk->record) : NULL;
+    bool whole = false;
+
+    for (aw_token *item = aw_tape_first_item(chunk->choices); item;
+         item = aw_tape_next_item(item)) {
+        chat_choice choice = read_choice(item);
+        if (!aw_reply_is_chosen(reply, choice.index))
+            continue;
+        if (aw_is_error(choice.error))
+            error = choice.error;
+        if (error) /* Whatever the reason says, it must not close calls as if all were well. */
+            choice.finish = NULL;
+        whole = take_choice(chat, chunk, &choice);
+    }
+    if (reply->active && aw_tape_first_key(chunk->usage))
+        take_usage(chat, chunk->usage);
+    if (error) {
+        fail(reply, error);
+    } else if (whole) {
+        aw_chat_close_calls(reply, AW_CLOSE_NORMAL);
+        aw_reply_end(reply);
+    }
+}
+
+static void take_choiceless(chat_state *chat, const chat_chunk *chunk)
+{
+    aw_reply *reply = &chat->reply;
+    aw_token *error = aw_error_of(&reply->decoder, chunk->record);
+
+    if (error) {
+        fail(reply, error);
+    } else if (chunk->usage || chunk->id) {
+        AW_REPLY_REPORT(reply, AW_RULE_NO_CHOICES, chunk->record, "a chunk has no \"choices\"");
+        take_chunk(chat, chunk);
+    } else {
+        aw_reply_refuse_record(reply, chunk->record, "\"choices\"");
+    }
+}
+
+static bool decode(aw_decoder *decoder, aw_token *record)
+{
+    chat_state *chat = (chat_state *)decoder;
+    chat_chunk chunk = {.record = record};
+
+    aw_reply_catch_up(&chat->reply);
+    for (aw_token *key = aw_tape_first_key(record); key; key = aw_tape_next_key(key)) {
+        aw_pick(key, "id", &chunk.id);
+        aw_pick(key, "choices", &chunk.choices);
+        aw_pick(key, "usage", &chunk.usage);
+        aw_pick(key, "error", &chunk.error);
+    }
+    if (!chunk.choices)
+        take_choiceless(chat, &chunk);
+    else if (chunk.choices->kind == AW_TOKEN_ARRAY)
+        take_chunk(chat, &chunk);
+    else
+        aw_reply_lose_field(&chat->reply, record, "choices", "an array");
+    return aw_reply_repeatable(&chat->reply);
+}
+
+static void decode_done(aw_decoder *decoder)
+{
+    aw_reply *reply = (aw_reply *)decoder;
+
+    aw_reply_catch_up(reply);
+    if (!reply->active)
+        return;
+    if (!reply->finish) {
+        AW_REPLY_REPORT(reply, AW_RULE_NO_FINISH, NULL, "[DONE] comes without a finish reason");
+        aw_chat_close_calls(reply, AW_CLOSE_NORMAL);
+    }
+    aw_reply_end(reply);
+}
+
+static void finish(aw_decoder *decoder)
+{
+    aw_reply *reply = (aw_reply *)decoder;
+
+    aw_reply_catch_up(reply);
+    if (reply->active && reply->finish)
+        end_without_done((chat_state *)decoder);
+    aw_reply_settle(reply);
+}
+
+const aw_dialect aw_openai_chat = {
+    .name = "openai-chat",
+    .state_size = sizeof(chat_state),
+    .markers = (const char *const[]){"\"choices\"", "\"tool_calls\"", "\"arguments\"",
+                                     "\"finish_reason\"", "chat.completion", NULL},
+    .recognises = recognises,
+    .decode = decode,
+    .decode_done = decode_done,
+    .finish = finish,
+    .release = aw_reply_release,
+};

@@ -1,0 +1,146 @@
+#include "dialect/provider.h"
+
+static const struct {
+    const char *reason;
+    aw_finish finish;
+} finishes[] = {
+    {"length", AW_FINISH_LENGTH},
+    {"max_tokens", AW_FINISH_LENGTH},
+    {"max_output_tokens", AW_FINISH_LENGTH},
+    {"model_length", AW_FINISH_LENGTH},
+    {"model_context_window_exceeded", AW_FINISH_LENGTH},
+    {"continuation", AW_FINISH_LENGTH},
+    {"incomplete", AW_FINISH_LENGTH},
+
+    {"content_filter", AW_FINISH_FILTERED},
+    {"refusal", AW_FINISH_FILTERED},
+    {"safety", AW_FINISH_FILTERED},
+    {"recitation", AW_FINISH_FILTERED},
+    {"language", AW_FINISH_FILTERED},
+    {"blocklist", AW_FINISH_FILTERED},
+    {"prohibited_content", AW_FINISH_FILTERED},
+    {"spii", AW_FINISH_FILTERED},
+    {"image_safety", AW_FINISH_FILTERED},
+    {"image_prohibited_content", AW_FINISH_FILTERED},
+    {"image_recitation", AW_FINISH_FILTERED},
+
+    {"pause_turn", AW_FINISH_INTERRUPTED},
+    {"compaction", AW_FINISH_INTERRUPTED},
+    {"server_timeout", AW_FINISH_INTERRUPTED},
+    {"deferred", AW_FINISH_INTERRUPTED},
+
+    {"abort", AW_FINISH_CANCELLED},
+    {"aborted", AW_FINISH_CANCELLED},
+    {"cancelled", AW_FINISH_CANCELLED},
+
+    {"error", AW_FINISH_FAILED},
+    {"schema_enforcement_failed", AW_FINISH_FAILED},
+    {"malformed_function_call", AW_FINISH_FAILED},
+    {"unexpected_tool_call", AW_FINISH_FAILED},
+    {"too_many_tool_calls", AW_FINISH_FAILED},
+};
+
+aw_finish aw_finish_named(aw_str reason)
+{
+    if (aw_str_is(reason, "tool_calls") || aw_str_is(reason, "tool_use") ||
+        aw_str_is(reason, "toolUse") || aw_names_resemble(reason, AW_STR("stop")))
+        return AW_FINISH_STOP;
+    for (size_t i = 0; i < AW_COUNT(finishes); i++)
+        if (aw_names_resemble(reason, aw_str_from(finishes[i].reason)))
+            return finishes[i].finish;
+    return AW_FINISH_STOP;
+}
+
+aw_token *aw_error_of(aw_decoder *decoder, aw_token *record)
+{
+    const aw_frame *frame = decoder->queue->frame;
+    aw_token *error = aw_tape_get(record, "error");
+
+    if (aw_is_error(error))
+        return error->kind == AW_TOKEN_TRUE ? record : error;
+    if (aw_tape_equals(aw_tape_get(record, "type"), "error") ||
+        aw_tape_equals(aw_tape_get(record, "object"), "error") ||
+        (frame && aw_str_is(frame->record.event, "error")))
+        return record;
+    return NULL;
+}
+
+/* A word says more than an HTTP status. */
+static aw_token *code_of(aw_token *error)
+{
+    static const char *const keys[] = {"code", "status", "type"};
+
+    for (size_t i = 0; i < AW_COUNT(keys); i++) {
+        aw_token *code = aw_tape_get(error, keys[i]);
+        if (aw_has_text(code) && !aw_tape_equals(code, "error"))
+            return code;
+    }
+    return aw_tape_get_kind(error, "code", AW_TOKEN_NUMBER);
+}
+
+void aw_reply_fail_with(aw_reply *reply, aw_token *error)
+{
+    aw_decoder *decoder = &reply->decoder;
+    aw_token *code = code_of(error);
+    aw_token *message = aw_tape_get(error, "message");
+
+    aw_reply_fail(reply, code ? aw_text_or_json(decoder, code) : AW_NO_STR,
+                  aw_text_or_json(decoder, message ? message : error));
+}
+
+void aw_reply_refuse_record(aw_reply *reply, aw_token *record, const char *expected)
+{
+    aw_token *error = aw_error_of(&reply->decoder, record);
+
+    if (error)
+        aw_reply_fail_with(reply, error);
+    else
+        AW_REPLY_REPORT(reply, AW_RULE_NO_TYPE, record, "the record has no %s", expected);
+}
+
+bool aw_reply_is_chosen(aw_reply *reply, aw_token *index)
+{
+    int64_t number = 0;
+
+    aw_tape_int(index, &number);
+    if (number == reply->decoder.choice)
+        return true;
+    if (aw_queue_minds(reply->decoder.queue, AW_RULE_OTHER_CHOICE))
+        AW_REPLY_REPORT(reply, AW_RULE_OTHER_CHOICE, index,
+                        "alternative %lld is skipped; only alternative %u is read",
+                        (long long)number, reply->decoder.choice);
+    return false;
+}
+
+void aw_update_count(uint64_t *count, aw_token *object, const char *key)
+{
+    if (aw_tape_get(object, key))
+        *count = aw_count_field(object, key);
+}
+
+aw_str aw_joined_text(aw_decoder *decoder, aw_token *content)
+{
+    aw_token *first = aw_tape_first_item(content);
+
+    if (!first || !aw_tape_next_item(first)) {
+        aw_str only = aw_text_of(decoder, first ? aw_tape_get(first, "text") : content);
+        return only.data ? only : AW_STR("");
+    }
+    char *text = aw_arena_take(decoder->heap, &decoder->queue->arena, aw_tape_json(content).len);
+    if (!text)
+        return AW_STR("");
+    size_t len = 0;
+    for (aw_token *block = first; block; block = aw_tape_next_item(block)) {
+        aw_token *piece = aw_tape_get_kind(block, "text", AW_TOKEN_STRING);
+        if (piece)
+            len += aw_string_decode(aw_token_raw(piece), text + len);
+    }
+    return (aw_str){text, len};
+}
+
+aw_str aw_text_or_json(aw_decoder *decoder, aw_token *value)
+{
+    if (!value)
+        return AW_STR("");
+    return value->kind == AW_TOKEN_STRING ? aw_text_of(decoder, value) : aw_tape_json(value);
+}

@@ -1,0 +1,45 @@
+/* What model providers write alike: errors, finish reasons and content blocks. */
+#ifndef AW_DIALECT_PROVIDER_H
+#define AW_DIALECT_PROVIDER_H
+
+#include "dialect/reply.h"
+
+/* For one pass over an object's keys: notes the value of `key` if that is `name`. Null is absent.
+ */
+AW_INLINE void aw_pick(aw_token *key, const char *name, aw_token **value)
+{
+    if (aw_tape_spells(key, (aw_str){name, strlen(name)}))
+        *value = key[1].kind == AW_TOKEN_NULL ? NULL : key + 1;
+}
+
+/* Gateways pass on one another's words, so all are known to all. An unknown one is a normal end. */
+aw_finish aw_finish_named(aw_str reason);
+
+/* Whether the value of an "error" member, which may be NULL, reports one. */
+static inline bool aw_is_error(aw_token *error)
+{
+    return aw_tape_first_key(error) || aw_has_text(error) || aw_tape_is(error, AW_TOKEN_TRUE);
+}
+
+/* The error that a record reports, by a member, by its type or by its SSE event; else NULL. */
+aw_token *aw_error_of(aw_decoder *decoder, aw_token *record);
+
+/* Fails the run with an error object or message. */
+void aw_reply_fail_with(aw_reply *reply, aw_token *error);
+
+/* Reports a record that is neither of the dialect nor an error, or fails the run if it is one. */
+void aw_reply_refuse_record(aw_reply *reply, aw_token *record, const char *expected);
+
+/* Whether the choice or candidate with this `index`, which may be NULL, is the one to read. */
+bool aw_reply_is_chosen(aw_reply *reply, aw_token *index);
+
+/* Takes `object[key]` if it is there. */
+void aw_update_count(uint64_t *count, aw_token *object, const char *key);
+
+/* The "text" of each block of the array `content`, joined; or `content`, if it is a string. */
+aw_str aw_joined_text(aw_decoder *decoder, aw_token *content);
+
+/* A string decoded, any other value as written, and empty text for NULL. */
+aw_str aw_text_or_json(aw_decoder *decoder, aw_token *value);
+
+#endif

@@ -1,0 +1,194 @@
+#include "dialect/reply.h"
+
+#include "dialect/provider.h"
+
+void aw_reply_start_as(aw_reply *reply, const aw_run *run)
+{
+    aw_decoder *decoder = &reply->decoder;
+
+    aw_reply_settle(reply);
+    aw_sink_run_start(decoder->sink, run);
+    aw_buf_set(decoder->heap, &reply->id, run->id);
+    aw_slots_clear(decoder->heap, &reply->slots);
+    reply->active = true;
+    reply->failed = false;
+    reply->finish = AW_FINISH_NONE;
+    reply->reason.len = 0;
+}
+
+void aw_reply_start(aw_reply *reply, aw_token *id, aw_token *model)
+{
+    aw_reply_start_as(
+        reply, &(aw_run){.id = aw_reply_word(reply, id), .model = aw_reply_word(reply, model)});
+}
+
+bool aw_reply_id_differs(aw_reply *reply, aw_token *id)
+{
+    aw_str text = aw_reply_word(reply, id);
+
+    return text.len && !aw_str_equal(text, aw_buf_view(&reply->id));
+}
+
+void aw_reply_set_finish(aw_reply *reply, aw_str reason)
+{
+    aw_reply_stir(reply);
+    reply->finish = aw_finish_named(reason);
+    aw_buf_set(reply->decoder.heap, &reply->reason, reason);
+}
+
+void aw_reply_settle(aw_reply *reply)
+{
+    aw_reply_stir(reply);
+    aw_reply_close_message(reply, AW_MESSAGE_REASONING);
+    aw_reply_close_message(reply, AW_MESSAGE_TEXT);
+    aw_reply_close_message(reply, AW_MESSAGE_REFUSAL);
+    if (reply->usage.input_tokens || reply->usage.output_tokens)
+        aw_sink_usage(reply->decoder.sink, &reply->usage);
+    reply->usage = (aw_usage){0};
+}
+
+void aw_reply_end(aw_reply *reply)
+{
+    aw_str reason = reply->reason.len ? aw_buf_view(&reply->reason) : AW_NO_STR;
+
+    if (reply->finish == AW_FINISH_FAILED) {
+        aw_reply_fail(reply, reason, AW_STR("the model could not finish its response"));
+        return;
+    }
+    aw_reply_settle(reply);
+    aw_sink_run_end(reply->decoder.sink, reply->finish ? reply->finish : AW_FINISH_STOP, reason);
+    reply->active = false;
+}
+
+void aw_reply_fail(aw_reply *reply, aw_str code, aw_str message)
+{
+    aw_reply_settle(reply);
+    aw_sink_run_fail(reply->decoder.sink, code, message);
+    reply->active = false;
+    reply->failed = true;
+}
+
+void aw_reply_abandon(aw_decoder *decoder)
+{
+    aw_reply_settle((aw_reply *)decoder);
+}
+
+void aw_reply_release(aw_decoder *decoder)
+{
+    aw_reply *reply = (aw_reply *)decoder;
+
+    aw_buf_free(decoder->heap, &reply->id);
+    aw_buf_free(decoder->heap, &reply->reason);
+    aw_slots_free(decoder->heap, &reply->slots);
+}
+
+void aw_reply_say(aw_reply *reply, aw_message_kind kind, aw_token *string)
+{
+    if (!aw_has_text(string))
+        return;
+    if (!reply->messages[kind]) {
+        aw_reply_close_message(reply, AW_MESSAGE_REASONING);
+        aw_reply_stir(reply);
+        reply->messages[kind] =
+            aw_sink_message_open(reply->decoder.sink, &(aw_message){.kind = kind});
+    }
+    aw_reply_append(reply, reply->messages[kind], string);
+}
+
+void aw_reply_close_message(aw_reply *reply, aw_message_kind kind)
+{
+    if (!reply->messages[kind])
+        return;
+    aw_reply_stir(reply);
+    aw_sink_message_close(reply->decoder.sink, reply->messages[kind]);
+    reply->messages[kind] = 0;
+}
+
+void aw_reply_sign(aw_reply *reply, aw_item item, aw_token *signature)
+{
+    if (!aw_has_text(signature))
+        return;
+    aw_reply_stir(reply);
+    aw_sink_signature(reply->decoder.sink, item, aw_text_of(&reply->decoder, signature));
+}
+
+void aw_reply_pass_on(aw_reply *reply, aw_str type, aw_token *value)
+{
+    aw_reply_stir(reply);
+    aw_sink_other(reply->decoder.sink, type, value);
+}
+
+aw_item aw_reply_open_call(aw_reply *reply, aw_str id, aw_str name, unsigned flags)
+{
+    aw_reply_stir(reply);
+    aw_reply_close_message(reply, AW_MESSAGE_REASONING);
+    if (flags & AW_CALL_SERVER)
+        aw_reply_close_message(reply, AW_MESSAGE_TEXT);
+    return aw_sink_call_open(reply->decoder.sink,
+                             &(aw_call_info){.id = id, .name = name, .flags = flags});
+}
+
+static void spoil_by_type(aw_reply *reply, aw_item call)
+{
+    aw_reply_stir(reply);
+    aw_sink_call_spoil(reply->decoder.sink, call, "part of the arguments has the wrong type");
+}
+
+void aw_reply_add_arguments(aw_reply *reply, aw_item call, aw_token *arguments, aw_token_kind usual)
+{
+    bool is_text = aw_tape_is(arguments, AW_TOKEN_STRING);
+
+    if (!arguments || (is_text && !aw_has_text(arguments)))
+        return;
+    if (!is_text && arguments->kind != AW_TOKEN_OBJECT) {
+        AW_REPLY_REPORT(reply, AW_RULE_UNREADABLE_FIELD, arguments,
+                        "the arguments are neither an object nor JSON text");
+        spoil_by_type(reply, call);
+        return;
+    }
+    if (arguments->kind != usual)
+        AW_REPLY_REPORT(reply, AW_RULE_ARGUMENTS_TYPE, arguments, "the arguments are %s",
+                        is_text ? "JSON text, not an object" : "an object, not JSON text");
+    if (is_text) {
+        aw_reply_append(reply, call, arguments);
+        return;
+    }
+    aw_reply_stir(reply);
+    aw_sink_call_value(reply->decoder.sink, call, arguments);
+}
+
+void aw_reply_add_fragment(aw_reply *reply, aw_slot *slot, aw_token *holder, const char *key)
+{
+    aw_token *fragment = aw_need_string(&reply->decoder, holder, key);
+
+    if (!fragment)
+        spoil_by_type(reply, slot->item);
+    if (!aw_has_text(fragment))
+        return;
+    if (slot->seeded) {
+        aw_reply_stir(reply);
+        aw_sink_restate(reply->decoder.sink, slot->item, AW_STR(""));
+        slot->seeded = false;
+    }
+    aw_reply_append(reply, slot->item, fragment);
+}
+
+void aw_reply_lose_field(aw_reply *reply, aw_token *object, const char *key, const char *expected)
+{
+    aw_reply_stir(reply);
+    aw_report_unreadable(&reply->decoder, object, key, expected);
+    aw_sink_lose_record(reply->decoder.sink);
+}
+
+void aw_reply_lose_fragment(aw_reply *reply, const aw_token *where)
+{
+    AW_REPLY_REPORT(reply, AW_RULE_NOT_OPEN, where, "arguments arrive for a call that is not open");
+    aw_sink_lose_record(reply->decoder.sink);
+}
+
+void aw_reply_report_unclosed(aw_reply *reply, const char *missing_event)
+{
+    if (aw_reply_closing(reply) == AW_CLOSE_NORMAL)
+        AW_REPLY_REPORT(reply, AW_RULE_UNCLOSED, NULL, "the response ends without %s for a call",
+                        missing_event);
+}

@@ -1,0 +1,140 @@
+/* One response of a model: its run, text, calls, usage and end, as all providers have them. */
+#ifndef AW_DIALECT_REPLY_H
+#define AW_DIALECT_REPLY_H
+
+#include "dialect/fields.h"
+#include "dialect/slots.h"
+
+/* The first member of a provider's state. */
+typedef struct aw_reply {
+    aw_decoder decoder;
+    bool active;
+    bool failed; /* The last run did. */
+    aw_buf id;
+    aw_slots slots;
+    aw_item messages[AW_MESSAGE_REFUSAL + 1]; /* The open one of each kind. */
+    aw_usage usage;                           /* Running totals, reported once at the end. */
+    aw_finish finish;
+    aw_buf reason;
+    /* What the record has done so far. It is repeatable if that is one append and no more. */
+    unsigned effects;
+} aw_reply;
+
+enum { AW_EFFECT_APPEND = 1, AW_EFFECT_OTHER = 2 };
+
+/* Notes that the record has done more than append. */
+static inline void aw_reply_stir(aw_reply *reply)
+{
+    reply->effects |= AW_EFFECT_OTHER;
+}
+
+/* Starts a record. The reader itself fails a run at an SSE error event that is not JSON. */
+static inline void aw_reply_catch_up(aw_reply *reply)
+{
+    if (AW_LIKELY(!reply->active || aw_sink_in_run(reply->decoder.sink)))
+        return;
+    reply->active = false;
+    reply->failed = true;
+}
+
+/* Ends a record, and returns whether it was repeatable. */
+static inline bool aw_reply_repeatable(aw_reply *reply)
+{
+    unsigned effects = reply->effects;
+
+    reply->effects = 0;
+    return effects == AW_EFFECT_APPEND;
+}
+
+/* Raises a diagnostic, as aw_report() does. What deviates is never repeatable, given or not. */
+#define AW_REPLY_REPORT(reply, ...) \
+    (aw_reply_stir(reply), aw_report((reply)->decoder.queue, __VA_ARGS__))
+
+/* Whether `value` is a string with something in it. Only an empty one is marked as used: a stencil
+ * may empty a string that is appended, which changes nothing, but must not fill one that is not. */
+static inline bool aw_has_text(aw_token *value)
+{
+    if (!aw_tape_is(value, AW_TOKEN_STRING))
+        return false;
+    value->used |= !value->len;
+    return value->len;
+}
+
+/* A string, decoded; absent also if it is empty, which providers write for "absent". */
+static inline aw_str aw_reply_word(aw_reply *reply, aw_token *value)
+{
+    return aw_has_text(value) ? aw_text_of(&reply->decoder, value) : AW_NO_STR;
+}
+
+/* The run */
+
+/* One that is still active ends as truncated. `id` and `model` may be NULL. */
+void aw_reply_start_as(aw_reply *reply, const aw_run *run);
+void aw_reply_start(aw_reply *reply, aw_token *id, aw_token *model);
+
+/* Whether `id` is given, and is not that of the last run. */
+bool aw_reply_id_differs(aw_reply *reply, aw_token *id);
+
+/* Notes a provider's word for why it stopped. */
+void aw_reply_set_finish(aw_reply *reply, aw_str reason);
+
+/* Ends the run for the reason noted, or normally. */
+void aw_reply_end(aw_reply *reply);
+
+void aw_reply_fail(aw_reply *reply, aw_str code, aw_str message);
+
+/* Closes the messages and reports the usage, so that the run can end or go on to another reply. */
+void aw_reply_settle(aw_reply *reply);
+
+/* The `finish` of a dialect whose runs end with a record, and every provider's `release`. */
+void aw_reply_abandon(aw_decoder *decoder);
+void aw_reply_release(aw_decoder *decoder);
+
+/* Text */
+
+static inline void aw_reply_append(aw_reply *reply, aw_item item, aw_token *string)
+{
+    reply->effects |= reply->effects ? AW_EFFECT_OTHER : AW_EFFECT_APPEND;
+    aw_sink_append(reply->decoder.sink, item, string);
+}
+
+/* Adds to the reply's message of that kind, if `string` is one. Visible text ends the reasoning. */
+void aw_reply_say(aw_reply *reply, aw_message_kind kind, aw_token *string);
+
+void aw_reply_close_message(aw_reply *reply, aw_message_kind kind);
+
+/* Passes on a signature, if `signature` is one. */
+void aw_reply_sign(aw_reply *reply, aw_item item, aw_token *signature);
+
+void aw_reply_pass_on(aw_reply *reply, aw_str type, aw_token *value);
+
+/* Calls */
+
+/* `id` and `name` may be absent. What is said after a server-side call is a new message. */
+aw_item aw_reply_open_call(aw_reply *reply, aw_str id, aw_str name, unsigned flags);
+
+/* Adds `arguments`, which may be NULL. The protocol has them as `usual`: AW_TOKEN_STRING for JSON
+ * text, or AW_TOKEN_OBJECT. The other of the two is tolerated; anything else spoils the call. */
+void aw_reply_add_arguments(aw_reply *reply, aw_item call, aw_token *arguments,
+                            aw_token_kind usual);
+
+/* Adds `holder[key]`, which must be a string, to the call in `slot`. */
+void aw_reply_add_fragment(aw_reply *reply, aw_slot *slot, aw_token *holder, const char *key);
+
+/* Reports a field that may have held a call, or part of an open one, but is not `expected`. */
+void aw_reply_lose_field(aw_reply *reply, aw_token *object, const char *key, const char *expected);
+
+/* Reports argument text that belongs to no open call. */
+void aw_reply_lose_fragment(aw_reply *reply, const aw_token *where);
+
+/* Warns of a call that only the end of its response closes, if that end is a normal one. */
+void aw_reply_report_unclosed(aw_reply *reply, const char *missing_event);
+
+/* How the finish noted so far closes a call. */
+static inline aw_closing aw_reply_closing(const aw_reply *reply)
+{
+    return reply->finish == AW_FINISH_NONE || reply->finish == AW_FINISH_STOP ? AW_CLOSE_NORMAL
+                                                                              : AW_CLOSE_CUT;
+}
+
+#endif

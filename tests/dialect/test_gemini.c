@@ -1,0 +1,151 @@
+/* Gemini, with whole calls and with partialArgs. */
+#include "support/stream_cases.h"
+
+/* clang-format off */
+#define CANDIDATE(parts, fields) "'candidates':[{'content':{'parts':[" parts "]}" fields "}]"
+#define PART(fields) "{" CANDIDATE("{" fields "}", "") "}\n"
+#define LAST(fields, reason) "{" CANDIDATE("{" fields "}", ",'finishReason':'" reason "'") "}\n"
+#define SAID(id, text) "{'responseId':'" id "'," CANDIDATE("{'text':'" text "'}", "") "}\n"
+#define STOP LAST("'text':''", "STOP")
+#define CALL "'functionCall':{'name':'f','args':{'x':1}}"
+#define OPEN PART("'functionCall':{'name':'f','willContinue':true}")
+#define SET(path, value) \
+    PART("'functionCall':{'willContinue':true,'partialArgs':[{'jsonPath':'" path "'," value "}]}")
+#define ONE(path) SET(path, "'numberValue':1")
+#define CLOSE PART("'functionCall':{}") STOP
+
+static const stream_case partial_arguments_are_joined[] = {
+    /* Every kind of value, and nesting. */
+    {OPEN SET("$.a[0].s", "'stringValue':'x','willContinue':true")
+     SET("$.a[0].s", "'stringValue':'y'") SET("$.a[1][0]", "'boolValue':false")
+     SET("$.n", "'nullValue':null") SET("$.m", "'numberValue':1.50") CLOSE,
+     "call_done #0 f unchecked {'a':[{'s':'xy'},[false]],'n':null,'m':1.50}\n"
+     "run_end stop\n", 0},
+    /* A string that is never ended, and one key in two objects. */
+    {OPEN SET("$.a.k", "'stringValue':'x','willContinue':true") ONE("$.b.k") CLOSE,
+     "call_done #0 f unchecked {'a':{'k':'x'},'b':{'k':1}}\n"
+     "run_end stop\n", 0},
+    /* Quoted keys. */
+    {OPEN ONE("$[\\'a.b\\'][\\u0027c\\\\u0041\\u0027]") CLOSE,
+     "call_done #0 f unchecked {'a.b':{'cA':1}}\n"
+     "run_end stop\n", 0},
+    /* No arguments. */
+    {OPEN CLOSE,
+     "call_done #0 f unchecked {}\n"
+     "run_end stop\n", 0},
+    /* Back into a closed object. */
+    {OPEN ONE("$.a.x") ONE("$.b") ONE("$.a.y") CLOSE,
+     "error call/partial-args\n"
+     "error call/malformed\n"
+     "call_done #0 f malformed {'a':{'x':1},'b':1\n"
+     "run_end stop\n", 0},
+    /* A skipped index. */
+    {OPEN ONE("$.a[1]") CLOSE,
+     "error call/partial-args\n"
+     "error call/malformed\n"
+     "call_done #0 f malformed {\n"
+     "run_end stop\n", 0},
+    /* One path twice. */
+    {OPEN ONE("$.a") ONE("$.a") CLOSE,
+     "error call/partial-args\n"
+     "error call/malformed\n"
+     "call_done #0 f malformed {'a':1\n"
+     "run_end stop\n", 0},
+    /* A path through a number. */
+    {OPEN ONE("$.a") ONE("$.a.b") CLOSE,
+     "error call/partial-args\n"
+     "error call/malformed\n"
+     "call_done #0 f malformed {'a':1\n"
+     "run_end stop\n", 0},
+    /* A path that cannot be read. */
+    {OPEN ONE("$.a[*]") CLOSE,
+     "error call/partial-args\n"
+     "error call/malformed\n"
+     "call_done #0 f malformed {\n"
+     "run_end stop\n", 0},
+    /* A value of the wrong type. */
+    {OPEN SET("$.a", "'numberValue':'NaN'") CLOSE,
+     "error call/partial-args\n"
+     "error call/malformed\n"
+     "call_done #0 f malformed {\n"
+     "run_end stop\n", 0},
+    /* Left open. */
+    {OPEN ONE("$.a") STOP,
+     "error call/truncated\n"
+     "call_done #0 f truncated {'a':1\n"
+     "run_end stop\n", 0},
+    /* Closed by a limit. */
+    {OPEN ONE("$.a") LAST("'functionCall':{}", "MAX_TOKENS"),
+     "error call/truncated\n"
+     "call_done #0 f truncated {'a':1\n"
+     "warning stream/cut-short\n"
+     "run_end length\n", 0},
+    /* Another call starts. */
+    {OPEN PART(CALL) STOP,
+     "error order/already-open\n"
+     "error call/truncated\n"
+     "call_done #0 f truncated {\n"
+     "call_done #1 f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+};
+
+static const stream_case responses_are_read[] = {
+    /* Thoughts, text and a signed call. */
+    {PART("'text':'t','thought':true") PART("'text':'a'") PART(CALL ",'thoughtSignature':'s'") STOP,
+     "message_start assistant\n"
+     "reasoning t\n"
+     "message_start assistant\n"
+     "text a\n"
+     "signature #0 s\n"
+     "call_done #0 f unchecked {'x':1}\n"
+     "run_end stop\n", WANT_WORDS},
+    /* Server-side code, which goes on after STOP. */
+    {LAST("'executableCode':{'code':'c'}", "STOP")
+     PART("'codeExecutionResult':{'outcome':'OUTCOME_OK','output':'1'}") STOP,
+     "call_done #0 code_execution unchecked {'code':'c'} server result=1\n"
+     "run_end stop\n", 0},
+    /* Two responses without ids. */
+    {LAST(CALL, "STOP") LAST(CALL, "STOP"),
+     "call_done #0 f unchecked {'x':1}\n"
+     "run_end stop\n"
+     "call_done #1 f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    /* Dropped, and asked again. */
+    {SAID("r", "a") SAID("r", "b") SAID("s", "c") STOP,
+     "error stream/truncated\n"
+     "run_end truncated\n"
+     "run_end stop\n", 0},
+    /* Usage, whose last totals stand. */
+    {"{'usageMetadata':{'promptTokenCount':9}}\n" STOP
+     "{'usageMetadata':{'promptTokenCount':9,'candidatesTokenCount':2,'thoughtsTokenCount':3}}",
+     "usage 9 5 3 0 0\n"
+     "run_end stop\n", WANT_USAGE},
+    /* As the Python SDK saves it. */
+    {"{" CANDIDATE("{'text':null,'function_call':{'name':'f','args':{'x':1}}}",
+     ",'finish_reason':'STOP'") "}",
+     "call_done #0 f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    /* A blocked prompt. */
+    {"{'promptFeedback':{'blockReason':'OTHER'}}",
+     "warning stream/cut-short\n"
+     "run_end filtered\n", 0},
+    /* A call that the model botched. */
+    {"{'candidates':[{'finishReason':'MALFORMED_FUNCTION_CALL','finishMessage':'no'}]}",
+     "error stream/failed\n"
+     "run_end failed no\n", 0},
+    /* An error. */
+    {PART(CALL) "{'error':{'code':503,'message':'no','status':'UNAVAILABLE'}}",
+     "call_done #0 f unchecked {'x':1}\n"
+     "error stream/failed\n"
+     "run_end failed no\n", 0},
+};
+/* clang-format on */
+
+STREAM_TEST(partial_arguments_are_joined)
+STREAM_TEST(responses_are_read)
+
+void add_tests(TCase *tests)
+{
+    ADD_STREAM_TEST(tests, partial_arguments_are_joined);
+    ADD_STREAM_TEST(tests, responses_are_read);
+}

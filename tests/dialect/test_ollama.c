@@ -1,0 +1,62 @@
+/* Ollama's /api/chat and /api/generate. */
+#include "support/stream_cases.h"
+
+/* clang-format off */
+#define LINE(message) "{'message':{" message "},'done':false}\n"
+#define LAST(message, fields) "{'message':{" message "},'done':true" fields "}\n"
+#define CALL(arguments) "'tool_calls':[{'id':'a','function':{'name':'f','arguments':" arguments "}}]"
+
+static const stream_case responses_are_read[] = {
+    /* Thinking, text, and a last line with both text and a call. */
+    {LINE("'content':'','thinking':'t'") LINE("'content':'a'") LINE("'content':'b'")
+     LAST("'content':'c'," CALL("{'x':1}"), ",'prompt_eval_count':9,'eval_count':4"),
+     "message_start assistant\n"
+     "reasoning t\n"
+     "message_start assistant\n"
+     "text a\n"
+     "text b\n"
+     "text c\n"
+     "usage 9 4 0 0 0\n"
+     "call_done #0 a f unchecked {'x':1}\n"
+     "run_end stop\n", WANT_WORDS | WANT_USAGE},
+    /* Not streamed, twice. */
+    {LAST(CALL("{'x':1}"), "") LAST("'content':'a'", ",'done_reason':'length'"),
+     "call_done #0 a f unchecked {'x':1}\n"
+     "run_end stop\n"
+     "warning stream/cut-short\n"
+     "run_end length\n", 0},
+    /* /api/generate. */
+    {"{'response':'a','done':false}\n{'response':'b','done':true}",
+     "message_start assistant\n"
+     "text a\n"
+     "text b\n"
+     "run_end stop\n", WANT_WORDS},
+    /* Arguments as text. */
+    {LAST(CALL("'{\\'x\\':1}'"), ""),
+     "warning call/arguments-type\n"
+     "call_done #0 a f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    /* Arguments of the wrong type. */
+    {LAST(CALL("1"), ""),
+     "error shape/unreadable-field\n"
+     "error call/malformed\n"
+     "call_done #0 a f malformed \n"
+     "run_end stop\n", 0},
+    /* An error. */
+    {LINE("'content':'a'") "{'error':'no'}",
+     "error stream/failed\n"
+     "run_end failed no\n", 0},
+    /* No last line. */
+    {LINE(CALL("{'x':1}")),
+     "call_done #0 a f unchecked {'x':1}\n"
+     "error stream/truncated\n"
+     "run_end truncated\n", 0},
+};
+/* clang-format on */
+
+STREAM_TEST(responses_are_read)
+
+void add_tests(TCase *tests)
+{
+    ADD_STREAM_TEST(tests, responses_are_read);
+}
