@@ -32,7 +32,7 @@ void write_call_members(aw_json *json, const aw_call *call, bool raw)
     if (raw || !arguments.data)
         aw_json_string(json, "arguments_text", aw_call_text(call));
     if (violation_count)
-        aw_json_string(json, "errors", violations->message);
+        aw_violations_write(json, "errors", violations, violation_count);
     write_output(json, call);
     if (aw_call_agent(call).data)
         aw_json_string(json, "agent", aw_call_agent(call));

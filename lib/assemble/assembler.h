@@ -76,6 +76,7 @@ struct aw_sink {
     aw_batched_delta *batch;
     size_t batch_count;
     size_t batch_capacity;
+    aw_call *batched_calls;
 
     aw_answer_state answer;
 };

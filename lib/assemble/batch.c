@@ -1,17 +1,27 @@
 #include "assemble/batch.h"
 
-bool aw_batch_make_room(aw_call *call, size_t len)
+bool aw_batch_add(aw_call *call, aw_str raw, aw_position position)
 {
     aw_sink *sink = call->sink;
-    aw_buf *text = &call->parser->stream.text;
+    aw_parser *parser = call->parser;
+    aw_buf *text = &parser->stream.text;
+    size_t room = raw.len + AW_UNESCAPE_SLACK + AW_VEC_SIZE;
 
-    len += AW_UNESCAPE_SLACK;
-    if (call->too_large || call->discarding || text->len + len > sink->max_arguments ||
-        sink->batch_count >= AW_LONGEST_BATCH || !aw_buf_reserve(sink->heap, text, len) ||
+    if (call->too_large || call->discarding || text->len + room > sink->max_arguments ||
+        sink->batch_count >= AW_LONGEST_BATCH || !aw_buf_reserve(sink->heap, text, room) ||
         !AW_RESERVE(sink->heap, sink->batch, sink->batch_capacity, sink->batch_count + 1))
         return false;
-    call->vouched = false;
-    call->parser->batched = true;
+    if (!parser->batched) {
+        parser->batched = true;
+        parser->next_batched = sink->batched_calls;
+        sink->batched_calls = call;
+        call->vouched = false;
+    }
+    size_t len = aw_unescape(&call->part.unescaper, raw, text->data + text->len);
+    aw_batch_note(sink, call, text->len + len, position);
+
+    size_t end = text->capacity < sink->max_arguments ? text->capacity : sink->max_arguments;
+    parser->batch_end = call->part.unescaper.high ? 0 : end - AW_VEC_SIZE;
     return true;
 }
 
@@ -36,16 +46,12 @@ static void replay(aw_sink *sink)
 
 void aw_batch_flush(aw_sink *sink)
 {
-    const aw_call *previous = NULL;
     bool has_news = false;
 
-    for (size_t i = 0; i < sink->batch_count; i++) {
-        aw_call *call = sink->batch[i].call;
-        if (call == previous || !call->parser->batched)
-            continue;
-        previous = call;
+    for (aw_call *call = sink->batched_calls; call; call = call->parser->next_batched) {
         aw_call_read(call, false);
         call->parser->batched = false;
+        call->parser->batch_end = 0;
         if (aw_call_has_news(call)) {
             call->parser->stream.text.len = 0;
             aw_call_reread(call, call->parser->schema);
@@ -55,4 +61,5 @@ void aw_batch_flush(aw_sink *sink)
     if (has_news)
         replay(sink);
     sink->batch_count = 0;
+    sink->batched_calls = NULL;
 }

@@ -13,32 +13,27 @@ static inline bool aw_batch_is_allowed(const aw_sink *sink)
     return !(sink->queue->wanted & (AW_WANT_FIELDS | AW_WANT(AW_EVENT_CALL_DELTA)));
 }
 
-bool aw_batch_make_room(aw_call *call, size_t len);
-
-/* Appends a delta from the record at `position`. False if aw_sink_append() must take it. */
-AW_INLINE bool aw_batch_add(aw_sink *sink, aw_call *call, const aw_token *string,
-                            aw_position position)
+AW_INLINE void aw_batch_note(aw_sink *sink, aw_call *call, size_t text_end, aw_position position)
 {
-    aw_parser *parser = call->parser;
+    call->parser->stream.text.len = text_end;
+    sink->batch[sink->batch_count++] = (aw_batched_delta){call, text_end, position};
+}
 
-    if (AW_UNLIKELY(!parser))
-        return false;
-    aw_buf *text = &parser->stream.text;
-    size_t most = text->len + string->len + AW_UNESCAPE_SLACK;
-    if (AW_UNLIKELY(!parser->batched || most >= text->capacity || most > sink->max_arguments ||
-                    sink->batch_count == sink->batch_capacity) &&
-        !aw_batch_make_room(call, string->len))
-        return false;
+/* Appends a delta from the record at `position` to a call that is not closed.
+ * False if aw_sink_append() must take it. */
+bool aw_batch_add(aw_call *call, aw_str raw, aw_position position);
 
-    char *to = text->data + text->len;
-    if (AW_LIKELY(string->len <= AW_VEC_SIZE && !(string->flags & AW_TOKEN_ESCAPED) &&
-                  !call->part.unescaper.high)) {
-        aw_vec_store(to, aw_vec_load(string->text));
-        text->len += string->len;
-    } else {
-        text->len += aw_unescape(&call->part.unescaper, aw_token_raw(string), to);
-    }
-    sink->batch[sink->batch_count++] = (aw_batched_delta){call, text->len, position};
+/* The same, quickly, for a call that aw_batch_add() has made room in. False if it has not. */
+AW_INLINE bool aw_batch_add_short(aw_sink *sink, aw_call *call, const char *raw,
+                                  aw_short_string string, aw_position position)
+{
+    aw_buf *text = &call->parser->stream.text;
+    size_t len = text->len;
+
+    if (AW_UNLIKELY(len >= call->parser->batch_end || sink->batch_count == sink->batch_capacity))
+        return false;
+    aw_batch_note(sink, call, len + aw_short_string_decode(raw, string, text->data + len),
+                  position);
     return true;
 }
 

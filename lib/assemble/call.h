@@ -21,6 +21,8 @@ typedef struct aw_parser {
     bool told_depth;
     bool batched;
     bool replaying;
+    size_t batch_end; /* Text shorter than this can take a short delta; 0 outside a batch. */
+    aw_call *next_batched;
     struct aw_parser *next_spare;
 } aw_parser;
 

@@ -29,33 +29,6 @@ typedef struct {
     uint8_t span[LONGEST_PATTERN + AW_VEC_SIZE];
 } builder;
 
-const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const char *end, aw_str *id)
-{
-    const char *start = at;
-
-    if (hole == AW_HOLE_STRING) {
-        aw_string_scan scan = aw_string_scan_from(at, end);
-        return scan.stop == AW_STRING_CLOSED && scan.flags < AW_TOKEN_BAD_UTF8 ? scan.at : NULL;
-    }
-    if (hole == AW_HOLE_NUMBER) {
-        bool fraction;
-        size_t len = aw_number_scan_short(at, end, &fraction);
-        aw_number_state state = AW_NUMBER_START;
-        if (len)
-            return at + len;
-        at = aw_number_scan(at, end, &state);
-        return state >= AW_NUMBER_ZERO ? at : NULL;
-    }
-    for (unsigned len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len) {
-        aw_vec bytes = aw_vec_load(at);
-        aw_vec fits = hole == AW_HOLE_ID ? aw_vec_within(bytes, '!', '~') : aw_vec_is(bytes, ' ');
-        len = aw_first_bit(~aw_vec_mask(fits));
-    }
-    if (hole == AW_HOLE_ID)
-        *id = aw_str_between(start, at);
-    return at < end ? at : NULL;
-}
-
 static variation observe(builder *b, uint64_t place, aw_str text)
 {
     aw_stencils *stencils = b->stencils;
@@ -103,6 +76,7 @@ static void add_hole(builder *b, aw_hole hole, aw_str text)
         (aw_stencil_segment){(uint16_t)(b->len - b->segment_start), (uint8_t)hole};
     memset(b->low + b->len, 0, AW_VEC_SIZE);
     memset(b->span + b->len, UINT8_MAX, AW_VEC_SIZE);
+    b->len += b->len == b->segment_start; /* Even an empty segment has a block. */
     b->segment_start = b->len = (b->len + AW_VEC_SIZE - 1) / AW_VEC_SIZE * AW_VEC_SIZE;
     b->at = aw_str_end(text);
 }

@@ -6,6 +6,7 @@
 #define AW_FRAME_STENCIL_H
 
 #include "event/frame.h"
+#include "json/number.h"
 #include "json/string.h"
 
 enum { AW_STENCIL_SEGMENTS = 10, AW_STENCIL_SLOTS = 8 };
@@ -56,7 +57,10 @@ typedef struct aw_stencils {
 } aw_stencils;
 
 typedef struct aw_stencil_hit {
-    aw_token payload;
+    const char *payload;
+    const char *payload_end;
+    unsigned payload_flags;
+    aw_short_string short_payload;
     aw_str id;
 } aw_stencil_hit;
 
@@ -72,39 +76,90 @@ static inline void aw_stencils_drop(aw_stencils *stencils)
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
 
+/* Whether the `len` bytes at `at` fit the blocks at `*block`, which it passes. */
+AW_INLINE bool aw_stencil_fits(const aw_stencil_block **block, const char *at, ptrdiff_t len,
+                               const char *end)
+{
+    aw_vec excess = aw_vec_splat(0);
+
+    if (len > end - at)
+        return false;
+    const char *stop = at + len;
+    do {
+        aw_vec above_low = aw_vec_subtract(aw_vec_load(at), (*block)->low);
+        excess = aw_vec_or(excess, aw_vec_excess(above_low, (*block)->span));
+        ++*block;
+    } while ((at += AW_VEC_SIZE) < stop);
+    return aw_vec_mask(aw_vec_is(excess, 0)) == AW_VEC_ALL;
+}
+
+/* Returns where the string at `at` ends, or NULL if a stencil must not take it. */
+AW_INLINE const char *aw_stencil_pass_string(const char *at, const char *end, unsigned *flags)
+{
+    aw_string_scan scan = aw_string_scan_from(at, end);
+
+    *flags = scan.flags;
+    return scan.stop == AW_STRING_CLOSED && scan.flags < AW_TOKEN_BAD_UTF8 ? scan.at : NULL;
+}
+
 /* Returns where the hole at `at` ends, or NULL if it does not hold what it should. */
-const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const char *end, aw_str *id);
+AW_INLINE const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const char *end,
+                                           aw_str *id)
+{
+    const char *start = at;
+    unsigned flags;
+    bool fraction;
+
+    if (hole == AW_HOLE_STRING)
+        return aw_stencil_pass_string(at, end, &flags);
+    if (hole == AW_HOLE_NUMBER) {
+        size_t len = aw_number_scan_short(at, end, &fraction);
+        return len ? at + len : aw_number_pass(at, end);
+    }
+    for (unsigned len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len) {
+        aw_vec bytes = aw_vec_load(at);
+        aw_vec fits = hole == AW_HOLE_ID ? aw_vec_within(bytes, '!', '~') : aw_vec_is(bytes, ' ');
+        len = aw_first_bit(~aw_vec_mask(fits));
+    }
+    if (hole == AW_HOLE_ID)
+        *id = aw_str_between(start, at);
+    return at;
+}
 
 /* Returns where the frame at `at` ends, or NULL if it does not fit. The text is padded. */
 AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil, const char *at, const char *end,
                                        aw_stencil_hit *hit)
 {
     const aw_stencil_block *block = stencil->blocks;
+    const aw_stencil_segment *segment = stencil->segments;
 
-    for (const aw_stencil_segment *segment = stencil->segments;; segment++) {
-        const char *stop = at + segment->len;
-        aw_vec excess = aw_vec_splat(0);
+    for (;; segment++) {
+        if (AW_UNLIKELY(!aw_stencil_fits(&block, at, segment->len, end)))
+            return NULL;
+        at += segment->len;
+        if (AW_LIKELY(segment->hole == AW_HOLE_PAYLOAD))
+            break;
+        if (!(at = aw_stencil_pass_hole(segment->hole, at, end, &hit->id)))
+            return NULL;
+    }
 
-        if (AW_UNLIKELY(segment->len > end - at))
+    hit->payload = at;
+    hit->short_payload = aw_short_string_scan(at);
+    hit->payload_flags = hit->short_payload.escapes ? AW_TOKEN_ESCAPED : 0;
+    if (AW_LIKELY(hit->short_payload.len < AW_VEC_SIZE))
+        at += hit->short_payload.len;
+    else if (!(at = aw_stencil_pass_string(at, end, &hit->payload_flags)))
+        return NULL;
+    hit->payload_end = at;
+
+    for (segment++;; segment++) {
+        if (AW_UNLIKELY(!aw_stencil_fits(&block, at, segment->len, end)))
             return NULL;
-        for (; at < stop; at += AW_VEC_SIZE, block++) {
-            aw_vec above_low = aw_vec_subtract(aw_vec_load(at), block->low);
-            excess = aw_vec_or(excess, aw_vec_excess(above_low, block->span));
-        }
-        if (aw_vec_mask(aw_vec_is(excess, 0)) != AW_VEC_ALL)
+        at += segment->len;
+        if (AW_LIKELY(segment->hole == AW_HOLE_NONE))
+            return at;
+        if (!(at = aw_stencil_pass_hole(segment->hole, at, end, &hit->id)))
             return NULL;
-        if (segment->hole == AW_HOLE_NONE)
-            return stop;
-        if (segment->hole == AW_HOLE_PAYLOAD) {
-            aw_string_scan scan = aw_string_scan_from(stop, end);
-            if (AW_UNLIKELY(scan.stop != AW_STRING_CLOSED || scan.flags >= AW_TOKEN_BAD_UTF8))
-                return NULL;
-            hit->payload = (aw_token){stop, (uint32_t)(scan.at - stop), (uint16_t)scan.flags,
-                                      AW_TOKEN_STRING, false};
-            at = scan.at;
-        } else if (!(at = aw_stencil_pass_hole(segment->hole, stop, end, &hit->id))) {
-            return NULL;
-        }
     }
 }
 

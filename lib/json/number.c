@@ -40,6 +40,14 @@ const char *aw_number_scan(const char *at, const char *end, aw_number_state *sta
     return at;
 }
 
+const char *aw_number_pass(const char *at, const char *end)
+{
+    aw_number_state state = AW_NUMBER_START;
+
+    at = aw_number_scan(at, end, &state);
+    return state >= AW_NUMBER_ZERO ? at : NULL;
+}
+
 static aw_str take_digits(aw_str *text)
 {
     aw_str digits = {text->data, 0};

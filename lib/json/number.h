@@ -21,6 +21,9 @@ typedef enum aw_number_state {
 /* Goes on from `*state` to the first byte that cannot continue the number, or to `end`. */
 const char *aw_number_scan(const char *at, const char *end, aw_number_state *state);
 
+/* Where the number at `at` ends; NULL if there is none. */
+const char *aw_number_pass(const char *at, const char *end);
+
 /* The length of the number in padded text at `at`, if it is short, has no exponent and ends
  * before `end`; otherwise 0. Its shape costs no branch, as that cannot be predicted. */
 AW_INLINE size_t aw_number_scan_short(const char *at, const char *end, bool *fraction)

@@ -27,6 +27,9 @@ AW_INLINE unsigned aw_string_specials(aw_vec bytes)
     return aw_vec_mask(aw_vec_or(marks, aw_vec_less_signed(bytes, aw_vec_splat(' '))));
 }
 
+/* The others. */
+extern const bool aw_plain_bytes[256] __attribute__((visibility("hidden")));
+
 aw_string_scan aw_string_scan_long(const char *at, const char *end);
 
 /* Scans from `at`, which is inside a string and between two characters. */
@@ -37,6 +40,66 @@ AW_INLINE aw_string_scan aw_string_scan_from(const char *at, const char *end)
     if (AW_LIKELY(stop < end && *stop == '"'))
         return (aw_string_scan){stop, 0, AW_STRING_CLOSED};
     return aw_string_scan_long(at, end);
+}
+
+/* The same for a key. Keys repeat, so the processor foresees where a loop over their bytes ends and
+ * runs ahead, where it would have to wait for a vector's result. */
+AW_INLINE aw_string_scan aw_key_scan_from(const char *at, const char *end)
+{
+    const char *stop = at;
+
+#pragma GCC unroll 16
+    for (int i = 0; i < AW_VEC_SIZE; i++, stop++)
+        if (!aw_plain_bytes[(unsigned char)*stop])
+            break;
+    if (AW_LIKELY(stop < end && *stop == '"'))
+        return (aw_string_scan){stop, 0, AW_STRING_CLOSED};
+    return aw_string_scan_long(at, end);
+}
+
+/* A string of under 16 ASCII bytes with no escape but \" and \\, as most deltas are. */
+typedef struct aw_short_string {
+    unsigned len;     /* AW_VEC_SIZE if the string is not such. */
+    unsigned escapes; /* A bit for each backslash that decoding drops. */
+} aw_short_string;
+
+/* Whether and where a delta has escapes cannot be predicted, so these two have no branch for it. */
+AW_INLINE aw_short_string aw_short_string_scan(const char *at)
+{
+    const unsigned odd = 0xAAAAA;
+    aw_vec bytes = aw_vec_load(at);
+    unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"'));
+    unsigned slashes = aw_vec_mask(aw_vec_is(bytes, '\\'));
+    unsigned others = aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(' ')));
+
+    /* A borrow runs through each run of backslashes, and leaves every second one marked. */
+    unsigned escapes = (((slashes << 1 | odd) - slashes) ^ odd) & slashes;
+    unsigned closers = (quotes & ~(escapes << 1)) | 1U << AW_VEC_SIZE;
+    unsigned inside = (closers - 1) & ~closers;
+
+    escapes &= inside;
+    if (AW_UNLIKELY((others & inside) | (escapes << 1 & ~(quotes | slashes))))
+        return (aw_short_string){AW_VEC_SIZE, 0};
+    return (aw_short_string){aw_first_bit(closers), escapes};
+}
+
+/* Decodes into padded room, and returns the length. */
+AW_INLINE size_t aw_short_string_decode(const char *raw, aw_short_string string, char *out)
+{
+    unsigned escapes = string.escapes;
+    size_t len = string.len;
+
+    aw_vec_store(out, aw_vec_load(raw));
+    do {
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++) {
+            unsigned at = aw_first_bit(escapes | 1U << 24);
+            aw_vec_store(out-- + at, aw_vec_load(raw + at + 1));
+            len -= escapes != 0;
+            escapes &= escapes - 1;
+        }
+    } while (AW_UNLIKELY(escapes));
+    return len;
 }
 
 /* The last place at or before `at` that parts no character, escape or surrogate pair,

@@ -233,7 +233,7 @@ key:
     start = ++c->at;
     flags = 0;
 key_text:
-    scan = aw_string_scan_from(c->at, c->end);
+    scan = aw_key_scan_from(c->at, c->end);
     c->at = scan.at;
     if (AW_UNLIKELY(scan.stop != AW_STRING_CLOSED)) {
         hold(c, AW_TOKEN_KEY, start, flags | scan.flags);
