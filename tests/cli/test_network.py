@@ -37,7 +37,9 @@ class Urls(Case):
         options = ["-H", f"@{headers}", "-H", "X-Three: 3", "--header-env", "X-Four=FOUR"]
         options += ["--bearer-env", "TOKEN", "-X", "PUT", "-d", "@-"]
         with answering(200, STREAM) as (url, requests):
-            done = run("calls", *options, url, stdin=b"{}\n", env={**os.environ, "FOUR": "4", "TOKEN": "t"})
+            done = run(
+                "calls", *options, url, stdin=b"{}\n", env={**os.environ, "FOUR": "4", "TOKEN": "t"}
+            )
         self.assertEqual((done.returncode, done.stdout, done.stderr), (0, CALLS, b""))
         [(request, body)] = requests
         self.assertEqual((request.command, body), ("PUT", b"{}"))

@@ -96,7 +96,9 @@ def paced_file(bench: Bench, as_recording: bool) -> tuple[Path, bytes]:
         {"us": times[-1] * 1000, "end": "closed"},
     ]
     path = bench.cache / "replay-paced"
-    path.write_text("".join((f"{json.dumps(line)}\n" for line in lines) if as_recording else events))
+    path.write_text(
+        "".join((f"{json.dumps(line)}\n" for line in lines) if as_recording else events)
+    )
     return path, "".join(events).encode()
 
 
