@@ -209,6 +209,42 @@ size_t aw_string_decode(aw_str raw, char *out)
     return len + aw_unescape_finish(&state, out + len);
 }
 
+AW_INLINE unsigned ascii_specials(const char *at)
+{
+    aw_vec bytes = aw_vec_load(at);
+
+    return aw_string_specials(bytes) & ~aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(0)));
+}
+
+size_t aw_string_decode_dense(aw_str raw, char *out)
+{
+    enum { BLOCK = 2 * AW_VEC_SIZE };
+    const char *end = aw_str_end(raw);
+    char *to = out;
+
+    for (const char *at = raw.data; at < end;) {
+        const char *block = at;
+        const char *stop = end - block < BLOCK ? end : block + BLOCK;
+        uint64_t marks = ascii_specials(block) | ascii_specials(block + AW_VEC_SIZE) << AW_VEC_SIZE;
+
+        for (marks &= (1ULL << (stop - block)) - 1; marks; marks &= ~((marks & -marks) * 3)) {
+            const char *mark = block + __builtin_ctzll(marks);
+            if (*mark != '\\' || mark + 1 == end || !short_escapes[(unsigned char)mark[1]])
+                return SIZE_MAX;
+            memcpy(to, at, BLOCK);
+            to += mark - at;
+            *to++ = short_escapes[(unsigned char)mark[1]];
+            at = mark + 2;
+        }
+        if (at < stop) {
+            memcpy(to, at, BLOCK);
+            to += stop - at;
+            at = stop;
+        }
+    }
+    return (size_t)(to - out);
+}
+
 bool aw_string_append(aw_heap *heap, aw_buf *buf, aw_str raw)
 {
     if (!aw_buf_reserve(heap, buf, raw.len))

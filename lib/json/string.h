@@ -125,6 +125,11 @@ size_t aw_unescape_finish(aw_unescaper *state, char *out);
 /* Decodes a whole string into padded room for `raw.len` bytes, and returns the length. */
 size_t aw_string_decode(aw_str raw, char *out);
 
+/* Scans and decodes in one pass, for text as dense in escapes as JSON inside a string. Writes into
+ * padded room for `raw.len` bytes, and returns the length; or SIZE_MAX at a quote, a control, a
+ * \u or a bad escape, which need the ordinary way. Invalid UTF-8 passes through. */
+size_t aw_string_decode_dense(aw_str raw, char *out);
+
 /* Appends a whole string, decoded. */
 bool aw_string_append(aw_heap *heap, aw_buf *buf, aw_str raw);
 

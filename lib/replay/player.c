@@ -260,7 +260,7 @@ aw_status aw_replay_file(const char *path, const aw_replay_plan *plan, aw_bytes_
     if (fd < 0)
         return aw_fail(error, AW_ERR_IO, "%s: %s", path, strerror(errno));
     aw_status status = aw_player_open(NULL, fd, plan, &player, &cause);
-    while (status == AW_OK && (status = aw_player_next(player, &piece, &cause)) == AW_OK)
+    while (player && status == AW_OK && (status = aw_player_next(player, &piece, &cause)) == AW_OK)
         status = handle(context, piece.bytes) ? AW_OK : AW_MORE;
     aw_player_free(player);
     close(fd);

@@ -74,7 +74,7 @@ static size_t scan_line(aw_splitter *splitter, aw_str bytes)
 /* Passes a BOM and white space, and tells "[{" from a line of noise such as "[info]". */
 static size_t scan_opening(aw_splitter *splitter, char byte)
 {
-    if (aw_is_space(byte) || memchr(AW_BOM, byte, strlen(AW_BOM)))
+    if (aw_is_space(byte) || (byte && strchr(AW_BOM, byte)))
         return 1;
     if (byte == '[' && splitter->mode == AW_IN_LINES) {
         splitter->mode = AW_AFTER_BRACKET;

@@ -203,6 +203,7 @@ static bool take_usual_line(aw_unpacker *unpacker, aw_str line)
 {
     const aw_str opening = AW_STR("{\"us\":");
     const aw_str middle = AW_STR(",\"text\":\"");
+    const aw_str closing = AW_STR("\"}");
     const char *end = aw_str_end(line);
     const char *comma = memchr(line.data, ',', line.len);
     uint64_t us;
@@ -211,12 +212,15 @@ static bool take_usual_line(aw_unpacker *unpacker, aw_str line)
         !aw_str_to_count(aw_str_between(line.data + opening.len, comma), &us) ||
         !aw_str_starts_with(aw_str_between(comma, end), middle))
         return false;
-    aw_string_scan scan = aw_string_scan_from(comma + middle.len, end);
-    if (scan.stop != AW_STRING_CLOSED || (scan.flags & AW_TOKEN_BAD_UTF8) ||
-        !aw_str_equal(aw_str_between(scan.at, end), AW_STR("\"}")))
+    aw_str rest = aw_str_between(comma + middle.len, end);
+    if (!aw_str_ends_with(rest, closing) ||
+        !aw_buf_reserve(&unpacker->heap, &unpacker->decoded, rest.len))
         return false;
-    aw_string_append(&unpacker->heap, &unpacker->decoded,
-                     aw_str_between(comma + middle.len, scan.at));
+    size_t len =
+        aw_string_decode_dense((aw_str){rest.data, rest.len - closing.len}, unpacker->decoded.data);
+    if (len == SIZE_MAX)
+        return false;
+    unpacker->decoded.len = len;
     advance_clock(unpacker, us);
     return true;
 }

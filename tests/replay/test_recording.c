@@ -74,6 +74,8 @@ static const struct {
      "{\"text\": \"\\ud83d\\ude00\", \"us\": 1}\r\n{\"us\":2,\"end\":\"broken\"}",
      "\U0001F600", AW_ENDING_BROKEN},
     {HEADER TEXT("a"), "a", AW_ENDING_UNKNOWN},
+    {HEADER TEXT("a\",\"note\":\"b") END, "a", AW_ENDING_CLOSED},
+    {HEADER TEXT("a") TEXT("b\\"), "a", AW_ENDING_UNKNOWN},
     {HEADER TEXT("a") "{\"us\":6,\"text\":\"b", "a", AW_ENDING_UNKNOWN},
     {HEADER TEXT("a") "{\"us\":6,\"text\":\"b\n\n", "a", AW_ENDING_UNKNOWN},
 };
@@ -132,6 +134,24 @@ START_TEST(any_bytes_survive_and_so_does_every_start_of_the_file)
         aw_buf_free(test_heap(), &result.bytes);
     }
     aw_buf_free(test_heap(), &file);
+}
+END_TEST
+
+START_TEST(escapes_survive_wherever_they_fall)
+{
+    uint64_t seed = 1;
+    char bytes[150];
+
+    for (size_t len = 1; len <= sizeof bytes; len++) {
+        aw_buf file;
+        for (size_t i = 0; i < len; i++)
+            bytes[i] = "\\\"\nnu}"[draw(&seed, 6)];
+        record(NULL, (aw_str){bytes, len}, 0, &file);
+        unpacked result = unpack(NULL, aw_buf_view(&file), SIZE_MAX);
+        ck_assert(aw_str_equal(aw_buf_view(&result.bytes), (aw_str){bytes, len}));
+        aw_buf_free(test_heap(), &result.bytes);
+        aw_buf_free(test_heap(), &file);
+    }
 }
 END_TEST
 
@@ -217,6 +237,7 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, a_file_unpacks_alike_however_it_is_cut, readable);
     ADD_TABLE_TEST(tests, damage_is_named_and_loses_nothing_before_it, damaged);
     tcase_add_loop_test(tests, any_bytes_survive_and_so_does_every_start_of_the_file, 0, 8);
+    tcase_add_test(tests, escapes_survive_wherever_they_fall);
     tcase_add_test(tests, a_piece_too_long_for_one_line_is_split);
     tcase_add_test(tests, the_version_1_fixture_reads_as_a_stream);
     ADD_TABLE_TEST(tests, a_label_has_no_credentials_or_query, labels);
