@@ -17,7 +17,7 @@ os.environ["no_proxy"] = "*"
 @contextmanager
 def replaying(*arguments: str | Path) -> Iterator[tuple[str, subprocess.Popen[str]]]:
     """Give the URL and the process of `agentwire replay --listen`, which must exit cleanly."""
-    command = [AGENTWIRE, "replay", "--listen", "127.0.0.1:0", *arguments]
+    command: list[str | Path] = [AGENTWIRE, "replay", "--listen", "127.0.0.1:0", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

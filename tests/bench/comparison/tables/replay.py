@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..bench import Bench
-from ..race import Failure
+from ..race import Command, Failure
 from ..table import Cells, Table
 
 CLIENTS = 200
@@ -26,7 +26,7 @@ TOLERANCE = 0.05
 @contextmanager
 def serving(bench: Bench, arguments: Sequence[str | Path]) -> Iterator[tuple[int, int]]:
     """Give the server's port and process id."""
-    command = [bench.build / "agentwire", "replay", "--listen", "0", *arguments]
+    command: Command = [bench.build / "agentwire", "replay", "--listen", "0", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = urlsplit(server.stdout.readline().strip() if server.stdout else "").port
@@ -73,7 +73,7 @@ def serve(
         raise Failure("a client received wrong bytes")
     cells = {
         "Clients": str(clients),
-        "MB/s": f"{clients * len(expected) / 1e6 / seconds:,.1f}",
+        "MB/s": f"{clients * len(expected) / 1e6 / seconds:,.2f}",
         "Server MB": f"{int(peak) * 1024 / 1e6:.0f}",
     }
     return cells, [span for _, span in replies]
@@ -117,7 +117,7 @@ def paced_over_http(clients: int, bench: Bench) -> Cells:
 
 def paced_to_stdout(as_recording: bool, bench: Bench) -> Cells:
     path, expected = paced_file(bench, as_recording)
-    command = [bench.build / "agentwire", "replay", path]
+    command: Command = [bench.build / "agentwire", "replay", path]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as replay:
         lines = [(line, time.monotonic()) for line in replay.stdout or ()]
     if b"".join(line for line, _ in lines) != expected:
