@@ -53,3 +53,6 @@ endif()
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 add_executable(agentwire-bench bench/agentwire_bench.c)
 target_link_libraries(agentwire-bench PRIVATE agentwire-static PkgConfig::CRYPTO)
+
+add_executable(agentwire-validate-bench bench/validate_bench.c)
+target_link_libraries(agentwire-validate-bench PRIVATE agentwire-static)
