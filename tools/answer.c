@@ -9,6 +9,8 @@ aw_schema *load_schema(const char *path, const aw_schema_options *options)
 
     if (path && aw_schema_load(path, options, &schema, &error) != AW_OK)
         die("%s", error.message);
+    if (schema && aw_schema_warning(schema))
+        complain("%s: warning: %s", path, aw_schema_warning(schema));
     return schema;
 }
 

@@ -58,6 +58,11 @@ static aw_tools *load_tools(const arguments *args)
     for (const char *path; (path = next_option_value(args, "tools", &cursor));)
         if (aw_tools_load(tools, path, NULL, &error) != AW_OK)
             die("%s", error.message);
+    for (size_t i = 0; i < aw_tools_count(tools); i++) {
+        const aw_tool *tool = aw_tools_at(tools, i);
+        if (tool->schema && aw_schema_warning(tool->schema))
+            complain("warning: tool \"%s\": %s", tool->name.data, aw_schema_warning(tool->schema));
+    }
     return tools;
 }
 

@@ -198,12 +198,12 @@ static void end_object(aw_evaluator *ev, aw_check *check)
 static void end_array(aw_evaluator *ev, aw_check *check)
 {
     const aw_array_rules *rules = check->node->array;
-    uint64_t at_most = check->tally + check->unknown_matches;
 
     if (ev->top->count < rules->size.min)
         aw_reject_keyword(ev, check, AW_KW_MIN_ITEMS, ev->top->count);
     if (!rules->contains)
         return;
+    uint64_t at_most = check->tally + check->unknown_matches;
     if (at_most < rules->matches.min)
         aw_reject_keyword(ev, check, rules->matches.min == 1 ? AW_KW_CONTAINS : AW_KW_MIN_CONTAINS,
                           check->tally);

@@ -105,8 +105,8 @@ AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_node *node, const aw_tok
 }
 
 /* The branch that an object's first member chooses, if that is its tag and passes. */
-static const aw_node *tagged_branch(aw_evaluator *ev, const aw_node *node, const aw_token *key,
-                                    const aw_token *end)
+static AW_NOINLINE const aw_node *tagged_branch(aw_evaluator *ev, const aw_node *node,
+                                                const aw_token *key, const aw_token *end)
 {
     const aw_token *value = key + 1;
 
@@ -126,16 +126,18 @@ static const aw_node *tagged_branch(aw_evaluator *ev, const aw_node *node, const
 /* Whether there was room without growing a stack. */
 AW_INLINE bool push_plain(aw_evaluator *ev, aw_frame *parent, const aw_node *node, uint8_t kind)
 {
-    aw_marks end = parent->end;
+    uint32_t check = parent->end.checks;
+    uint32_t link = parent->end.links;
     aw_frame *frame = parent + 1;
 
-    if (AW_UNLIKELY(frame == ev->frames + ev->frame_capacity || end.checks == ev->check_capacity ||
-                    end.links == ev->link_capacity))
+    if (AW_UNLIKELY(frame == ev->frames + ev->frame_capacity || check == ev->check_capacity ||
+                    link == ev->link_capacity))
         return false;
-    ev->links[end.links++] = (aw_link){node, end.checks - 1, end.checks, AW_ROLE_REQUIRED, false};
-    ev->checks[end.checks++] = (aw_check){.node = node};
+    ev->links[link] = (aw_link){node, check - 1, check, AW_ROLE_REQUIRED, false};
+    memset(&ev->checks[check], 0, offsetof(aw_check, stray));
+    ev->checks[check].node = node;
     memset(frame, 0, offsetof(aw_frame, debts_start));
-    frame->end = end;
+    frame->end = (aw_marks){check + 1, link + 1, parent->end.branches, parent->end.words};
     frame->keys_end = parent->keys_end;
     frame->kind = kind;
     frame->plain = true;
@@ -144,8 +146,8 @@ AW_INLINE bool push_plain(aw_evaluator *ev, aw_frame *parent, const aw_node *nod
 
 typedef enum { STOPPED, PASSED, OPENED } step;
 
-static step open_member(aw_evaluator *ev, aw_frame *frame, const aw_node *node,
-                        const aw_token *token, const aw_token *end)
+AW_INLINE step open_member(aw_evaluator *ev, aw_frame *frame, const aw_node *node,
+                           const aw_token *token, const aw_token *end)
 {
     node = node->view[token->kind];
     if (AW_UNLIKELY(!aw_has_kind(node->plain, token->kind))) {
@@ -169,8 +171,8 @@ AW_INLINE step take_value(aw_evaluator *ev, aw_frame *frame, const aw_node *node
 }
 
 /* A member that `properties` does not list. */
-static step take_additional(aw_evaluator *ev, aw_frame *frame, aw_check *check, const aw_token *key,
-                            const aw_token *end)
+static AW_NOINLINE step take_additional(aw_evaluator *ev, aw_frame *frame, aw_check *check,
+                                        const aw_token *key, const aw_token *end)
 {
     const aw_node *node = check->node->object->additional;
 

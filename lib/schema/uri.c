@@ -1,5 +1,6 @@
 #include "schema/uri.h"
 
+#include "base/arena.h"
 #include "schema/format.h"
 
 #include <uriparser/Uri.h>
@@ -7,24 +8,31 @@
 /* uriparser may recurse once a character. */
 enum { LONGEST_PARSED = 2048 };
 
+/* An arena, since uriparser can leak when an allocation fails. */
 typedef struct {
+    aw_heap *heap;
+    aw_arena arena;
     UriMemoryManager backend;
     UriMemoryManager whole;
 } uri_memory;
 
 static void *allocate(UriMemoryManager *backend, size_t size)
 {
-    return aw_realloc(backend->userData, NULL, size);
+    uri_memory *memory = backend->userData;
+
+    return aw_arena_take(memory->heap, &memory->arena, size);
 }
 
 static void release(UriMemoryManager *backend, void *block)
 {
-    aw_free(backend->userData, block);
+    (void)backend;
+    (void)block;
 }
 
 static UriMemoryManager *memory_on(aw_heap *heap, uri_memory *memory)
 {
-    memory->backend = (UriMemoryManager){.malloc = allocate, .free = release, .userData = heap};
+    *memory =
+        (uri_memory){heap, .backend = {.malloc = allocate, .free = release, .userData = memory}};
     uriCompleteMemoryManager(&memory->whole, &memory->backend);
     return &memory->whole;
 }
@@ -72,10 +80,9 @@ bool aw_uri_is_valid(aw_heap *heap, aw_str text, bool absolute)
     UriMemoryManager *memory = memory_on(heap, &storage);
     UriUriA uri;
 
-    if (!check_long_tail(&text) || !parse(&uri, text, memory))
-        return false;
-    bool valid = !absolute || uri.scheme.first;
-    uriFreeUriMembersMmA(&uri, memory);
+    bool valid =
+        check_long_tail(&text) && parse(&uri, text, memory) && (!absolute || uri.scheme.first);
+    aw_arena_free(heap, &storage.arena);
     return valid;
 }
 
@@ -118,9 +125,7 @@ bool aw_uri_resolve(aw_heap *heap, aw_str base, aw_str reference, aw_buf *out)
         !uriAddBaseUriExMmA(&joined, &parsed_reference, &parsed_base, URI_RESOLVE_STRICTLY,
                             memory) &&
         !uriNormalizeSyntaxExMmA(&joined, (unsigned)-1, memory) && write_uri(heap, &joined, out);
-    uriFreeUriMembersMmA(&joined, memory);
-    uriFreeUriMembersMmA(&parsed_reference, memory);
-    uriFreeUriMembersMmA(&parsed_base, memory);
+    aw_arena_free(heap, &storage.arena);
     aw_buf_free(heap, &escaped);
     return resolved && !heap->failure;
 }

@@ -1,0 +1,55 @@
+"""agentwire validate."""
+
+import json
+import unittest
+
+from harness import Case, agui_run, json_lines, run, sse
+
+SCHEMA = {"properties": {"n": {"maximum": 3}, "day": {"format": "date"}}}
+
+
+class Validate(Case):
+    def save(self, name, value):
+        path = self.folder / name
+        path.write_text(json.dumps(value))
+        return path
+
+    def validate(self, *words, stdin, schema=SCHEMA):
+        return run("validate", "--schema", self.save("schema.json", schema), *words, stdin=stdin)
+
+    def test_error_has_line_and_column(self):
+        done = self.validate(stdin='{\n "n": 4\n}')
+        self.assertEqual((done.returncode, done.stdout), (1, b""))
+        self.assertEqual(
+            done.stderr,
+            b"<stdin>:2:8: error: /n: 4 is greater than the maximum of 3 [/properties/n/maximum]\n",
+        )
+
+    def test_a_verdict_for_each_line_as_windows_saves_them(self):
+        text = '\ufeff{"n":1}\r\n\r\n{"day":"x"}\r\n{\r\n[[1]]'
+        done = self.validate("--jsonl", "--json", "--max-depth", "1", stdin=text)
+        verdicts = json_lines(done.stdout)
+        self.assertEqual([line["valid"] for line in verdicts], [True, False, False, None])
+        self.assertEqual(verdicts[1]["errors"][0]["instanceLocation"], "/day")
+        self.assertEqual(done.returncode, 1)
+
+    def test_options_change_how_the_schema_is_read(self):
+        self.assertEqual(self.validate("--no-formats", stdin='{"day":"x"}').returncode, 0)
+        self.assertEqual(self.validate("--draft", "4", stdin="1", schema={"const": 2}).returncode, 0)
+        self.save("other.json", {"type": "null"})
+        remote = {"$ref": "https://x.test/other.json"}
+        self.assertEqual(self.validate(stdin="1", schema=remote).returncode, 2)
+        mapping = f"https://x.test/={self.folder}"
+        self.assertEqual(self.validate("--ref-dir", mapping, stdin="1", schema=remote).returncode, 1)
+
+    def test_empty_input_is_not_valid(self):
+        self.assertEqual(self.validate(stdin="").returncode, 1)
+
+    def test_schema_with_no_assertion_draws_a_warning(self):
+        self.assertIn(b"no assertion", self.validate(stdin="1", schema={}).stderr)
+        tools = self.save("tools.json", [{"name": "t", "parameters": {}}])
+        self.assertIn(b"no assertion", run("calls", "--tools", tools, stdin=sse(agui_run())).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
