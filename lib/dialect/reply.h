@@ -28,6 +28,11 @@ static inline void aw_reply_stir(aw_reply *reply)
     reply->effects |= AW_EFFECT_OTHER;
 }
 
+static inline bool aw_reply_is_stirred(const aw_reply *reply)
+{
+    return reply->effects & AW_EFFECT_OTHER;
+}
+
 /* Starts a record. The reader itself fails a run at an SSE error event that is not JSON. */
 static inline void aw_reply_catch_up(aw_reply *reply)
 {

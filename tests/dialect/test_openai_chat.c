@@ -87,6 +87,11 @@ static const stream_case calls_are_routed[] = {
      "warning call/header\n"
      "call_done #0 a f unchecked {'x':1}\n"
      "run_end stop\n", 0},
+    /* No name. */
+    {ENTRY("'index':0,'id':'a','type':'function'," TEXT(X)) END,
+     "error call/malformed\n"
+     "call_done #0 a malformed {'x':1}\n"
+     "run_end stop\n", 0},
     /* The legacy single call. */
     {DELTA("'function_call':{'name':'f'}") DELTA("'function_call':{'arguments':'" X "'}")
      FINISH("function_call") DONE,

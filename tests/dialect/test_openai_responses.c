@@ -138,6 +138,10 @@ static const stream_case responses_are_read[] = {
      "error stream/failed\n"
      "run_end failed no\n"
      "run_end stop\n", 0},
+    /* An error under a gateway's own type. */
+    {START EVENT("error", "'error':{'message':'no'}"),
+     "error stream/failed\n"
+     "run_end failed no\n", 0},
     /* Dropped. */
     {START ADDED(0, CALL("a", "")) MORE(0, X),
      "error call/truncated\n"

@@ -40,7 +40,7 @@ static void take_result(aw_decoder *decoder, aw_token *result)
         is_text &= aw_tape_equals(aw_tape_get(part, "type"), "text");
     bool is_error = aw_tape_get_kind(result, "is_error", AW_TOKEN_TRUE) ||
                     aw_str_ends_with(aw_text_field(decoder, content, "type"), AW_STR("_error"));
-    aw_sink_result(decoder->sink, aw_sink_call_waiting(decoder->sink, id), id,
+    aw_sink_result(decoder->sink, id.len ? aw_sink_call_waiting(decoder->sink, id) : 0, id,
                    is_text ? aw_joined_text(decoder, content) : aw_text_or_json(decoder, content),
                    is_error);
 }

@@ -129,15 +129,12 @@ static void take_usage(aw_reply *reply, aw_token *usage)
     }
     if (!prompt && !answer && !thoughts)
         return;
-    aw_usage totals = {
+    reply->usage = (aw_usage){
         .input_tokens = count_of(prompt) + count_of(tool_prompt),
         .output_tokens = count_of(answer) + count_of(thoughts),
         .reasoning_tokens = count_of(thoughts),
         .cache_read_tokens = count_of(cached),
     };
-    if (memcmp(&totals, &reply->usage, sizeof totals) != 0)
-        aw_reply_stir(reply);
-    reply->usage = totals;
 }
 
 static void take_chunk(aw_gemini *state, const gemini_chunk *chunk)
@@ -157,7 +154,9 @@ static void take_chunk(aw_gemini *state, const gemini_chunk *chunk)
         aw_reply_lose_field(reply, chunk->record, "candidates", "an array");
     if (chosen)
         take_candidate(state, chosen, parts);
-    take_usage(reply, chunk->usage);
+    /* The chunk with the finish reason restates the totals, so mere text leaves them unread. */
+    if (aw_reply_is_stirred(reply) || !aw_tape_get(aw_tape_first_item(parts), "text"))
+        take_usage(reply, chunk->usage);
 
     aw_str blocked =
         aw_reply_word(reply, aw_gemini_get(chunk->feedback, "blockReason", "block_reason"));

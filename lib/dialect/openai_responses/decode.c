@@ -216,6 +216,24 @@ static void take_event(aw_responses *state, const event_type *type, aw_token *ev
     type->take(state, event, type->kind, type->key);
 }
 
+static void take_unlisted(aw_responses *state, aw_token *record)
+{
+    aw_decoder *decoder = &state->reply.decoder;
+    aw_str type = aw_text_field(decoder, record, "type");
+    aw_token *error = aw_error_of(decoder, record);
+
+    if (is_whole_response(record))
+        take_whole_response(state, record);
+    else if (aw_str_is(type, "response.error"))
+        aw_reply_fail_with(&state->reply, error ? error : record);
+    else if (has_response_type(record)) /* The list is open, and a tool's error fails no run. */
+        aw_reply_pass_on(&state->reply, type, record);
+    else if (error)
+        aw_reply_fail_with(&state->reply, error);
+    else
+        AW_REPORT_TYPE(decoder, record, event_types);
+}
+
 static bool decode(aw_decoder *decoder, aw_token *record)
 {
     aw_responses *state = (aw_responses *)decoder;
@@ -224,14 +242,8 @@ static bool decode(aw_decoder *decoder, aw_token *record)
     aw_reply_catch_up(&state->reply);
     if (type)
         take_event(state, type, record);
-    else if (is_whole_response(record))
-        take_whole_response(state, record);
-    else if (has_response_type(record)) /* The list of types is open. */
-        aw_reply_pass_on(&state->reply, aw_text_field(decoder, record, "type"), record);
-    else if (aw_error_of(decoder, record))
-        aw_reply_fail_with(&state->reply, aw_error_of(decoder, record));
     else
-        AW_REPORT_TYPE(decoder, record, event_types);
+        take_unlisted(state, record);
     return aw_reply_repeatable(&state->reply);
 }
 

@@ -193,6 +193,13 @@ static void take_result(aw_reply *reply, aw_item call, const aw_item_type *type,
                        aw_text_or_json(&reply->decoder, output), failed);
 }
 
+static void take_late_result(aw_reply *reply, const aw_item_type *type, aw_token *object)
+{
+    aw_str id = call_id_of(reply, object);
+
+    take_result(reply, id.len ? aw_sink_call_waiting(reply->decoder.sink, id) : 0, type, object);
+}
+
 static void finish_call(aw_reply *reply, aw_output_item *item, const aw_item_type *type,
                         aw_token *object)
 {
@@ -287,8 +294,7 @@ void aw_item_finish(aw_responses *state, aw_output_item *item, const aw_item_typ
     else if (type->kind == AW_ITEM_REASONING)
         finish_reasoning(state, item, object);
     else if (type->kind == AW_ITEM_RESULT)
-        take_result(reply, aw_sink_call_waiting(reply->decoder.sink, call_id_of(reply, object)),
-                    type, object);
+        take_late_result(reply, type, object);
     else
         finish_other(reply, object);
     aw_item_close(reply, item, AW_CLOSE_NORMAL);

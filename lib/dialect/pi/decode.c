@@ -189,6 +189,7 @@ static bool decode(aw_decoder *decoder, aw_token *record)
 
     if (!type) {
         AW_REPORT_TYPE(decoder, record, event_types);
+        aw_sink_other(decoder->sink, aw_text_field(decoder, record, "type"), record);
         return false;
     }
     aw_reply_catch_up(&pi->reply);
