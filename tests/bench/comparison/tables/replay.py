@@ -73,7 +73,7 @@ def serve(
         raise Failure("a client received wrong bytes")
     cells = {
         "Clients": str(clients),
-        "MB/s": f"{clients * len(expected) / 1e6 / seconds:,.2f}",
+        "MB/s": f"{clients * len(expected) / 1e6 / seconds:,.0f}",
         "Server MB": f"{int(peak) * 1024 / 1e6:.0f}",
     }
     return cells, [span for _, span in replies]
@@ -112,7 +112,7 @@ def pace_cell(spans: Sequence[float]) -> Cells:
 def paced_over_http(clients: int, bench: Bench) -> Cells:
     path, expected = paced_file(bench, as_recording=True)
     cells, spans = serve(bench, [path], expected, clients)
-    return {**cells, **pace_cell(spans)}
+    return {**cells, "MB/s": "", **pace_cell(spans)}
 
 
 def paced_to_stdout(as_recording: bool, bench: Bench) -> Cells:
