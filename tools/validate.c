@@ -1,6 +1,7 @@
 /* agentwire validate */
 #include "answer.h"
 #include "input.h"
+#include "network.h"
 #include "output.h"
 
 #include <inttypes.h>
@@ -149,11 +150,12 @@ static bool take_document(void *context, aw_str bytes)
     return true;
 }
 
-static bool validate_input(validation *job, const char *path)
+static bool validate_input(const arguments *args, validation *job, const char *path)
 {
     job->name = input_name(path);
     begin_document(job, 1);
-    if (read_input(path, job->by_line ? take_lines : take_document, job) != EXIT_FINE)
+    /* A recording is JSON lines too, and is checked as it stands. */
+    if (read_raw_input(args, path, job->by_line ? take_lines : take_document, job) != EXIT_FINE)
         return false;
     if (!job->by_line || !job->blank)
         report_document(job);
@@ -219,10 +221,10 @@ static int run(const arguments *args)
         .all_valid = true,
         .line_starts = need(malloc(MAX_LINES_KEPT * sizeof *job.line_starts)),
     };
-    bool all_read = args->operand_count || validate_input(&job, "-");
+    bool all_read = args->operand_count || validate_input(args, &job, "-");
 
     for (size_t i = 0; i < args->operand_count; i++)
-        all_read &= validate_input(&job, args->operands[i]);
+        all_read &= validate_input(args, &job, args->operands[i]);
     free(job.line_starts);
     aw_json_free(job.json);
     aw_validator_free(job.validator);
@@ -241,6 +243,7 @@ static const option_spec options[] = {
     {"max-depth", 0, "N", "The deepest nesting (512)"},
     {"max-pattern-steps", 0, "N", "Backtracking steps in one match (1000000)"},
     {"max-held", 0, "BYTES", "The largest value that a keyword may need whole (64M)"},
+    URL_OPTIONS,
     {0},
 };
 

@@ -33,6 +33,12 @@ class Record(Case):
         again = replay(self.out)
         self.assertEqual((again.returncode, again.stdout, again.stderr), (7, done.stdout, b""))
 
+    def test_recordings_fit_their_schema(self):
+        validate = ["validate", "--jsonl", "--schema", ROOT / "schemas/recording.schema.json"]
+        run("record", "-o", self.out, "--", "printf", r"\377")
+        self.assertEqual(run(*validate, self.out, FIXTURE).returncode, 0)
+        self.assertEqual(run(*validate, stdin=b'{"us":1}').returncode, 1)
+
     def test_a_signal_is_a_status_and_sigpipe_is_not_left_ignored(self):
         run("record", "-o", self.out, "--", "sh", "-c", "kill -PIPE $$")
         self.assertEqual(replay(self.out).returncode, 128 + signal.SIGPIPE)
