@@ -23,23 +23,8 @@ typedef struct {
     uint64_t next_index;
     held_line *held; /* A ring, by index. */
     size_t held_capacity;
-    uint64_t *unusable; /* The indexes whose last line is of a call unfit to run. */
-    size_t unusable_count;
+    unusable_calls unusable;
 } printer;
-
-static void note_status(printer *p, const aw_call *call)
-{
-    uint64_t index = aw_call_index(call);
-
-    for (size_t i = p->unusable_count; aw_call_has(call, AW_CALL_CORRECTION) && i-- > 0;)
-        if (p->unusable[i] == index)
-            p->unusable[i] = p->unusable[--p->unusable_count];
-    if (is_usable(call))
-        return;
-    if ((p->unusable_count & (p->unusable_count - 1)) == 0)
-        p->unusable = need(reallocarray(p->unusable, 2 * p->unusable_count + 1, sizeof index));
-    p->unusable[p->unusable_count++] = index;
-}
 
 /* Empty for a call of another tool. */
 static aw_str line_of(printer *p, const aw_call *call)
@@ -47,7 +32,7 @@ static aw_str line_of(printer *p, const aw_call *call)
     aw_json_clear(p->json);
     if (p->tool && !aw_str_is(aw_call_name(call), p->tool))
         return aw_str_from("");
-    note_status(p, call);
+    note_call_status(&p->unusable, call);
     aw_json_begin_object(p->json, NULL);
     write_call_members(p->json, call, p->raw);
     if (p->file)
@@ -122,22 +107,15 @@ static int print_calls(const reading *setup, const char *path)
     for (size_t i = 0; i < p.held_capacity; i++)
         release_next(&p, true);
     free(p.held);
-    free(p.unusable);
     aw_json_free(p.json);
     aw_reader_free(reader);
-    return worse_status(status, p.unusable_count ? EXIT_WRONG : EXIT_FINE);
+    return worse_status(status, settle_calls(&p.unusable));
 }
 
 static int run(const arguments *args)
 {
-    reading setup = start_reading(
-        args, AW_WANT(has_option(args, "eager") ? AW_EVENT_CALL : AW_EVENT_CALL_DONE));
-    int status = args->operand_count ? EXIT_FINE : print_calls(&setup, "-");
-
-    for (size_t i = 0; i < args->operand_count; i++)
-        status = worse_status(status, print_calls(&setup, args->operands[i]));
-    end_reading(&setup);
-    return status;
+    return read_each_input(
+        args, AW_WANT(has_option(args, "eager") ? AW_EVENT_CALL : AW_EVENT_CALL_DONE), print_calls);
 }
 
 static const option_spec options[] = {

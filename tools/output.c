@@ -9,13 +9,21 @@
 #include <string.h>
 #include <unistd.h>
 
+static bool to_terminal;
+
+bool output_is_terminal(void)
+{
+    return to_terminal;
+}
+
 void start_output(void)
 {
     static char results[64 * 1024];
     static char messages[4096];
 
     signal(SIGPIPE, SIG_IGN);
-    setvbuf(stdout, results, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof results);
+    to_terminal = isatty(STDOUT_FILENO);
+    setvbuf(stdout, results, to_terminal ? _IOLBF : _IOFBF, sizeof results);
     setvbuf(stderr, messages, _IOLBF, sizeof messages);
 }
 
@@ -29,7 +37,9 @@ __attribute__((noreturn)) static void stop_writing(void)
 
 void print_bytes(aw_str bytes)
 {
-    if (bytes.len && fwrite_unlocked(bytes.data, 1, bytes.len, stdout) != bytes.len)
+    if (to_terminal)
+        write_safely(stdout, bytes);
+    else if (bytes.len && fwrite_unlocked(bytes.data, 1, bytes.len, stdout) != bytes.len)
         stop_writing();
 }
 
@@ -67,9 +77,18 @@ void write_safely(FILE *to, aw_str text)
     const unsigned char *bytes = (const unsigned char *)text.data;
 
     for (size_t i = 0; i < text.len; i++) {
-        if (bytes[i] == 0xC2 && i + 1 < text.len && bytes[i + 1] >= 0x80 && bytes[i + 1] < 0xA0)
+        int next = i + 1 < text.len ? bytes[i + 1] : EOF;
+        if (bytes[i] == '\r' && next == '\n')
+            continue;
+        /* DEL and the C1 controls are legal in JSON, so they are spelled as JSON would. */
+        if (bytes[i] == 0xC2 && next >= 0x80 && next < 0xA0)
             fprintf(to, "\\u%04x", bytes[++i]);
-        else if ((bytes[i] < ' ' && bytes[i] != '\n' && bytes[i] != '\t') || bytes[i] == 0x7F)
+        else if (bytes[i] == 0x7F)
+            fputs("\\u007f", to);
+        else if (bytes[i] == 0xC2 &&
+                 next == EOF) /* The next write could make a C1 control of it. */
+            fputs("\\xc2", to);
+        else if (bytes[i] < ' ' && bytes[i] != '\n' && bytes[i] != '\t')
             fprintf(to, "^%c", bytes[i] ^ 0x40);
         else
             putc_unlocked(bytes[i], to);

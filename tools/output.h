@@ -9,7 +9,10 @@
 /* Call once, before anything is printed. */
 void start_output(void);
 
-/* A closed pipe ends the command quietly, and any other failed write with EXIT_TROUBLE. */
+bool output_is_terminal(void);
+
+/* A terminal gets them through write_safely(), and anything else as they are.
+ * A closed pipe ends the command quietly, and any other failed write with EXIT_TROUBLE. */
 void print_bytes(aw_str bytes);
 void flush_output(void);
 

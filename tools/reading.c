@@ -166,3 +166,15 @@ int read_stream(const reading *setup, aw_reader *reader, const char *path, event
         return EXIT_WRONG;
     return status;
 }
+
+int read_each_input(const arguments *args, aw_event_set events,
+                    int (*read_one)(const reading *setup, const char *path))
+{
+    reading setup = start_reading(args, events);
+    int status = args->operand_count ? EXIT_FINE : read_one(&setup, "-");
+
+    for (size_t i = 0; i < args->operand_count; i++)
+        status = worse_status(status, read_one(&setup, args->operands[i]));
+    end_reading(&setup);
+    return status;
+}

@@ -29,6 +29,10 @@ void end_reading(reading *setup);
 int read_stream(const reading *setup, aw_reader *reader, const char *path, event_handler handle,
                 void *context);
 
+/* Calls `read_one` for each operand, or for stdin if there is none. Returns the worst status. */
+int read_each_input(const arguments *args, aw_event_set events,
+                    int (*read_one)(const reading *setup, const char *path));
+
 /* Prints FILE:LINE:COLUMN: SEVERITY: MESSAGE [RULE]. */
 void print_diagnostic(const char *path, aw_position position, const aw_diagnostic *diagnostic);
 
