@@ -37,7 +37,7 @@ bool aw_call_take_parser(aw_call *call)
     }
     call->parser = parser;
     parser->schema = NULL;
-    parser->told_violation = parser->told_depth = parser->batched = parser->replaying = false;
+    parser->told_violation = parser->told_depth = parser->batched = parser->taken_back = false;
     forget_tokens(parser);
     return aw_buf_reserve(sink->heap, &parser->stream.text, 0);
 }

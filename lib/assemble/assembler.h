@@ -26,13 +26,6 @@ typedef struct aw_answer_state {
     aw_buf message_id;
 } aw_answer_state;
 
-/* A delta that was appended, and not yet tokenized. */
-typedef struct aw_batched_delta {
-    aw_call *call;
-    size_t text_end;
-    aw_position position;
-} aw_batched_delta;
-
 struct aw_sink {
     aw_heap *heap;
     aw_queue *queue;
@@ -73,9 +66,6 @@ struct aw_sink {
     size_t spare_parser_count;
     aw_buf scratch;
 
-    aw_batched_delta *batch;
-    size_t batch_count;
-    size_t batch_capacity;
     aw_call *batched_calls;
 
     aw_answer_state answer;
@@ -112,13 +102,6 @@ void aw_part_report_surrogates(aw_sink *sink, aw_part *part);
 /* run.c */
 
 void aw_sink_ensure_run(aw_sink *sink);
-
-/* message.c */
-
-void aw_message_append(aw_sink *sink, aw_part *part, const aw_token *string);
-void aw_message_append_text(aw_sink *sink, aw_part *part, aw_str text);
-bool aw_message_restate(aw_sink *sink, aw_part *part, aw_str text);
-const aw_message *aw_message_of(const aw_part *part);
 
 /* carried.c */
 

@@ -20,7 +20,8 @@ typedef struct aw_parser {
     bool told_violation; /* These two are told once. */
     bool told_depth;
     bool batched;
-    bool replaying;
+    bool taken_back; /* See aw_batch_flush(). */
+    size_t batch_start;
     size_t batch_end; /* Text shorter than this can take a short delta; 0 outside a batch. */
     aw_call *next_batched;
     struct aw_parser *next_spare;

@@ -1,24 +1,8 @@
-/* Messages of text and reasoning. Their text is passed on, and kept only where it is needed. */
-#include "assemble/assembler.h"
+#include "assemble/message.h"
 
 #include "base/utf8.h"
 
-typedef struct {
-    aw_part part;
-    aw_message about;
-    aw_event_kind delta_kind;
-    bool keeps_text;
-    uint64_t len;
-    char tail[3]; /* The start of a character that the next delta may finish. */
-    size_t tail_len;
-} message;
-
-const aw_message *aw_message_of(const aw_part *part)
-{
-    return &((const message *)part)->about;
-}
-
-static void announce(aw_sink *sink, aw_event_kind kind, const message *open)
+static void announce(aw_sink *sink, aw_event_kind kind, const aw_open_message *open)
 {
     aw_event *event = aw_queue_add(sink->queue, kind);
 
@@ -28,7 +12,7 @@ static void announce(aw_sink *sink, aw_event_kind kind, const message *open)
 
 aw_item aw_sink_message_open(aw_sink *sink, const aw_message *about)
 {
-    message *open = aw_sink_open_part(sink, AW_PART_MESSAGE, sizeof *open);
+    aw_open_message *open = aw_sink_open_part(sink, AW_PART_MESSAGE, sizeof *open);
 
     if (!open)
         return 0;
@@ -44,27 +28,8 @@ aw_item aw_sink_message_open(aw_sink *sink, const aw_message *about)
     return open->part.item;
 }
 
-/* `text` is valid UTF-8, and lasts as long as the event. */
-AW_INLINE void deliver(aw_sink *sink, message *open, uint64_t keep, aw_str text)
-{
-    aw_event *event =
-        text.len || keep < open->len ? aw_queue_add(sink->queue, open->delta_kind) : NULL;
-
-    if (event) {
-        event->message = &open->about;
-        event->text = text;
-        event->keep = keep;
-        event->rewrites = keep < open->len;
-    }
-    open->len = keep + text.len;
-    if (open->keeps_text && !sink->heap->failure) {
-        open->part.text.len = (size_t)keep;
-        aw_buf_append(sink->heap, &open->part.text, text);
-    }
-}
-
 /* Room in the queue's arena for the tail and `len` more bytes, with the tail in it. */
-static char *start_delta(aw_sink *sink, const message *open, size_t len)
+static char *start_delta(aw_sink *sink, const aw_open_message *open, size_t len)
 {
     char *room =
         aw_arena_take(sink->heap, &sink->queue->arena, sizeof open->tail + AW_UNESCAPE_SLACK + len);
@@ -72,31 +37,29 @@ static char *start_delta(aw_sink *sink, const message *open, size_t len)
     return room ? memcpy(room, open->tail, sizeof open->tail) : NULL;
 }
 
-static void finish_delta(aw_sink *sink, message *open, aw_str text, bool last)
+static void finish_delta(aw_sink *sink, aw_open_message *open, aw_str text, bool last)
 {
     open->tail_len = last ? 0 : aw_utf8_unfinished_tail(text);
     text.len -= open->tail_len;
     memcpy(open->tail, aw_str_end(text), open->tail_len);
     aw_part_report_surrogates(sink, &open->part);
-    deliver(sink, open, open->len, aw_queue_repair(sink->queue, text));
+    aw_message_deliver(sink, open, open->len, aw_queue_repair(sink->queue, text));
 }
 
-void aw_message_append(aw_sink *sink, aw_part *part, const aw_token *string)
+void aw_message_append(aw_sink *sink, aw_open_message *open, const aw_token *string)
 {
-    message *open = (message *)part;
-
-    if (AW_LIKELY(!(string->flags & ~AW_TOKEN_WIDE) && !open->tail_len && !part->unescaper.high)) {
-        deliver(sink, open, open->len, aw_token_raw(string));
+    if (AW_LIKELY(!(string->flags & ~AW_TOKEN_WIDE) && aw_message_holds_nothing(open))) {
+        aw_message_deliver(sink, open, open->len, aw_token_raw(string));
         return;
     }
     char *text = start_delta(sink, open, string->len);
     if (!text)
         return;
-    size_t len = aw_unescape(&part->unescaper, aw_token_raw(string), text + open->tail_len);
+    size_t len = aw_unescape(&open->part.unescaper, aw_token_raw(string), text + open->tail_len);
     finish_delta(sink, open, (aw_str){text, open->tail_len + len}, false);
 }
 
-static void append_decoded(aw_sink *sink, message *open, aw_str added, bool last)
+static void append_decoded(aw_sink *sink, aw_open_message *open, aw_str added, bool last)
 {
     char *text = start_delta(sink, open, added.len);
 
@@ -107,16 +70,15 @@ static void append_decoded(aw_sink *sink, message *open, aw_str added, bool last
     finish_delta(sink, open, (aw_str){text, len + added.len}, last);
 }
 
-void aw_message_append_text(aw_sink *sink, aw_part *part, aw_str text)
+void aw_message_append_text(aw_sink *sink, aw_open_message *open, aw_str text)
 {
     if (text.len)
-        append_decoded(sink, (message *)part, text, false);
+        append_decoded(sink, open, text, false);
 }
 
-bool aw_message_restate(aw_sink *sink, aw_part *part, aw_str text)
+bool aw_message_restate(aw_sink *sink, aw_open_message *open, aw_str text)
 {
-    message *open = (message *)part;
-    aw_str held = aw_buf_view(&part->text);
+    aw_str held = aw_buf_view(&open->part.text);
 
     if (!open->keeps_text || !text.data)
         return false;
@@ -124,14 +86,14 @@ bool aw_message_restate(aw_sink *sink, aw_part *part, aw_str text)
     bool contradicts = !aw_str_starts_with(text, held);
     size_t keep = contradicts ? 0 : held.len;
     open->tail_len = 0;
-    part->unescaper.high = 0;
-    deliver(sink, open, keep, aw_queue_copy(sink->queue, aw_str_skip(text, keep)));
+    open->part.unescaper.high = 0;
+    aw_message_deliver(sink, open, keep, aw_queue_copy(sink->queue, aw_str_skip(text, keep)));
     return contradicts;
 }
 
 void aw_sink_message_close(aw_sink *sink, aw_item item)
 {
-    message *open = aw_sink_find(sink, item, AW_PART_MESSAGE);
+    aw_open_message *open = aw_sink_find(sink, item, AW_PART_MESSAGE);
 
     if (!open)
         return;

@@ -1,6 +1,7 @@
 /* The sink's life, and what it does alike for messages and calls. */
 #include "assemble/call.h"
 
+#include "assemble/message.h"
 #include "json/tape.h"
 
 void aw_sink_init(aw_sink *sink, aw_heap *heap, aw_queue *queue)
@@ -36,7 +37,6 @@ void aw_sink_free(aw_sink *sink)
     aw_recent_free(heap, &sink->history);
     aw_arena_free(heap, &sink->run_arena);
     aw_buf_free(heap, &sink->scratch);
-    aw_free(heap, sink->batch);
 }
 
 void aw_sink_abandon_open(aw_sink *sink)
@@ -99,7 +99,7 @@ void aw_sink_append(aw_sink *sink, aw_item item, aw_token *string)
     sink->appended = string;
     sink->appended_to = item;
     if (part->kind == AW_PART_MESSAGE)
-        aw_message_append(sink, part, string);
+        aw_message_append(sink, (aw_open_message *)part, string);
     else if (part->kind == AW_PART_CALL)
         aw_call_append((aw_call *)part, string);
 }
@@ -109,7 +109,7 @@ void aw_sink_append_text(aw_sink *sink, aw_item item, aw_str text)
     aw_part *part = aw_parts_find(&sink->parts, item);
 
     if (part && part->kind == AW_PART_MESSAGE)
-        aw_message_append_text(sink, part, text);
+        aw_message_append_text(sink, (aw_open_message *)part, text);
     else if (part && part->kind == AW_PART_CALL)
         aw_call_append_text((aw_call *)part, text);
 }
@@ -119,7 +119,7 @@ bool aw_sink_restate(aw_sink *sink, aw_item item, aw_str text)
     aw_part *part = aw_parts_find(&sink->parts, item);
 
     if (part && part->kind == AW_PART_MESSAGE)
-        return aw_message_restate(sink, part, text);
+        return aw_message_restate(sink, (aw_open_message *)part, text);
     return part && part->kind == AW_PART_CALL && aw_call_restate((aw_call *)part, text);
 }
 
@@ -141,7 +141,7 @@ void aw_sink_signature(aw_sink *sink, aw_item item, aw_str signature)
         return;
     event->text = aw_queue_copy(sink->queue, signature);
     if (part && part->kind == AW_PART_MESSAGE)
-        event->message = aw_message_of(part);
+        event->message = &((aw_open_message *)part)->about;
     else if (part && part->kind == AW_PART_CALL)
         event->call = (aw_call *)part;
 }

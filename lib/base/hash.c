@@ -5,16 +5,33 @@ static uint64_t take_block(uint64_t seed, uint64_t state, const char *block)
     return aw_hash_last(seed, state, block, AW_HASH_BLOCK);
 }
 
+/* The first `len` bytes, at most 8, as aw_hash_last() would see them. */
+static uint64_t partial_word(const char *bytes, size_t len)
+{
+    uint64_t word = 0;
+    uint32_t first, last;
+
+    if (len < sizeof first || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) {
+        if (len)
+            memcpy(&word, bytes, len);
+        return word;
+    }
+    memcpy(&first, bytes, sizeof first);
+    memcpy(&last, bytes + len - sizeof last, sizeof last);
+    return first | (uint64_t)last << 8 * (len - sizeof last);
+}
+
 uint64_t aw_hash(uint64_t seed, aw_str text)
 {
     uint64_t state = seed;
-    char last[AW_HASH_BLOCK] = {0};
 
     for (; text.len > AW_HASH_BLOCK; text = aw_str_skip(text, AW_HASH_BLOCK))
         state = take_block(seed, state, text.data);
-    if (text.len)
-        memcpy(last, text.data, text.len);
-    return aw_hash_last(seed, state, last, text.len);
+    size_t half = text.len < AW_HASH_BLOCK / 2 ? text.len : AW_HASH_BLOCK / 2;
+    aw_str rest = aw_str_skip(text, half);
+    return aw_hash_step(seed, state, partial_word(text.data, half),
+                        partial_word(rest.data, rest.len)) +
+           text.len;
 }
 
 void aw_hasher_add(aw_hasher *hasher, aw_str text)

@@ -13,22 +13,39 @@ size_t aw_utf8_encode(char *out, uint32_t code_point)
     return len;
 }
 
+static unsigned wide_bytes(const char *at)
+{
+    return aw_vec_mask(aw_vec_less_signed(aw_vec_load(at), aw_vec_splat(0)));
+}
+
+/* The first byte past ASCII at or after `at`, or the end. */
+static size_t skip_ascii(aw_str text, size_t at)
+{
+    if (text.len < AW_VEC_SIZE) {
+        while (at < text.len && !(text.data[at] & 0x80))
+            at++;
+        return at;
+    }
+    size_t last = text.len - AW_VEC_SIZE;
+    for (; at < last; at += AW_VEC_SIZE) {
+        unsigned wide = wide_bytes(text.data + at);
+        if (wide)
+            return at + aw_first_bit(wide);
+    }
+    return at + aw_first_bit((wide_bytes(text.data + last) | 1U << AW_VEC_SIZE) >> (at - last));
+}
+
 size_t aw_utf8_valid_prefix(aw_str text)
 {
     size_t at = 0;
 
-    while (at < text.len) {
-        if (text.data[at] & 0x80) {
+    while ((at = skip_ascii(text, at)) < text.len) {
+        do {
             int len = aw_utf8_measure(text.data + at, aw_str_end(text));
             if (len <= 0)
-                break;
+                return at;
             at += (size_t)len;
-        } else if (text.len - at >= AW_VEC_SIZE) {
-            aw_vec wide = aw_vec_less_signed(aw_vec_load(text.data + at), aw_vec_splat(0));
-            at += aw_first_bit(aw_vec_mask(wide) | 1U << AW_VEC_SIZE);
-        } else {
-            at++;
-        }
+        } while (at < text.len && (text.data[at] & 0x80));
     }
     return at;
 }

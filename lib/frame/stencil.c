@@ -3,7 +3,7 @@
 #include "base/hash.h"
 
 enum { LONGEST_PATTERN = 2048, LONGEST_TAPE = 256, MOST_VALUES = 96 };
-enum { PATIENCE = 6, LONGEST_REST = 512 };
+enum { STRIDE = 3 * AW_VEC_SIZE, PATIENCE = 6, LONGEST_REST = 512 };
 
 /* How much a value has been seen to change between records with the same target. */
 typedef enum { CONSTANT, SAME_LENGTH, ANY_LENGTH } variation;
@@ -25,8 +25,8 @@ typedef struct {
     size_t segment_start; /* In the pattern, where every segment starts a block. */
     size_t len;
     bool failed;
-    uint8_t low[LONGEST_PATTERN + AW_VEC_SIZE];
-    uint8_t span[LONGEST_PATTERN + AW_VEC_SIZE];
+    uint8_t low[LONGEST_PATTERN + STRIDE];
+    uint8_t span[LONGEST_PATTERN + STRIDE];
 } builder;
 
 static variation observe(builder *b, uint64_t place, aw_str text)
@@ -67,17 +67,21 @@ static bool add_literal(builder *b, const char *end)
     return true;
 }
 
+static size_t block_count(size_t segment_len)
+{
+    return 1 + (segment_len + STRIDE - 1 - AW_VEC_SIZE) / STRIDE * 3;
+}
+
 static void add_hole(builder *b, aw_hole hole, aw_str text)
 {
     b->failed |= b->segment_count == AW_STENCIL_SEGMENTS;
     if (!add_literal(b, text.data))
         return;
-    b->stencil->segments[b->segment_count++] =
-        (aw_stencil_segment){(uint16_t)(b->len - b->segment_start), (uint8_t)hole};
-    memset(b->low + b->len, 0, AW_VEC_SIZE);
-    memset(b->span + b->len, UINT8_MAX, AW_VEC_SIZE);
-    b->len += b->len == b->segment_start; /* Even an empty segment has a block. */
-    b->segment_start = b->len = (b->len + AW_VEC_SIZE - 1) / AW_VEC_SIZE * AW_VEC_SIZE;
+    size_t len = b->len - b->segment_start;
+    b->stencil->segments[b->segment_count++] = (aw_stencil_segment){NULL, (uint32_t)len, hole};
+    memset(b->low + b->len, 0, STRIDE);
+    memset(b->span + b->len, UINT8_MAX, STRIDE);
+    b->len = b->segment_start += block_count(len) * AW_VEC_SIZE;
     b->at = aw_str_end(text);
 }
 
@@ -168,6 +172,9 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
     for (size_t i = 0; i < count; i++)
         stencil->blocks[i] = (aw_stencil_block){aw_vec_load(b->low + i * AW_VEC_SIZE),
                                                 aw_vec_load(b->span + i * AW_VEC_SIZE)};
+    for (size_t i = 0, first = 0; i < b->segment_count;
+         first += block_count(stencil->segments[i++].len))
+        stencil->segments[i].blocks = stencil->blocks + first;
     place_lines(stencil, frame);
     return true;
 }
@@ -202,6 +209,10 @@ void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *fra
 {
     builder b;
 
+    /* Keep to one kind, so that a record without an id never moves the cursor. */
+    if (stencils->have_ids != (frame->record.id.data != NULL))
+        aw_stencils_drop(stencils);
+    stencils->have_ids = frame->record.id.data != NULL;
     if (!frame->bytes.data || frame->root->len > LONGEST_TAPE || should_rest(stencils))
         return;
     stencils->latest = choose_slot(stencils, target);

@@ -9,7 +9,7 @@
 #include "json/number.h"
 #include "json/string.h"
 
-enum { AW_STENCIL_SEGMENTS = 10, AW_STENCIL_SLOTS = 8 };
+enum { AW_STENCIL_SEGMENTS = 8, AW_STENCIL_SLOTS = 8 };
 
 typedef enum aw_hole {
     AW_HOLE_NONE, /* The record ends. */
@@ -29,8 +29,9 @@ typedef struct aw_stencil_block {
 
 /* A run of fixed length, then a hole. */
 typedef struct aw_stencil_segment {
-    uint16_t len;
-    uint8_t hole;
+    const aw_stencil_block *blocks; /* One, then three at a time. */
+    uint32_t len;
+    aw_hole hole;
 } aw_stencil_segment;
 
 typedef struct aw_stencil {
@@ -49,6 +50,7 @@ typedef struct aw_stencils {
     aw_stencil slots[AW_STENCIL_SLOTS];
     size_t count;
     size_t latest; /* The slot that is tried first. */
+    bool have_ids;
     unsigned idle; /* Stencils made since the last hit. */
     unsigned rest; /* Records to let pass before the next is made. */
     struct aw_stencil_value *values;
@@ -76,20 +78,25 @@ static inline void aw_stencils_drop(aw_stencils *stencils)
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
 
-/* Whether the `len` bytes at `at` fit the blocks at `*block`, which it passes. */
-AW_INLINE bool aw_stencil_fits(const aw_stencil_block **block, const char *at, ptrdiff_t len,
-                               const char *end)
+AW_INLINE aw_vec aw_stencil_excess(const aw_stencil_block *block, const char *at)
 {
-    aw_vec excess = aw_vec_splat(0);
+    return aw_vec_excess(aw_vec_subtract(aw_vec_load(at), block->low), block->span);
+}
 
-    if (len > end - at)
+/* Whether the bytes at `at` fit the segment. */
+AW_INLINE bool aw_stencil_fits(const aw_stencil_segment *segment, const char *at, const char *end)
+{
+    const aw_stencil_block *block = segment->blocks;
+
+    if ((ptrdiff_t)segment->len > end - at)
         return false;
-    const char *stop = at + len;
-    do {
-        aw_vec above_low = aw_vec_subtract(aw_vec_load(at), (*block)->low);
-        excess = aw_vec_or(excess, aw_vec_excess(above_low, (*block)->span));
-        ++*block;
-    } while ((at += AW_VEC_SIZE) < stop);
+    aw_vec excess = aw_stencil_excess(block, at);
+    for (size_t i = 1; i * AW_VEC_SIZE < segment->len; i += 3) {
+        const char *bytes = at + i * AW_VEC_SIZE;
+        excess = aw_vec_or(excess, aw_stencil_excess(block + i, bytes));
+        excess = aw_vec_or(excess, aw_stencil_excess(block + i + 1, bytes + AW_VEC_SIZE));
+        excess = aw_vec_or(excess, aw_stencil_excess(block + i + 2, bytes + 2 * AW_VEC_SIZE));
+    }
     return aw_vec_mask(aw_vec_is(excess, 0)) == AW_VEC_ALL;
 }
 
@@ -130,11 +137,11 @@ AW_INLINE const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const c
 AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil, const char *at, const char *end,
                                        aw_stencil_hit *hit)
 {
-    const aw_stencil_block *block = stencil->blocks;
     const aw_stencil_segment *segment = stencil->segments;
 
+    hit->id = AW_NO_STR;
     for (;; segment++) {
-        if (AW_UNLIKELY(!aw_stencil_fits(&block, at, segment->len, end)))
+        if (AW_UNLIKELY(!aw_stencil_fits(segment, at, end)))
             return NULL;
         at += segment->len;
         if (AW_LIKELY(segment->hole == AW_HOLE_PAYLOAD))
@@ -153,7 +160,7 @@ AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil, const char *at
     hit->payload_end = at;
 
     for (segment++;; segment++) {
-        if (AW_UNLIKELY(!aw_stencil_fits(&block, at, segment->len, end)))
+        if (AW_UNLIKELY(!aw_stencil_fits(segment, at, end)))
             return NULL;
         at += segment->len;
         if (AW_LIKELY(segment->hole == AW_HOLE_NONE))

@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-enum { UNIT_ESCAPE = 6, CUT_UNIT = -1, BAD_UNIT = -2 };
+enum { STRIDE = 4 * AW_VEC_SIZE, UNIT_ESCAPE = 6, CUT_UNIT = -1, BAD_UNIT = -2 };
 
 /* What a backslash and one byte stand for; 0 if they are no such escape. */
 static const char short_escapes[256] = {
@@ -86,20 +86,65 @@ AW_INLINE bool pass_wide(aw_string_scan *scan, const char *end)
     return true;
 }
 
+/* Passes plain text and the common short escapes in one block, whose layout costs no branch.
+ * Returns whether it stopped before the block's end. */
+AW_INLINE bool pass_block(aw_string_scan *scan, const char *end)
+{
+    uint64_t quotes = 0, slashes = 0, others = 0, letters = 0;
+    size_t left = (size_t)(end - scan->at);
+
+    for (int i = 0; i < STRIDE; i += AW_VEC_SIZE) {
+        aw_vec bytes = aw_vec_load(scan->at + i);
+        quotes |= (uint64_t)aw_vec_mask(aw_vec_is(bytes, '"')) << i;
+        slashes |= (uint64_t)aw_vec_mask(aw_vec_is(bytes, '\\')) << i;
+        others |= (uint64_t)aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(' '))) << i;
+        letters |= (uint64_t)aw_vec_mask(aw_vec_or(aw_vec_is(bytes, 'n'), aw_vec_is(bytes, 't')))
+                   << i;
+    }
+    uint64_t escapes = aw_escape_starts(slashes);
+    uint64_t edge = 1ULL << (left < STRIDE ? left : STRIDE - 1);
+    uint64_t common = (quotes | slashes | letters) & ~edge;
+    uint64_t stops = (quotes & ~(escapes << 1)) | others | (escapes & ~(common >> 1));
+    unsigned len = (unsigned)__builtin_ctzll(stops | edge);
+
+    scan->flags |= escapes & ((1ULL << len) - 1) ? AW_TOKEN_ESCAPED : 0;
+    if (len == STRIDE - 1 && left >= STRIDE) {
+        scan->at += STRIDE - 1;
+        return false;
+    }
+    scan->at += len;
+    return true;
+}
+
+/* Passes plain text, of which a string may hold little or nothing else. */
+AW_INLINE void pass_plain(aw_string_scan *scan, const char *end)
+{
+    unsigned specials = 0;
+
+    while (scan->at < end) {
+        specials = aw_string_specials(aw_vec_load(scan->at)) |
+                   aw_string_specials(aw_vec_load(scan->at + AW_VEC_SIZE)) << AW_VEC_SIZE;
+        if (specials)
+            break;
+        scan->at += 2 * AW_VEC_SIZE;
+    }
+    scan->at += specials ? aw_first_bit(specials) : 0;
+}
+
 aw_string_scan aw_string_scan_long(const char *at, const char *end)
 {
     aw_string_scan scan = {at, 0, AW_STRING_CUT};
 
     for (;;) {
-        unsigned specials = aw_string_specials(aw_vec_load(scan.at)) |
-                            aw_string_specials(aw_vec_load(scan.at + AW_VEC_SIZE)) << AW_VEC_SIZE;
-        scan.at += specials ? aw_first_bit(specials) : 2 * AW_VEC_SIZE;
+        if (scan.flags & AW_TOKEN_ESCAPED && scan.at - at >= STRIDE && *scan.at != '\\')
+            while (!pass_block(&scan, end))
+                continue;
+        else
+            pass_plain(&scan, end);
         if (scan.at >= end) {
             scan.at = end;
             return scan;
         }
-        if (!specials)
-            continue;
 
         if (*scan.at == '\\') {
             if (scan.at + 1 < end && short_escapes[(unsigned char)scan.at[1]]) {
@@ -167,6 +212,35 @@ static size_t put_unit(aw_unescaper *state, int32_t unit, char *out)
     return len + aw_utf8_encode(out + len, is_low(unit) ? 0xFFFD : (uint32_t)unit);
 }
 
+/* Decodes up to a block, or to a \u escape, and returns how many raw bytes that was. */
+AW_INLINE size_t unescape_block(const char *at, size_t left, char **to)
+{
+    size_t len = left < STRIDE ? left : STRIDE - 1;
+    uint64_t slashes = 0;
+    size_t from = 0;
+    char *out = *to;
+
+    for (int i = 0; i < STRIDE; i += AW_VEC_SIZE)
+        slashes |= (uint64_t)aw_vec_mask(aw_vec_is(aw_vec_load(at + i), '\\')) << i;
+    memcpy(out, at, STRIDE);
+    for (uint64_t escapes = aw_escape_starts(slashes) & ((1ULL << len) - 1); escapes;
+         escapes &= escapes - 1) {
+        size_t escape = (size_t)__builtin_ctzll(escapes);
+        char byte = short_escapes[(unsigned char)at[escape + 1]];
+        if (!byte) {
+            len = escape;
+            break;
+        }
+        out += escape - from;
+        *out++ = byte;
+        from = escape + 2;
+        memcpy(out, at + from, STRIDE);
+    }
+    len = len > from ? len : from;
+    *to = out + (len - from);
+    return len;
+}
+
 size_t aw_unescape(aw_unescaper *state, aw_str raw, char *out)
 {
     const char *at = raw.data;
@@ -181,22 +255,7 @@ size_t aw_unescape(aw_unescaper *state, aw_str raw, char *out)
         }
         if (AW_UNLIKELY(state->high))
             to += aw_unescape_finish(state, to);
-
-        aw_vec first = aw_vec_load(at);
-        aw_vec second = aw_vec_load(at + AW_VEC_SIZE);
-        uint64_t stops = aw_vec_mask(aw_vec_is(first, '\\')) | aw_vec_mask(aw_vec_is(second, '\\'))
-                                                                   << AW_VEC_SIZE;
-        size_t plain = (size_t)__builtin_ctzll(stops | 1ULL << 2 * AW_VEC_SIZE);
-        aw_vec_store(to, first);
-        aw_vec_store(to + AW_VEC_SIZE, second);
-        if (plain >= (size_t)(end - at))
-            return (size_t)(to - out + (end - at));
-        at += plain;
-        to += plain;
-        if (at[0] == '\\' && at[1] != 'u') {
-            *to++ = short_escapes[(unsigned char)at[1]];
-            at += 2;
-        }
+        at += unescape_block(at, (size_t)(end - at), &to);
     }
     return (size_t)(to - out);
 }

@@ -57,6 +57,15 @@ AW_INLINE aw_string_scan aw_key_scan_from(const char *at, const char *end)
     return aw_string_scan_long(at, end);
 }
 
+/* Of a mask of backslashes, those that start an escape. A borrow runs through each run of them, and
+ * leaves every second one marked. */
+AW_INLINE uint64_t aw_escape_starts(uint64_t slashes)
+{
+    const uint64_t odd = 0xAAAAAAAAAAAAAAAAU;
+
+    return (((slashes << 1 | odd) - slashes) ^ odd) & slashes;
+}
+
 /* A string of under 16 ASCII bytes with no escape but \" and \\, as most deltas are. */
 typedef struct aw_short_string {
     unsigned len;     /* AW_VEC_SIZE if the string is not such. */
@@ -66,14 +75,11 @@ typedef struct aw_short_string {
 /* Whether and where a delta has escapes cannot be predicted, so these two have no branch for it. */
 AW_INLINE aw_short_string aw_short_string_scan(const char *at)
 {
-    const unsigned odd = 0xAAAAA;
     aw_vec bytes = aw_vec_load(at);
     unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"'));
     unsigned slashes = aw_vec_mask(aw_vec_is(bytes, '\\'));
     unsigned others = aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(' ')));
-
-    /* A borrow runs through each run of backslashes, and leaves every second one marked. */
-    unsigned escapes = (((slashes << 1 | odd) - slashes) ^ odd) & slashes;
+    unsigned escapes = (unsigned)aw_escape_starts(slashes);
     unsigned closers = (quotes & ~(escapes << 1)) | 1U << AW_VEC_SIZE;
     unsigned inside = (closers - 1) & ~closers;
 

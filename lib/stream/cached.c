@@ -2,88 +2,174 @@
 #include "stream/reader.h"
 
 #include "assemble/batch.h"
+#include "assemble/message.h"
 
 /* Events may wait, so that the loop is left less often, but never for more input. */
-enum { MOST_WAITING = 16 };
+enum { MOST_WAITING = 16, PREFETCH_DISTANCE = 2048 };
 
-/* The calls that may be batched, by the slots of their stencils; NULL for any other target. */
-static void find_calls(aw_reader *reader, aw_call **calls)
+/* What a stencil's payload goes to, where there is a short way there. */
+typedef struct {
+    aw_call *call;
+    aw_parser *parser;
+    aw_open_message *message;
+} target;
+
+/* The start of a record in the window. */
+typedef struct {
+    const char *at;
+    uint64_t line;
+} place;
+
+typedef struct {
+    aw_reader *reader;
+    target targets[AW_STENCIL_SLOTS];
+    size_t most_waiting;
+    place batch_start;
+} sweep;
+
+static void find_targets(sweep *s)
 {
-    for (size_t slot = 0; slot < reader->stencils.count; slot++) {
-        aw_call *call =
-            aw_sink_find(&reader->sink, reader->stencils.slots[slot].target, AW_PART_CALL);
-        calls[slot] = call && call->parser && aw_batch_is_allowed(&reader->sink) ? call : NULL;
+    aw_sink *sink = &s->reader->sink;
+    const aw_stencils *stencils = &s->reader->stencils;
+    bool batching = aw_batch_is_allowed(sink);
+
+    s->most_waiting = batching ? MOST_WAITING : 1;
+    for (size_t slot = 0; slot < stencils->count; slot++) {
+        aw_call *call = aw_sink_find(sink, stencils->slots[slot].target, AW_PART_CALL);
+        aw_parser *parser = call && batching ? call->parser : NULL;
+        s->targets[slot] =
+            (target){parser ? call : NULL, parser,
+                     aw_sink_find(sink, stencils->slots[slot].target, AW_PART_MESSAGE)};
     }
 }
 
-/* Returns whether to go on to the next record. */
-static AW_NOINLINE bool append(aw_reader *reader, aw_item target, aw_call *call, aw_token *payload,
-                               const aw_position *position)
+AW_INLINE void set_position(aw_reader *reader, const aw_stencil *stencil, place record,
+                            size_t id_len)
 {
-    aw_sink *sink = &reader->sink;
+    const aw_input *input = &reader->framer.input;
+    aw_position *position = &reader->queue.position;
 
-    if (call && aw_batch_add(call, aw_token_raw(payload), *position))
-        return true;
-    if (sink->batch_count)
-        aw_batch_flush(sink);
-    reader->queue.position = *position;
-    aw_sink_append(sink, target, payload);
-    return reader->queue.count < (aw_batch_is_allowed(sink) ? MOST_WAITING : 1);
+    position->offset = input->offset + (uint64_t)(record.at - input->window.data) +
+                       stencil->text_start.offset + (stencil->id_leads ? id_len : 0);
+    position->line = record.line + stencil->text_start.line;
+    position->column = stencil->text_start.column;
+}
+
+static void append_alone(aw_reader *reader, const aw_stencil *stencil, place record,
+                         const aw_stencil_hit *hit)
+{
+    aw_token payload = {hit->payload, (uint32_t)(hit->payload_end - hit->payload),
+                        (uint16_t)hit->payload_flags, AW_TOKEN_STRING, false};
+
+    set_position(reader, stencil, record, hit->id.len);
+    aw_sink_append(&reader->sink, stencil->target, &payload);
+}
+
+/* Goes through the batch's records again, for the calls that have taken it back. */
+static void repeat_batch(sweep *s, const char *end)
+{
+    const aw_stencils *stencils = &s->reader->stencils;
+    size_t slot = 0;
+
+    for (place record = s->batch_start; record.at < end; slot = (slot + 1) % stencils->count) {
+        const aw_stencil *stencil = &stencils->slots[slot];
+        aw_stencil_hit hit;
+        const char *next = aw_stencil_match(stencil, record.at, end, &hit);
+        if (!next)
+            continue;
+        if (s->targets[slot].parser && s->targets[slot].parser->taken_back)
+            append_alone(s->reader, stencil, record, &hit);
+        record = (place){next, record.line + stencil->line_count};
+    }
+    for (slot = 0; slot < stencils->count; slot++)
+        if (s->targets[slot].parser)
+            s->targets[slot].parser->taken_back = false;
+}
+
+static void flush(sweep *s, const char *end)
+{
+    if (s->reader->sink.batched_calls && aw_batch_flush(&s->reader->sink))
+        repeat_batch(s, end);
+}
+
+static AW_NOINLINE void append(sweep *s, size_t slot, place record, aw_stencil_hit hit)
+{
+    aw_call *call = s->targets[slot].call;
+
+    if (!s->reader->sink.batched_calls)
+        s->batch_start = record;
+    if (call && aw_batch_add(call, aw_str_between(hit.payload, hit.payload_end)))
+        return;
+    flush(s, record.at);
+    append_alone(s->reader, &s->reader->stencils.slots[slot], record, &hit);
+}
+
+/* Returns whether to go on to the next record. */
+AW_INLINE bool take(sweep *s, size_t slot, const aw_stencil *stencil, place record,
+                    aw_stencil_hit hit)
+{
+    aw_reader *reader = s->reader;
+    const target *to = &s->targets[slot];
+
+    if (to->parser) {
+        if (AW_LIKELY(hit.short_payload.len < AW_VEC_SIZE &&
+                      aw_batch_add_short(to->parser, hit.payload, hit.short_payload)))
+            return true;
+    } else if (AW_LIKELY(to->message && !(hit.payload_flags & AW_TOKEN_ESCAPED) &&
+                         !reader->sink.batched_calls && aw_message_holds_nothing(to->message))) {
+        set_position(reader, stencil, record, hit.id.len);
+        aw_message_deliver(&reader->sink, to->message, to->message->len,
+                           aw_str_between(hit.payload, hit.payload_end));
+        return reader->queue.count < s->most_waiting;
+    }
+    append(s, slot, record, hit);
+    return reader->queue.count < s->most_waiting;
 }
 
 void aw_reader_take_cached(aw_reader *reader)
 {
     aw_stencils *stencils = &reader->stencils;
     aw_framer *framer = &reader->framer;
-    const char *const start = framer->input.window.data;
-    const char *const end = aw_str_end(framer->input.window);
-    const char *at = start;
-    uint64_t line = framer->line;
+    aw_str window = framer->input.window;
+    place record = {window.data, framer->line};
     size_t slot = stencils->latest;
-    size_t misses = 0;
-    aw_call *calls[AW_STENCIL_SLOTS] = {0};
+    size_t count = 0;
+    sweep s;
 
-    find_calls(reader, calls);
-    for (bool going = at < end; going;) {
+    /* No record that fits in here is too large. */
+    const char *end =
+        window.data + (window.len < framer->max_record ? window.len : framer->max_record);
+    s.reader = reader;
+    find_targets(&s);
+    for (size_t misses = 0; misses < stencils->count;
+         slot = slot + 1 == stencils->count ? 0 : slot + 1) {
         const aw_stencil *stencil = &stencils->slots[slot];
-        aw_stencil_hit hit = {0};
-        const char *next = aw_stencil_match(stencil, at, end, &hit);
-        if (AW_UNLIKELY(!next)) {
-            slot = slot + 1 == stencils->count ? 0 : slot + 1;
-            going = ++misses < stencils->count;
-            continue;
-        }
-        if (AW_UNLIKELY((size_t)(next - at) > framer->max_record))
-            break;
+        aw_stencil_hit hit;
 
-        aw_position position = {framer->input.offset + (uint64_t)(at - start) +
-                                    stencil->text_start.offset,
-                                line + stencil->text_start.line, stencil->text_start.column};
-        if (hit.id.data) {
-            if (!aw_cursor_advance(&reader->heap, &reader->cursor, hit.id, stencil->sequenced))
-                break;
-            position.offset += stencil->id_leads ? hit.id.len : 0;
-        } else if (!aw_cursor_pass(&reader->cursor)) {
-            break;
+        misses++;
+        for (const char *next; (next = aw_stencil_match(stencil, record.at, end, &hit));) {
+            if (hit.id.data &&
+                !aw_cursor_advance(&reader->heap, &reader->cursor, hit.id, stencil->sequenced))
+                goto done;
+            for (const char *ahead = record.at; ahead < next; ahead += 128) {
+                __builtin_prefetch(ahead + PREFETCH_DISTANCE);
+                __builtin_prefetch(ahead + PREFETCH_DISTANCE + 64);
+            }
+            bool going = take(&s, slot, stencil, record, hit);
+            record = (place){next, record.line + stencil->line_count};
+            count++;
+            misses = 1;
+            stencils->latest = slot;
+            if (!going)
+                goto done;
         }
-        if (!calls[slot] || hit.short_payload.len == AW_VEC_SIZE ||
-            !aw_batch_add_short(&reader->sink, calls[slot], hit.payload, hit.short_payload,
-                                position)) {
-            aw_token payload = {hit.payload, (uint32_t)(hit.payload_end - hit.payload),
-                                (uint16_t)hit.payload_flags, AW_TOKEN_STRING, false};
-            going = append(reader, stencil->target, calls[slot], &payload,
-                           &(aw_position){position.offset, position.line, position.column});
-        }
-        at = next;
-        line += stencil->line_count;
-        misses = 0;
-        reader->cached_count++;
     }
-    if (at == start)
+done:
+    if (!count)
         return;
-    aw_framer_pass_lines(framer, (size_t)(at - start), (size_t)(line - framer->line));
-    stencils->latest = slot;
+    flush(&s, record.at);
+    aw_framer_pass_lines(framer, (size_t)(record.at - window.data),
+                         (size_t)(record.line - framer->line));
+    reader->cached_count += count;
     stencils->idle = 0;
-    if (reader->sink.batch_count)
-        aw_batch_flush(&reader->sink);
 }

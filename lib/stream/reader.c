@@ -252,4 +252,5 @@ void aw_reader_reconnect(aw_reader *reader)
 {
     aw_framer_restart(&reader->framer);
     aw_cursor_resume(&reader->cursor);
+    aw_stencils_drop(&reader->stencils);
 }
