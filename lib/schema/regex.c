@@ -201,6 +201,7 @@ static aw_truth search_at_length(aw_matcher *matcher, aw_regex *regex, aw_str te
 aw_truth aw_regex_search(aw_matcher *matcher, aw_regex *regex, aw_str text)
 {
     const pcre2_code *native = atomic_load_explicit(&regex->native, memory_order_acquire);
+    size_t cost = text.len + COST_OF_A_CALL;
     aw_truth found = AW_UNKNOWN;
 
     if (AW_UNLIKELY(!matcher->data) && !prepare(matcher))
@@ -208,7 +209,7 @@ aw_truth aw_regex_search(aw_matcher *matcher, aw_regex *regex, aw_str text)
     if (AW_LIKELY(native && matcher->max_steps >= QUICK_STEPS))
         found = truth_of(run_native(matcher, native, text));
     else if (matcher->max_steps >= QUICK_STEPS &&
-             (regex->effort += text.len + COST_OF_A_CALL) < WORTH_COMPILING)
+             atomic_fetch_add(&regex->effort, cost) + cost < WORTH_COMPILING)
         found = truth_of(run_interpreted(matcher, regex, text));
     return AW_LIKELY(found != AW_UNKNOWN) ? found : search_at_length(matcher, regex, text);
 }

@@ -265,6 +265,7 @@ static aw_site follow_fragment(aw_compiler *c, aw_site site, aw_str fragment, bo
 
 aw_site aw_resolve(aw_compiler *c, aw_site from, aw_keyword keyword, const aw_value *reference)
 {
+    const aw_document *document = from.resource->document;
     aw_str uri = aw_value_text(reference);
     aw_str escaped = aw_uri_take_fragment(&uri);
     aw_site site = {NULL, find_resource(c, from.resource, reference, uri), from.scope};
@@ -276,7 +277,7 @@ aw_site aw_resolve(aw_compiler *c, aw_site from, aw_keyword keyword, const aw_va
     aw_buf_free(c->heap, &fragment);
     if (site.value)
         return aw_site_enter(c, site, site.value);
-    aw_compiler_fail(c, from.resource->document, reference,
+    aw_compiler_fail(c, document, reference,
                      "cannot resolve \"%.*s\": there is nothing at that pointer or anchor",
                      AW_QUOTED(aw_value_text(reference)));
     return site;

@@ -31,7 +31,7 @@ static void put(page *p, aw_str text, bool foreign)
     size_t room = p->len + 1 < p->size ? p->size - p->len - 1 : 0;
     size_t fitting = text.len < room ? text.len : room;
 
-    if (fitting) {
+    if (fitting && text.data) {
         memcpy(p->out + p->len, text.data, fitting);
         if (foreign)
             aw_make_printable(p->out + p->len, fitting);

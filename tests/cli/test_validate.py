@@ -10,9 +10,7 @@ SCHEMA = {"properties": {"n": {"maximum": 3}, "day": {"format": "date"}}}
 
 class Validate(Case):
     def save(self, name, value):
-        path = self.folder / name
-        path.write_text(json.dumps(value))
-        return path
+        return self.write(name, json.dumps(value))
 
     def validate(self, *words, stdin, schema=SCHEMA):
         return run("validate", "--schema", self.save("schema.json", schema), *words, stdin=stdin)
@@ -35,12 +33,13 @@ class Validate(Case):
 
     def test_options_change_how_the_schema_is_read(self):
         self.assertEqual(self.validate("--no-formats", stdin='{"day":"x"}').returncode, 0)
-        self.assertEqual(self.validate("--draft", "4", stdin="1", schema={"const": 2}).returncode, 0)
+        old = self.validate("--draft", "4", stdin="1", schema={"const": 2})
+        self.assertEqual(old.returncode, 0)
         self.save("other.json", {"type": "null"})
         remote = {"$ref": "https://x.test/other.json"}
         self.assertEqual(self.validate(stdin="1", schema=remote).returncode, 2)
-        mapping = f"https://x.test/={self.folder}"
-        self.assertEqual(self.validate("--ref-dir", mapping, stdin="1", schema=remote).returncode, 1)
+        mapping = ("--ref-dir", f"https://x.test/={self.folder}")
+        self.assertEqual(self.validate(*mapping, stdin="1", schema=remote).returncode, 1)
 
     def test_empty_input_is_not_valid(self):
         self.assertEqual(self.validate(stdin="").returncode, 1)
