@@ -18,7 +18,8 @@ aw_finish aw_finish_named(aw_str reason);
 /* Whether the value of an "error" member, which may be NULL, reports one. */
 static inline bool aw_is_error(aw_token *error)
 {
-    return aw_tape_first_key(error) || aw_has_text(error) || aw_tape_is(error, AW_TOKEN_TRUE);
+    return error &&
+           (aw_tape_first_key(error) || aw_has_text(error) || error->kind == AW_TOKEN_TRUE);
 }
 
 /* The error that a record reports, by a member, by its type or by its SSE event; else NULL. */

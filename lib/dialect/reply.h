@@ -59,7 +59,7 @@ static inline bool aw_reply_repeatable(aw_reply *reply)
  * may empty a string that is appended, which changes nothing, but must not fill one that is not. */
 static inline bool aw_has_text(aw_token *value)
 {
-    if (!aw_tape_is(value, AW_TOKEN_STRING))
+    if (!value || value->kind != AW_TOKEN_STRING)
         return false;
     value->used |= !value->len;
     return value->len;

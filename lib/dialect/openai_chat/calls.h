@@ -5,7 +5,7 @@
 #include "dialect/reply.h"
 
 /* Routes an entry to its call, or opens one. Each entry of a `whole` message is its own call. */
-void aw_chat_take_entry(aw_reply *reply, aw_token *entry, bool whole);
+void aw_chat_take_entry(aw_reply *reply, aw_token *object, bool whole);
 
 /* The legacy `function_call`: one call, without an index or an id. */
 void aw_chat_take_function(aw_reply *reply, aw_token *function);
