@@ -91,6 +91,14 @@ bool aw_message_restate(aw_sink *sink, aw_open_message *open, aw_str text)
     return contradicts;
 }
 
+void aw_sink_message_keep(aw_sink *sink, aw_item item)
+{
+    aw_open_message *open = aw_sink_find(sink, item, AW_PART_MESSAGE);
+
+    if (open)
+        open->keeps_text = true;
+}
+
 void aw_sink_message_close(aw_sink *sink, aw_item item)
 {
     aw_open_message *open = aw_sink_find(sink, item, AW_PART_MESSAGE);

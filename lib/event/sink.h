@@ -72,6 +72,11 @@ void aw_sink_signature(aw_sink *sink, aw_item item, aw_str signature);
 
 /* Takes everything but the index. An absent role is "assistant". */
 aw_item aw_sink_message_open(aw_sink *sink, const aw_message *message);
+
+/* Keeps a new message's text for aw_sink_text() and aw_sink_restate(), although it is not
+ * provisional. It may then be extended, but must not be contradicted. */
+void aw_sink_message_keep(aw_sink *sink, aw_item item);
+
 void aw_sink_message_close(aw_sink *sink, aw_item item);
 
 /* Calls */

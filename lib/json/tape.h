@@ -22,7 +22,7 @@ static inline aw_token *aw_tape_after(aw_token *value)
 /* An array's first item; NULL if it has none, or is no array. */
 static inline aw_token *aw_tape_first_item(aw_token *array)
 {
-    return aw_tape_is(array, AW_TOKEN_ARRAY) && array->len > 1 ? array + 1 : NULL;
+    return array && array->kind == AW_TOKEN_ARRAY && array->len > 1 ? array + 1 : NULL;
 }
 
 static inline aw_token *aw_tape_next_item(aw_token *item)
@@ -34,7 +34,7 @@ static inline aw_token *aw_tape_next_item(aw_token *item)
 /* An object's first key; NULL if it has none, or is no object. A key's value follows it. */
 static inline aw_token *aw_tape_first_key(aw_token *object)
 {
-    return aw_tape_is(object, AW_TOKEN_OBJECT) && object->len > 1 ? object + 1 : NULL;
+    return object && object->kind == AW_TOKEN_OBJECT && object->len > 1 ? object + 1 : NULL;
 }
 
 static inline aw_token *aw_tape_next_key(aw_token *key)

@@ -114,6 +114,21 @@ static const stream_case responses_are_read[] = {
      "text a\n"
      "text b\n"
      "run_end stop\n", WANT_WORDS},
+    /* Text that the done item contradicts. */
+    {START ADDED(0, MESSAGE("")) AT(0, "output_text.delta", "'delta':'b'") DONE(0, MESSAGE("ab")) END,
+     "message_start assistant\n"
+     "text b\n"
+     "warning order/text-corrected\n"
+     "message_start assistant\n"
+     "text ab\n"
+     "run_end stop\n", WANT_WORDS},
+    /* Resumed inside the text, which is provisional. */
+    {AT(0, "output_text.delta", "'delta':'b'") DONE(0, MESSAGE("ab")) END,
+     "warning order/resumed\n"
+     "message_start assistant\n"
+     "text b\n"
+     "text keep=0 ab\n"
+     "run_end stop\n", WANT_WORDS},
     /* A refusal counts once. */
     {START ADDED(0, MESSAGE("")) AT(0, "refusal.delta", "'delta':'no'")
      AT(0, "refusal.done", "'refusal':'no'")

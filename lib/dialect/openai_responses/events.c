@@ -108,7 +108,7 @@ void aw_responses_take_delta(aw_responses *state, aw_token *event, aw_item_kind 
     }
     aw_token *delta = aw_need_string(&reply->decoder, event, key);
     if (!delta) {
-        item->headless = true;
+        item->headless |= kind == AW_ITEM_FREE_CALL;
     } else if (kind == AW_ITEM_FREE_CALL) {
         /* Left escaped, it is the inside of the one JSON string that stands for the input. */
         aw_sink_append_text(reply->decoder.sink, item->slot.item, aw_token_raw(delta));

@@ -123,11 +123,12 @@ aw_item aw_item_message(aw_responses *state, aw_output_item *item)
         return item->slot.item;
     bool is_text = item->kind == AW_ITEM_MESSAGE;
     aw_message message = {.kind = is_text ? AW_MESSAGE_TEXT : AW_MESSAGE_REASONING,
-                          .provisional = true};
+                          .provisional = item->headless};
 
     *(is_text ? &state->has_text : &state->has_reasoning) = true;
     aw_reply_stir(&state->reply);
     item->slot.item = aw_sink_message_open(state->reply.decoder.sink, &message);
+    aw_sink_message_keep(state->reply.decoder.sink, item->slot.item);
     return item->slot.item;
 }
 
@@ -136,7 +137,7 @@ aw_item aw_item_message(aw_responses *state, aw_output_item *item)
 static void restate(aw_reply *reply, const aw_output_item *item, aw_str text, const aw_token *where)
 {
     if (aw_sink_restate(reply->decoder.sink, item->slot.item, text) && !item->headless &&
-        !item->slot.seeded && aw_item_is_call(item->kind))
+        !item->slot.seeded)
         AW_REPLY_REPORT(reply, AW_RULE_CALL_CORRECTED, where,
                         "a done event contradicts the call's deltas, and stands");
 }
@@ -217,16 +218,29 @@ static void finish_call(aw_reply *reply, aw_output_item *item, const aw_item_typ
         take_result(reply, item->slot.item, type, object);
 }
 
+/* A provisional message would be held back by consumers that cannot take text back, for the sake
+ * of a contradiction that hardly ever comes. */
+static void state_text(aw_responses *state, aw_output_item *item, aw_str text, aw_token *where)
+{
+    aw_sink *sink = state->reply.decoder.sink;
+
+    if (!item->headless && !aw_str_starts_with(text, aw_sink_text(sink, item->slot.item))) {
+        AW_REPLY_REPORT(&state->reply, AW_RULE_TEXT_CORRECTED, where,
+                        "a message's final text contradicts its deltas, and is given anew");
+        aw_sink_message_close(sink, item->slot.item);
+        item->slot.item = 0;
+    }
+    aw_sink_restate(sink, aw_item_message(state, item), text);
+}
+
 static void finish_message(aw_responses *state, aw_output_item *item, aw_token *object)
 {
     aw_reply *reply = &state->reply;
     aw_token *content = aw_tape_get(object, "content");
     aw_str text = aw_joined_text(&reply->decoder, content);
 
-    if (text.len) {
-        aw_item_message(state, item);
-        restate(reply, item, text, content);
-    }
+    if (text.len)
+        state_text(state, item, aw_queue_repair(reply->decoder.queue, text), content);
     for (aw_token *part = aw_tape_first_item(content); part && !state->has_refusal;
          part = aw_tape_next_item(part))
         aw_reply_say(reply, AW_MESSAGE_REFUSAL, aw_tape_get(part, "refusal"));
