@@ -8,6 +8,7 @@
 #include <string.h>
 
 extern const command calls_command;
+extern const command convert_command;
 extern const command record_command;
 extern const command replay_command;
 extern const command result_command;
@@ -16,8 +17,9 @@ extern const command events_command;
 extern const command validate_command;
 
 const command *const commands[] = {
-    &calls_command,    &result_command, &text_command,   &events_command,
-    &validate_command, &record_command, &replay_command, NULL,
+    &calls_command,  &result_command,   &text_command,
+    &events_command, &validate_command, &convert_command,
+    &record_command, &replay_command,   NULL,
 };
 
 static const command *find_command(const char *name)

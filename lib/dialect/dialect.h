@@ -45,6 +45,12 @@ typedef struct aw_dialect {
     /* At the end of the input. A run that this leaves active is truncated. */
     void (*finish)(aw_decoder *decoder);
     void (*release)(aw_decoder *decoder);
+
+    /* For writing. A dialect with no encoding can only be copied. */
+    const struct aw_encoding *encoding;
+    aw_framing usual_framing;
+    bool names_events;   /* In SSE, an event's name repeats its record's type. */
+    bool ends_with_done; /* In SSE, [DONE] follows each response. */
 } aw_dialect;
 
 /* In the order in which they are asked to recognise a record. NULL ends the table. */

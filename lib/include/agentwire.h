@@ -14,5 +14,6 @@
 #include <agentwire/schema.h>
 #include <agentwire/tools.h>
 #include <agentwire/value.h>
+#include <agentwire/writer.h>
 
 #endif

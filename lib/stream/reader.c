@@ -205,6 +205,11 @@ aw_status aw_reader_next(aw_reader *reader, const aw_event **event)
     return AW_OK;
 }
 
+void aw_reader_skip_events(aw_reader *reader, aw_event_set events)
+{
+    reader->queue.wanted &= ~events;
+}
+
 void aw_reader_discard_arguments(aw_reader *reader, const aw_call *call)
 {
     aw_call *open = aw_sink_find(&reader->sink, call->part.item, AW_PART_CALL);

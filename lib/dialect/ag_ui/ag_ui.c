@@ -136,6 +136,8 @@ static void release(aw_decoder *decoder)
     aw_buf_free(decoder->heap, &ag->scratch);
 }
 
+extern const struct aw_encoding aw_ag_ui_encoding;
+
 const aw_dialect aw_ag_ui = {
     .name = "ag-ui",
     .state_size = sizeof(ag_ui),
@@ -147,4 +149,5 @@ const aw_dialect aw_ag_ui = {
     .role_of = role_of,
     .finish = finish,
     .release = release,
+    .encoding = &aw_ag_ui_encoding,
 };

@@ -147,6 +147,8 @@ static bool decode(aw_decoder *decoder, aw_token *record)
     return aw_reply_repeatable(&state->reply);
 }
 
+extern const struct aw_encoding aw_anthropic_encoding;
+
 const aw_dialect aw_anthropic_messages = {
     .name = "anthropic",
     .state_size = sizeof(aw_anthropic),
@@ -156,4 +158,6 @@ const aw_dialect aw_anthropic_messages = {
     .decode = decode,
     .finish = aw_reply_abandon,
     .release = aw_reply_release,
+    .encoding = &aw_anthropic_encoding,
+    .names_events = true,
 };

@@ -291,6 +291,8 @@ static void finish(aw_decoder *decoder)
         aw_sink_truncate(decoder->sink, "the stream stops before session_end");
 }
 
+extern const struct aw_encoding aw_niminal_encoding;
+
 const aw_dialect aw_niminal = {
     .name = "niminal",
     .state_size = sizeof(niminal),
@@ -299,4 +301,6 @@ const aw_dialect aw_niminal = {
     .recognises = recognises,
     .decode = decode,
     .finish = finish,
+    .encoding = &aw_niminal_encoding,
+    .usual_framing = AW_FRAMING_JSON_LINES,
 };

@@ -96,4 +96,5 @@ const aw_dialect aw_ollama = {
     .decode = decode,
     .finish = aw_reply_abandon,
     .release = aw_reply_release,
+    .usual_framing = AW_FRAMING_JSON_LINES,
 };

@@ -383,6 +383,8 @@ static void finish(aw_decoder *decoder)
     aw_reply_settle(reply);
 }
 
+extern const struct aw_encoding aw_openai_chat_encoding;
+
 const aw_dialect aw_openai_chat = {
     .name = "openai-chat",
     .state_size = sizeof(chat_state),
@@ -393,4 +395,6 @@ const aw_dialect aw_openai_chat = {
     .decode_done = decode_done,
     .finish = finish,
     .release = aw_reply_release,
+    .encoding = &aw_openai_chat_encoding,
+    .ends_with_done = true,
 };

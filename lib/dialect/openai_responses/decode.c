@@ -256,4 +256,5 @@ const aw_dialect aw_openai_responses = {
     .decode = decode,
     .finish = aw_reply_abandon,
     .release = aw_reply_release,
+    .names_events = true,
 };

@@ -228,4 +228,5 @@ const aw_dialect aw_pi_agent = {
     .decode = decode,
     .finish = finish,
     .release = release,
+    .usual_framing = AW_FRAMING_JSON_LINES,
 };

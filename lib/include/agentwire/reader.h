@@ -45,6 +45,9 @@ AW_API aw_status aw_reader_read(aw_reader *reader, int fd, const aw_event **even
 /* Reads `fd` to its end and drops the events. Returns AW_OK, or as aw_reader_read() does. */
 AW_API aw_status aw_reader_drain(aw_reader *reader, int fd);
 
+/* Stops giving these kinds of event, from the next record on. They then cost nothing. */
+AW_API void aw_reader_skip_events(aw_reader *reader, aw_event_set events);
+
 /* Stops keeping the text of an open call, which then takes no memory and has no size limit. It is
  * still validated, and still gives field events; a long string's AW_EVENT_FIELD_END has no text. */
 AW_API void aw_reader_discard_arguments(aw_reader *reader, const aw_call *call);

@@ -1,0 +1,126 @@
+#include "dialect/encoder.h"
+
+#include "base/hash.h"
+#include "json/writer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void put(aw_encoder *encoder, aw_str text)
+{
+    aw_buf_append(encoder->heap, &encoder->output, text);
+}
+
+static aw_str first_line(aw_str text)
+{
+    const char *feed = memchr(text.data, '\n', text.len);
+    size_t len = feed ? (size_t)(feed - text.data) : text.len;
+    const char *carriage = memchr(text.data, '\r', len);
+
+    return (aw_str){text.data, carriage ? (size_t)(carriage - text.data) : len};
+}
+
+static void put_field(aw_encoder *encoder, aw_str name, aw_str value)
+{
+    if (!value.data)
+        return;
+    put(encoder, name);
+    put(encoder, first_line(value));
+    put(encoder, AW_STR("\n"));
+}
+
+static void put_data(aw_encoder *encoder, aw_str text)
+{
+    put(encoder, AW_STR("data: "));
+    if (first_line(text).len == text.len) {
+        put(encoder, text);
+        return;
+    }
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.data[i] == '\n')
+            put(encoder, AW_STR("\ndata: "));
+        else if (text.data[i] != '\r')
+            aw_buf_push(encoder->heap, &encoder->output, text.data[i]);
+    }
+}
+
+void aw_encoder_frame(aw_encoder *encoder, const aw_record *record)
+{
+    size_t start = encoder->output.len;
+
+    if (encoder->framing == AW_FRAMING_SSE) {
+        put_field(encoder, AW_STR("id: "), record->id);
+        put_field(encoder, AW_STR("event: "), record->event);
+        put_data(encoder, record->text);
+        put(encoder, AW_STR("\n"));
+    } else if (first_line(record->text).len == record->text.len) {
+        put(encoder, record->text);
+    } else {
+        aw_json_append_compact(encoder->heap, &encoder->output, record->text);
+    }
+    put(encoder, AW_STR("\n"));
+    if (encoder->heap->failure)
+        encoder->output.len = start;
+}
+
+void aw_encoder_done(aw_encoder *encoder)
+{
+    if (encoder->framing == AW_FRAMING_SSE)
+        aw_encoder_frame(encoder, &(aw_record){.text = AW_STR("[DONE]")});
+}
+
+aw_json *aw_encoder_begin(aw_encoder *encoder, const char *type)
+{
+    encoder->type = type;
+    aw_json_begin_object(encoder->json, NULL);
+    if (type)
+        aw_json_cstring(encoder->json, "type", type);
+    return encoder->json;
+}
+
+void aw_encoder_end(aw_encoder *encoder)
+{
+    aw_record record = {.event = aw_str_from(encoder->names_events ? encoder->type : NULL)};
+
+    aw_json_end_object(encoder->json);
+    aw_json_separator(encoder->json, "");
+    if (aw_json_output(encoder->json, &record.text) == AW_OK) {
+        size_t ending = encoder->framing == AW_FRAMING_SSE ? 2 : 1;
+        aw_encoder_frame(encoder, &record);
+        encoder->hole += encoder->output.len - ending - record.text.len;
+    }
+    aw_json_clear(encoder->json);
+}
+
+void aw_encoder_hole(aw_encoder *encoder, const char *key)
+{
+    aw_str so_far;
+
+    aw_json_string(encoder->json, key, AW_STR(""));
+    aw_json_output(encoder->json, &so_far);
+    encoder->hole = so_far.len - AW_STR("\"\"").len;
+}
+
+aw_str aw_encoder_make_id(aw_encoder *encoder, const char *prefix, char room[AW_MADE_ID_SIZE])
+{
+    /* The seed is fixed, so that the same input gives the same output. */
+    uint64_t hash = aw_hash(0x9E3779B97F4A7C15, aw_buf_view(&encoder->response_id));
+
+    snprintf(room, AW_MADE_ID_SIZE, "%s_%012" PRIx64 "_%" PRIu64, prefix, hash >> 16,
+             encoder->made_ids++);
+    return aw_str_from(room);
+}
+
+bool aw_encoder_take_usage(aw_encoder *encoder, aw_usage *usage)
+{
+    *usage = encoder->usage;
+    encoder->usage = (aw_usage){0};
+    return memcmp(usage, &encoder->usage, sizeof *usage) != 0;
+}
+
+void aw_json_count(aw_json *json, const char *key, uint64_t count)
+{
+    const uint64_t most = (1ULL << 53) - 1;
+
+    aw_json_int(json, key, (int64_t)(count < most ? count : most));
+}

@@ -1,0 +1,191 @@
+/* Writes OpenAI Chat Completions. */
+#include "dialect/encoder.h"
+
+typedef struct {
+    aw_encoder base;
+    /* [DONE] waits for what follows: the SDK would not see an error that came after it. */
+    bool done_is_due;
+    bool has_cut_call;
+    int64_t calls;
+    uint64_t whole_calls;
+} chat_encoder;
+
+static aw_json *begin_chunk(aw_encoder *encoder)
+{
+    aw_json *json = aw_encoder_begin(encoder, NULL);
+
+    aw_json_buf(json, "id", &encoder->response_id);
+    aw_json_cstring(json, "object", "chat.completion.chunk");
+    aw_json_int(json, "created", 0);
+    aw_json_buf(json, "model", &encoder->model);
+    aw_json_begin_array(json, "choices");
+    return json;
+}
+
+static aw_json *begin_delta(aw_encoder *encoder)
+{
+    aw_json *json = begin_chunk(encoder);
+
+    aw_json_begin_object(json, NULL);
+    aw_json_int(json, "index", 0);
+    aw_json_begin_object(json, "delta");
+    return json;
+}
+
+static void end_delta(aw_encoder *encoder, const char *finish_reason)
+{
+    aw_json *json = encoder->json;
+
+    aw_json_end_object(json);
+    aw_json_cstring(json, "finish_reason", finish_reason);
+    aw_json_end_object(json);
+    aw_json_end_array(json);
+    aw_encoder_end(encoder);
+}
+
+static void start(aw_encoder *encoder)
+{
+    chat_encoder *chat = (chat_encoder *)encoder;
+
+    if (chat->done_is_due)
+        aw_encoder_done(encoder);
+    chat->done_is_due = chat->has_cut_call = false;
+    chat->calls = 0;
+    chat->whole_calls = 0;
+    aw_json_cstring(begin_delta(encoder), "role", "assistant");
+    end_delta(encoder, NULL);
+}
+
+static void write_usage(aw_encoder *encoder)
+{
+    aw_usage usage;
+
+    if (!aw_encoder_take_usage(encoder, &usage))
+        return;
+    aw_json *json = begin_chunk(encoder);
+    aw_json_end_array(json);
+    aw_json_begin_object(json, "usage");
+    aw_json_count(json, "prompt_tokens", usage.input_tokens);
+    aw_json_count(json, "completion_tokens", usage.output_tokens);
+    aw_json_count(json, "total_tokens", usage.input_tokens + usage.output_tokens);
+    aw_json_begin_object(json, "prompt_tokens_details");
+    aw_json_count(json, "cached_tokens", usage.cache_read_tokens);
+    if (usage.cache_write_tokens)
+        aw_json_count(json, "cache_write_tokens", usage.cache_write_tokens);
+    aw_json_end_object(json);
+    aw_json_begin_object(json, "completion_tokens_details");
+    aw_json_count(json, "reasoning_tokens", usage.reasoning_tokens);
+    aw_json_end_object(json);
+    aw_json_end_object(json);
+    aw_encoder_end(encoder);
+}
+
+static const char *finish_reason(chat_encoder *chat, aw_finish finish)
+{
+    if (finish == AW_FINISH_FILTERED)
+        return "content_filter";
+    chat->base.losses[AW_LOSS_FINISH] += finish != AW_FINISH_STOP && finish != AW_FINISH_LENGTH;
+    if (finish == AW_FINISH_LENGTH || chat->has_cut_call)
+        return "length";
+    return chat->calls ? "tool_calls" : "stop";
+}
+
+static void finish(aw_encoder *encoder, aw_finish finish)
+{
+    chat_encoder *chat = (chat_encoder *)encoder;
+
+    begin_delta(encoder);
+    end_delta(encoder, finish_reason(chat, finish));
+    write_usage(encoder);
+    chat->done_is_due = true;
+}
+
+static void fail(aw_encoder *encoder, aw_str code, aw_str message)
+{
+    write_usage(encoder);
+    aw_json *json = aw_encoder_begin(encoder, NULL);
+    aw_json_begin_object(json, "error");
+    aw_json_string(json, "message", message);
+    aw_json_cstring(json, "type", "server_error");
+    aw_json_string(json, "code", code.len ? code : AW_NO_STR);
+    aw_json_end_object(json);
+    aw_encoder_end(encoder);
+    ((chat_encoder *)encoder)->done_is_due = true;
+}
+
+/* The first entry of a call names it. */
+static void write_entry(chat_encoder *chat, const aw_piece *call, bool first)
+{
+    aw_json *json = begin_delta(&chat->base);
+
+    aw_json_begin_array(json, "tool_calls");
+    aw_json_begin_object(json, NULL);
+    aw_json_int(json, "index", chat->calls - 1);
+    if (first) {
+        aw_json_buf(json, "id", &call->id);
+        aw_json_cstring(json, "type", "function");
+    }
+    aw_json_begin_object(json, "function");
+    if (first)
+        aw_json_buf(json, "name", &call->name);
+    aw_encoder_hole(&chat->base, "arguments");
+    aw_json_end_object(json);
+    aw_json_end_object(json);
+    aw_json_end_array(json);
+    end_delta(&chat->base, NULL);
+}
+
+static void open_piece(aw_encoder *encoder, const aw_piece *piece)
+{
+    chat_encoder *chat = (chat_encoder *)encoder;
+
+    if (piece->kind != AW_PIECE_CALL)
+        return;
+    chat->calls++;
+    write_entry(chat, piece, true);
+}
+
+static void delta(aw_encoder *encoder, const aw_piece *piece)
+{
+    if (piece->kind == AW_PIECE_CALL) {
+        write_entry((chat_encoder *)encoder, piece, false);
+        return;
+    }
+    begin_delta(encoder);
+    aw_encoder_hole(encoder, piece->kind == AW_PIECE_REASONING ? "reasoning_content"
+                             : piece->kind == AW_PIECE_REFUSAL ? "refusal"
+                                                               : "content");
+    end_delta(encoder, NULL);
+}
+
+static bool close_piece(aw_encoder *encoder, const aw_piece *piece)
+{
+    chat_encoder *chat = (chat_encoder *)encoder;
+
+    chat->has_cut_call |= piece->end == AW_END_CUT;
+    chat->whole_calls += piece->kind == AW_PIECE_CALL && piece->end == AW_END_WHOLE;
+    return true;
+}
+
+static void end_stream(aw_encoder *encoder, bool truncated)
+{
+    chat_encoder *chat = (chat_encoder *)encoder;
+
+    /* Nothing closes a call but the finish reason. */
+    if (truncated)
+        encoder->losses[AW_LOSS_CALL_END] += chat->whole_calls;
+    else if (chat->done_is_due)
+        aw_encoder_done(encoder);
+}
+
+const aw_encoding aw_openai_chat_encoding = {
+    .state_size = sizeof(chat_encoder),
+    .traits = AW_ONE_TURN | AW_CLOSES_CUT | AW_HAS_REFUSALS,
+    .start = start,
+    .finish = finish,
+    .fail = fail,
+    .open = open_piece,
+    .delta = delta,
+    .close = close_piece,
+    .end_stream = end_stream,
+};

@@ -1,0 +1,165 @@
+/* A writer's life, settings and output. */
+#include "stream/writer.h"
+
+#include "json/writer.h"
+
+static aw_status make(const aw_allocator *allocator, const aw_dialect *dialect,
+                      const aw_encoding *encoding, aw_writer **made)
+{
+    aw_writer *writer = aw_heap_new_owner(allocator, sizeof *writer);
+
+    if (!writer)
+        return AW_ERR_NOMEM;
+    aw_heap *heap = &writer->heap;
+    heap->limit = (size_t)1 << 30;
+    writer->encoder = aw_alloc(heap, encoding ? encoding->state_size : sizeof(aw_encoder));
+    if (!writer->encoder) {
+        aw_heap_free_owner(heap);
+        return AW_ERR_NOMEM;
+    }
+    writer->dialect = dialect;
+    writer->encoding = encoding;
+    writer->traits = encoding ? encoding->traits : 0;
+    *writer->encoder = (aw_encoder){.heap = heap,
+                                    .json = aw_json_new_on(heap),
+                                    .framing = dialect->usual_framing,
+                                    .names_events = dialect->names_events};
+    if (!writer->encoder->json) {
+        aw_writer_free(writer);
+        return AW_ERR_NOMEM;
+    }
+    *made = writer;
+    return AW_OK;
+}
+
+aw_status aw_writer_new(const aw_allocator *allocator, const char *dialect, aw_writer **writer)
+{
+    const aw_dialect *found = dialect ? aw_dialect_named(dialect) : NULL;
+
+    *writer = NULL;
+    return found && found->encoding ? make(allocator, found, found->encoding, writer)
+                                    : AW_ERR_USAGE;
+}
+
+aw_status aw_writer_new_copying(const aw_allocator *allocator, const char *dialect,
+                                aw_writer **writer)
+{
+    const aw_dialect *found = dialect ? aw_dialect_named(dialect) : NULL;
+
+    *writer = NULL;
+    return found ? make(allocator, found, NULL, writer) : AW_ERR_USAGE;
+}
+
+void aw_writer_free(aw_writer *writer)
+{
+    if (!writer)
+        return;
+    aw_heap *heap = &writer->heap;
+    aw_encoder *encoder = writer->encoder;
+    aw_buf *buffers[] = {&encoder->output,     &encoder->thread_id,      &encoder->response_id,
+                         &encoder->model,      &writer->given_thread_id, &writer->given_run_id,
+                         &writer->copier.held, &writer->run_id,          &writer->doom};
+
+    aw_line_free(writer);
+    if (writer->encoding && writer->encoding->release)
+        writer->encoding->release(encoder);
+    for (size_t i = 0; i < AW_COUNT(buffers); i++)
+        aw_buf_free(heap, buffers[i]);
+    aw_map_free(heap, &writer->steps);
+    aw_recent_free(heap, &writer->ids);
+    aw_json_free(encoder->json);
+    aw_free(heap, encoder);
+    aw_heap_free_owner(heap);
+}
+
+bool aw_writer_allows(aw_writer *writer, bool allowed)
+{
+    if ((!allowed || writer->finished) && !writer->heap.failure)
+        writer->heap.failure = AW_ERR_USAGE;
+    return !writer->heap.failure;
+}
+
+void aw_writer_set_framing(aw_writer *writer, aw_framing framing)
+{
+    if (aw_writer_allows(writer, !writer->responses && framing <= AW_FRAMING_JSON_LINES))
+        writer->encoder->framing = framing;
+}
+
+void aw_writer_set_ids(aw_writer *writer, aw_str thread_id, aw_str run_id)
+{
+    aw_buf_set(&writer->heap, &writer->given_thread_id, thread_id);
+    aw_buf_set(&writer->heap, &writer->given_run_id, run_id);
+}
+
+void aw_writer_set_eager(aw_writer *writer, bool eager)
+{
+    writer->eager = eager;
+}
+
+void aw_writer_set_memory_limit(aw_writer *writer, size_t limit)
+{
+    aw_heap *heap = &writer->heap;
+
+    heap->limit = limit < heap->used ? heap->used : limit < SIZE_MAX / 4 ? limit : SIZE_MAX / 4;
+}
+
+void aw_writer_write(aw_writer *writer, const aw_event *event)
+{
+    if (!aw_writer_allows(writer, true))
+        return;
+    if (writer->encoding)
+        aw_writer_translate(writer, event);
+    else
+        aw_writer_copy(writer, event);
+}
+
+void aw_writer_finish(aw_writer *writer, aw_outcome outcome)
+{
+    if (writer->finished || writer->heap.failure)
+        return;
+    if (writer->encoding)
+        aw_writer_end_stream(writer, outcome);
+    else
+        aw_writer_end_copy(writer);
+    writer->finished = true;
+}
+
+aw_status aw_writer_take(aw_writer *writer, aw_str *bytes)
+{
+    *bytes = aw_buf_view(&writer->encoder->output);
+    writer->encoder->output.len = 0;
+    return writer->heap.failure;
+}
+
+uint64_t aw_writer_loss_count(const aw_writer *writer, aw_loss loss)
+{
+    return (size_t)loss < AW_LOSS_KINDS ? writer->encoder->losses[loss] : 0;
+}
+
+const char *aw_loss_name(aw_loss loss)
+{
+    static const char *const names[AW_LOSS_KINDS] = {
+        [AW_LOSS_PROMPT] = "messages that are not the assistant's",
+        [AW_LOSS_AGENT_TEXT] = "messages of sub-agents",
+        [AW_LOSS_AGENT] = "sub-agent tags on calls",
+        [AW_LOSS_REFUSAL] = "refusal marks",
+        [AW_LOSS_SIGNATURE] = "signatures",
+        [AW_LOSS_REWRITE] = "withdrawals of written text",
+        [AW_LOSS_CALL] = "calls with no name or no whole object",
+        [AW_LOSS_SERVER_CALL] = "server-side calls",
+        [AW_LOSS_REPEAT] = "repeated calls",
+        [AW_LOSS_CALL_ID] = "reused call ids",
+        [AW_LOSS_CALL_TAIL] = "last bytes of incomplete calls",
+        [AW_LOSS_CALL_END] = "ends of whole calls in a truncated response",
+        [AW_LOSS_CORRECTION] = "corrections of written calls",
+        [AW_LOSS_OUTPUT] = "updates of tool output",
+        [AW_LOSS_RESULT] = "tool results",
+        [AW_LOSS_STEP] = "steps",
+        [AW_LOSS_USAGE] = "token counts",
+        [AW_LOSS_FINISH] = "finish reasons",
+        [AW_LOSS_OTHER] = "other events",
+        [AW_LOSS_RECORD] = "unreadable records",
+    };
+
+    return (size_t)loss < AW_LOSS_KINDS ? names[loss] : NULL;
+}

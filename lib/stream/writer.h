@@ -1,0 +1,180 @@
+/* The writer's parts. Events and a producer's calls become entries; entries wait in one line until
+ * the dialect can take them; an encoder spells them. */
+#ifndef AW_STREAM_WRITER_H
+#define AW_STREAM_WRITER_H
+
+#include "base/map.h"
+#include "base/recent.h"
+#include "dialect/dialect.h"
+#include "dialect/encoder.h"
+
+typedef enum aw_entry_stage {
+    AW_ENTRY_IDLE, /* A message with nothing to write yet. */
+    AW_ENTRY_WAITING,
+    AW_ENTRY_WRITING,
+    AW_ENTRY_WRITTEN,
+    AW_ENTRY_DROPPED,
+} aw_entry_stage;
+
+/* How far a call's text can go out without becoming whole: up to its closing brace. */
+typedef struct aw_brace_watch {
+    size_t safe;
+    size_t depth;
+    bool in_string;
+    bool escaped;
+    bool is_object;
+    bool stopped; /* At that brace, or at the start of what is no object. */
+} aw_brace_watch;
+
+/* A piece on its way out. */
+typedef struct aw_entry {
+    aw_piece piece;
+    aw_entry_stage stage;
+    uint64_t key;
+    unsigned references;
+    bool ended;
+    bool waits_for_end;
+    bool starts_turn;
+    bool answered;
+    uint64_t forgotten; /* Bytes of a message that came before its `text`. */
+    size_t sent;        /* Bytes of `text`. */
+    aw_brace_watch watch;
+    aw_buf envelope; /* The framed record of a delta, less its text, which goes at `hole`. */
+    size_t hole;
+    struct aw_entry *next_waiting;
+    struct aw_entry *earlier, *later; /* Among the known ones. */
+} aw_entry;
+
+typedef enum aw_response_state {
+    AW_RESPONSE_NONE,
+    AW_RESPONSE_ACTIVE,
+    AW_RESPONSE_TRUNCATED,
+    AW_RESPONSE_FINISHED,
+    AW_RESPONSE_FAILED,
+} aw_response_state;
+
+typedef struct aw_copier {
+    aw_buf held; /* A record before which [DONE] may turn out to belong. */
+    uint64_t last_offset;
+    bool lacks_done;
+    bool done_is_due;
+    bool ends_inside_record;
+} aw_copier;
+
+struct aw_writer {
+    aw_heap heap;
+    const aw_dialect *dialect;
+    const aw_encoding *encoding; /* NULL if it copies. */
+    aw_encoder *encoder;
+    unsigned traits;
+    bool eager;
+    bool finished;
+    aw_buf given_thread_id, given_run_id;
+    aw_copier copier;
+
+    aw_response_state state;
+    aw_buf run_id;
+    uint64_t responses;
+    aw_buf doom; /* Why the response must fail, if it must. */
+    bool has_unclosed_call;
+    bool turn_is_over;
+    aw_map steps;
+
+    aw_map known; /* The open messages, and the calls that are not done. */
+    aw_entry *first_known, *last_known;
+    aw_entry *latest; /* The last that was looked up. */
+    aw_entry *first_waiting, *last_waiting;
+    aw_entry *current; /* What is being written, where pieces cannot overlap. */
+    uint64_t call_count;
+    aw_recent ids;
+    aw_message said; /* A producer's message. */
+};
+
+/* Calls and messages are counted apart. */
+#define AW_CALL_KEY(index) ((uint64_t)(index) << 1)
+#define AW_MESSAGE_KEY(index) ((uint64_t)(index) << 1 | 1)
+
+static inline void aw_writer_lose(aw_writer *writer, aw_loss loss)
+{
+    writer->encoder->losses[loss]++;
+}
+
+/* writer.c */
+
+/* Fails with AW_ERR_USAGE unless `allowed`. Returns whether the writer can go on. */
+bool aw_writer_allows(aw_writer *writer, bool allowed);
+
+/* writer_runs.c */
+
+void aw_writer_begin_run(aw_writer *writer, const aw_run *run);
+void aw_writer_need_run(aw_writer *writer);
+void aw_writer_close_run(aw_writer *writer, const aw_run *run);
+void aw_writer_next_turn(aw_writer *writer);
+void aw_writer_step(aw_writer *writer, aw_str name, bool starts);
+void aw_writer_end_stream(aw_writer *writer, aw_outcome outcome);
+
+/* Makes the response end as failed. The first reason stands. */
+AW_PRINTF(2, 3) void aw_writer_doom(aw_writer *writer, const char *format, ...);
+
+/* writer_entries.c */
+
+/* With one reference, which is the caller's. NULL on failure. */
+aw_entry *aw_entry_new(aw_writer *writer, aw_piece_kind kind);
+
+/* Accepts NULL. */
+void aw_entry_let_go(aw_writer *writer, aw_entry *entry);
+
+/* A new entry that is known under `key` until it is forgotten. NULL on failure. */
+aw_entry *aw_entry_add(aw_writer *writer, aw_piece_kind kind, uint64_t key);
+aw_entry *aw_entry_find(aw_writer *writer, uint64_t key);
+void aw_entry_forget(aw_writer *writer, aw_entry *entry);
+
+/* Gives the piece an id, if it has none or the dialect's clients would take it for another's. */
+void aw_entry_settle_id(aw_writer *writer, aw_entry *entry);
+
+/* Whether a call with this id was noted before. */
+bool aw_writer_note_call_id(aw_writer *writer, aw_str id);
+
+/* writer_line.c */
+
+/* Puts the entry at the end of the line. */
+void aw_line_join(aw_writer *writer, aw_entry *entry);
+
+/* Writes whatever can be written now. */
+void aw_line_advance(aw_writer *writer);
+
+/* The entry's text is now its first `keep` bytes, followed by `text`. */
+void aw_line_edit(aw_writer *writer, aw_entry *entry, uint64_t keep, aw_str text);
+void aw_line_append(aw_writer *writer, aw_entry *entry, aw_str text);
+void aw_line_end(aw_writer *writer, aw_entry *entry, aw_piece_end end);
+
+/* Leaves out a call that has not begun to be written. */
+void aw_line_drop(aw_writer *writer, aw_entry *call, aw_loss loss);
+
+/* Ends and forgets every entry. An open call is cut. */
+void aw_line_clear(aw_writer *writer);
+void aw_line_free(aw_writer *writer);
+
+/* writer_text.c */
+
+/* Takes in the text that was added to a call. */
+void aw_entry_watch(aw_entry *call);
+
+/* Writes a delta with what is safe to write, or once the piece closes, with the last of it. */
+void aw_entry_send(aw_writer *writer, aw_entry *entry, bool closing);
+
+/* writer_events.c */
+
+void aw_writer_translate(aw_writer *writer, const aw_event *event);
+aw_entry *aw_writer_add_message(aw_writer *writer, const aw_message *message);
+aw_entry *aw_writer_add_call(aw_writer *writer, uint64_t index);
+
+/* `call` is NULL if only its `id` is known. */
+void aw_writer_add_result(aw_writer *writer, aw_entry *call, aw_str id, aw_str text, bool is_error);
+
+/* writer_copy.c */
+
+void aw_writer_copy(aw_writer *writer, const aw_event *event);
+void aw_writer_end_copy(aw_writer *writer);
+
+#endif

@@ -1,0 +1,125 @@
+/* Writes records as they were read. What was wrong between them is kept too, or the copy would
+ * read better than its source. */
+#include "stream/writer.h"
+
+static void write_record(aw_writer *writer, aw_record record)
+{
+    aw_encoder *encoder = writer->encoder;
+    aw_value *value = NULL;
+
+    if (encoder->names_events && encoder->framing == AW_FRAMING_SSE && !record.event.data) {
+        if (aw_value_parse(&writer->heap.allocator, record.text, &value, NULL) == AW_ERR_NOMEM)
+            writer->heap.failure = AW_ERR_NOMEM;
+        record.event = aw_value_text(aw_value_get(value, "type"));
+    }
+    aw_encoder_frame(encoder, &record);
+    aw_value_free(value);
+}
+
+static void release_held(aw_writer *writer)
+{
+    aw_buf *held = &writer->copier.held;
+
+    if (held->len)
+        write_record(writer, (aw_record){.text = aw_buf_view(held)});
+    held->len = 0;
+}
+
+static void settle_done(aw_writer *writer)
+{
+    if (writer->copier.done_is_due)
+        aw_encoder_done(writer->encoder);
+    writer->copier.done_is_due = false;
+}
+
+/* Only the events of a record tell that it starts another response, and they follow it. */
+static void take_record(aw_writer *writer, const aw_event *event)
+{
+    const aw_record *record = event->record;
+    aw_copier *copier = &writer->copier;
+
+    release_held(writer);
+    copier->last_offset = event->position.offset;
+    copier->lacks_done = writer->dialect->ends_with_done && record->framing != AW_FRAMING_SSE &&
+                         writer->encoder->framing == AW_FRAMING_SSE;
+    if (aw_str_is(record->text, "[DONE]")) {
+        copier->lacks_done = copier->done_is_due = false;
+        aw_encoder_done(writer->encoder);
+    } else if (copier->lacks_done) {
+        aw_buf_set(&writer->heap, &copier->held, record->text);
+    } else {
+        write_record(writer, *record);
+    }
+}
+
+/* An SSE event named "error" fails a run without being a record. */
+static void write_error(aw_writer *writer, aw_str message)
+{
+    aw_encoder *encoder = writer->encoder;
+
+    release_held(writer);
+    if (encoder->framing == AW_FRAMING_SSE) {
+        aw_encoder_frame(encoder, &(aw_record){.text = message.len ? message : AW_STR("error"),
+                                               .event = AW_STR("error")});
+        return;
+    }
+    bool is_ag_ui = !strcmp(writer->dialect->name, "ag-ui");
+    aw_json *json = aw_encoder_begin(encoder, is_ag_ui ? "RUN_ERROR" : "error");
+    if (!is_ag_ui)
+        aw_json_begin_object(json, "error");
+    aw_json_string(json, "message", message);
+    if (!is_ag_ui)
+        aw_json_end_object(json);
+    aw_encoder_end(encoder);
+}
+
+static void take_diagnostic(aw_writer *writer, const aw_diagnostic *diagnostic)
+{
+    static const char *const unreadable[] = {"json/syntax", "frame/damaged", "limit/record"};
+    aw_str rule = aw_str_from(diagnostic->rule);
+    aw_str message = aw_str_from(diagnostic->message);
+    bool lost = aw_str_is(rule, "limit/depth") && aw_str_starts_with(message, AW_STR("a record"));
+
+    for (size_t i = 0; i < AW_COUNT(unreadable); i++)
+        lost |= aw_str_is(rule, unreadable[i]);
+    writer->copier.ends_inside_record |= aw_str_is(rule, "stream/truncated") &&
+                                         aw_str_starts_with(message, AW_STR("the input ends"));
+    if (!lost)
+        return;
+    release_held(writer);
+    aw_writer_lose(writer, AW_LOSS_RECORD);
+    aw_encoder_frame(writer->encoder, &(aw_record){.text = AW_STR("{unreadable record}")});
+}
+
+void aw_writer_copy(aw_writer *writer, const aw_event *event)
+{
+    aw_copier *copier = &writer->copier;
+
+    if (event->kind == AW_EVENT_RECORD) {
+        take_record(writer, event);
+    } else if (event->kind == AW_EVENT_DIAGNOSTIC) {
+        take_diagnostic(writer, event->diagnostic);
+    } else if (event->kind == AW_EVENT_RUN_END) {
+        aw_finish finish = event->run->finish;
+        copier->done_is_due = copier->lacks_done && finish != AW_FINISH_TRUNCATED;
+        if (finish == AW_FINISH_FAILED && !event->run->reason.data &&
+            event->position.offset != copier->last_offset)
+            write_error(writer, event->run->error);
+    } else if (event->kind == AW_EVENT_RUN_START) {
+        settle_done(writer);
+        release_held(writer);
+    } else if (event->kind == AW_EVENT_TEXT || event->kind == AW_EVENT_REASONING) {
+        release_held(writer);
+    }
+}
+
+void aw_writer_end_copy(aw_writer *writer)
+{
+    bool is_sse = writer->encoder->framing == AW_FRAMING_SSE;
+
+    release_held(writer);
+    settle_done(writer);
+    if (writer->copier.ends_inside_record)
+        aw_buf_append(&writer->heap, &writer->encoder->output,
+                      is_sse ? AW_STR("data: {\"") : AW_STR("{\""));
+}

@@ -1,0 +1,241 @@
+/* The line in which entries wait. They begin in the order in which they joined it; where the
+ * dialect cannot overlap pieces, one is written as it comes and the others gather their text. */
+#include "stream/writer.h"
+
+static bool is_call(const aw_entry *entry)
+{
+    return entry->piece.kind == AW_PIECE_CALL;
+}
+
+static void join(aw_writer *writer, aw_entry *entry, bool in_front)
+{
+    entry->stage = AW_ENTRY_WAITING;
+    entry->references++;
+    entry->next_waiting = in_front ? writer->first_waiting : NULL;
+    *(in_front || !writer->first_waiting ? &writer->first_waiting
+                                         : &writer->last_waiting->next_waiting) = entry;
+    if (!entry->next_waiting)
+        writer->last_waiting = entry;
+}
+
+void aw_line_join(aw_writer *writer, aw_entry *entry)
+{
+    entry->starts_turn = writer->turn_is_over && entry->piece.kind != AW_PIECE_RESULT;
+    if (entry->starts_turn)
+        writer->turn_is_over = false;
+    join(writer, entry, false);
+}
+
+static void doom_for(aw_writer *writer, const aw_entry *call)
+{
+    aw_writer_doom(writer, "the arguments of a call of \"%.*s\" are %s",
+                   AW_QUOTED(aw_buf_view(&call->piece.name)),
+                   call->piece.end == AW_END_CUT ? "cut short" : "malformed");
+}
+
+static void close_piece(aw_writer *writer, aw_entry *entry)
+{
+    aw_entry_send(writer, entry, true);
+    if (!writer->encoding->close(writer->encoder, &entry->piece)) {
+        doom_for(writer, entry);
+        writer->has_unclosed_call = writer->traits & AW_ONE_TURN;
+    }
+    entry->stage = AW_ENTRY_WRITTEN;
+    entry->forgotten += is_call(entry) ? 0 : entry->piece.text.len;
+    entry->sent = entry->piece.signature.len = 0;
+    aw_buf_free(&writer->heap, &entry->piece.text);
+    aw_buf_free(&writer->heap, &entry->envelope);
+    if (writer->current == entry)
+        writer->current = NULL;
+}
+
+static void begin(aw_writer *writer, aw_entry *entry)
+{
+    if (entry->starts_turn || writer->has_unclosed_call)
+        aw_writer_next_turn(writer);
+    entry->starts_turn = false;
+    entry->stage = AW_ENTRY_WRITING;
+    aw_entry_settle_id(writer, entry);
+    writer->encoding->open(writer->encoder, &entry->piece);
+    if (entry->ended) {
+        close_piece(writer, entry);
+        return;
+    }
+    aw_entry_send(writer, entry, false);
+    if (!(writer->traits & AW_OVERLAPS))
+        writer->current = entry;
+}
+
+static bool is_ready(const aw_writer *writer, const aw_entry *entry)
+{
+    if (entry->ended || !is_call(entry))
+        return entry->ended || !entry->waits_for_end;
+    if (entry->waits_for_end || !entry->piece.name.len || (writer->traits & AW_WHOLE_CALLS))
+        return false;
+    /* An id can still come, until the text does. */
+    return entry->watch.is_object || (entry->piece.id.len && !(writer->traits & AW_OBJECTS_ONLY));
+}
+
+/* A message that stays open would hold up everything, so it is closed, and goes on later as
+ * another piece. It does not give way to its own kind, with whose words its own would mix. */
+static bool make_way(aw_writer *writer, const aw_entry *next)
+{
+    aw_entry *current = writer->current;
+
+    if (!current)
+        return true;
+    if (is_call(current) || current->piece.kind == next->piece.kind)
+        return false;
+    close_piece(writer, current);
+    current->stage = AW_ENTRY_IDLE;
+    return true;
+}
+
+static bool is_left_out(aw_writer *writer, const aw_entry *entry)
+{
+    const aw_entry *call = (const aw_entry *)entry->piece.call;
+
+    if (!call || call->stage != AW_ENTRY_DROPPED)
+        return entry->stage == AW_ENTRY_DROPPED;
+    aw_writer_lose(writer, AW_LOSS_RESULT);
+    return true;
+}
+
+void aw_line_advance(aw_writer *writer)
+{
+    while (writer->first_waiting && !writer->heap.failure) {
+        aw_entry *entry = writer->first_waiting;
+        bool left_out = is_left_out(writer, entry);
+        if (!left_out && !(is_ready(writer, entry) && make_way(writer, entry)))
+            return;
+        writer->first_waiting = entry->next_waiting;
+        if (!left_out)
+            begin(writer, entry);
+        else if (writer->first_waiting)
+            writer->first_waiting->starts_turn |= entry->starts_turn;
+        else
+            writer->turn_is_over |= entry->starts_turn;
+        aw_entry_let_go(writer, entry);
+    }
+}
+
+void aw_line_append(aw_writer *writer, aw_entry *entry, aw_str text)
+{
+    if (entry->stage == AW_ENTRY_DROPPED || entry->ended)
+        return;
+    aw_buf_append(&writer->heap, &entry->piece.text, text);
+    if (is_call(entry))
+        aw_entry_watch(entry);
+    if (entry->stage == AW_ENTRY_WRITING) {
+        aw_entry_send(writer, entry, false);
+        return;
+    }
+    if (entry->stage == AW_ENTRY_IDLE && text.len)
+        aw_line_join(writer, entry);
+    aw_line_advance(writer);
+}
+
+/* What was written cannot be taken back. It is closed, a call as malformed, and the piece starts
+ * again. */
+static void start_again(aw_writer *writer, aw_entry *entry, size_t keep)
+{
+    aw_buf kept = {0};
+
+    aw_writer_lose(writer, AW_LOSS_REWRITE);
+    aw_buf_append(&writer->heap, &kept, (aw_str){entry->piece.text.data, keep});
+    if (entry->stage == AW_ENTRY_WRITING) {
+        entry->piece.text.len = entry->sent;
+        entry->piece.end = is_call(entry) ? AW_END_MALFORMED : AW_END_WHOLE;
+        close_piece(writer, entry);
+        join(writer, entry, true);
+    }
+    aw_buf_free(&writer->heap, &entry->piece.text);
+    entry->piece.text = kept;
+    entry->waits_for_end = true;
+}
+
+/* How much of `text` stands at `at` in `held` already. */
+static size_t overlap(const aw_buf *held, size_t at, aw_str text)
+{
+    size_t len = held->len - at < text.len ? held->len - at : text.len;
+
+    return len ? aw_common_prefix(held->data + at, text.data, len) : 0;
+}
+
+void aw_line_edit(aw_writer *writer, aw_entry *entry, uint64_t keep, aw_str text)
+{
+    aw_buf *held = &entry->piece.text;
+
+    if (entry->stage == AW_ENTRY_DROPPED || entry->ended)
+        return;
+    if (keep < entry->forgotten) {
+        start_again(writer, entry, 0);
+        entry->forgotten = keep;
+    } else if (keep - entry->forgotten < held->len) {
+        size_t at = (size_t)(keep - entry->forgotten);
+        size_t same = overlap(held, at, text);
+        text = aw_str_skip(text, same);
+        if (at + same < entry->sent)
+            start_again(writer, entry, at + same);
+        held->len = at + same;
+    }
+    entry->watch = (aw_brace_watch){0};
+    aw_line_append(writer, entry, text);
+}
+
+void aw_line_drop(aw_writer *writer, aw_entry *call, aw_loss loss)
+{
+    aw_writer_lose(writer, loss);
+    call->stage = AW_ENTRY_DROPPED;
+    aw_buf_free(&writer->heap, &call->piece.text);
+    aw_line_advance(writer);
+}
+
+/* Whether the dialect has a place for a call that has ended. */
+static bool fits(aw_writer *writer, aw_entry *call)
+{
+    if (call->piece.end != AW_END_WHOLE) {
+        if (call->piece.name.len && !(writer->traits & AW_WHOLE_CALLS))
+            return true;
+        doom_for(writer, call);
+        return false;
+    }
+    if (!call->watch.is_object && !call->watch.stopped) {
+        aw_buf_set(&writer->heap, &call->piece.text, AW_STR("{}"));
+        return call->piece.name.len;
+    }
+    return call->piece.name.len && (call->watch.is_object || !(writer->traits & AW_OBJECTS_ONLY));
+}
+
+void aw_line_end(aw_writer *writer, aw_entry *entry, aw_piece_end end)
+{
+    if (entry->ended || entry->stage == AW_ENTRY_DROPPED)
+        return;
+    entry->ended = true;
+    entry->piece.end = is_call(entry) ? end : AW_END_WHOLE;
+    if (is_call(entry) && !fits(writer, entry))
+        aw_line_drop(writer, entry, AW_LOSS_CALL);
+    else if (entry->stage == AW_ENTRY_WRITING)
+        close_piece(writer, entry);
+    aw_line_advance(writer);
+}
+
+void aw_line_clear(aw_writer *writer)
+{
+    while (writer->first_known && !writer->heap.failure) {
+        aw_line_end(writer, writer->first_known, AW_END_CUT);
+        aw_entry_forget(writer, writer->first_known);
+    }
+}
+
+void aw_line_free(aw_writer *writer)
+{
+    while (writer->first_waiting) {
+        aw_entry *entry = writer->first_waiting;
+        writer->first_waiting = entry->next_waiting;
+        aw_entry_let_go(writer, entry);
+    }
+    while (writer->first_known)
+        aw_entry_forget(writer, writer->first_known);
+    aw_map_free(&writer->heap, &writer->known);
+}
