@@ -2,6 +2,7 @@
 #ifndef AW_ASSEMBLE_ASSEMBLER_H
 #define AW_ASSEMBLE_ASSEMBLER_H
 
+#include "assemble/output.h"
 #include "assemble/part.h"
 #include "base/map.h"
 #include "base/recent.h"
@@ -64,6 +65,7 @@ struct aw_sink {
     size_t correctable_count;
     struct aw_parser *spare_parsers;
     size_t spare_parser_count;
+    aw_output spare_output;
     aw_buf scratch;
 
     aw_call *batched_calls;
@@ -89,6 +91,9 @@ static inline void *aw_sink_find(const aw_sink *sink, aw_item item, aw_part_kind
 
     return part && part->kind == kind && !sink->heap->failure ? part : NULL;
 }
+
+/* Whether the item is a message or call that takes deltas. */
+bool aw_sink_is_open(const aw_sink *sink, aw_item item);
 
 /* A new live part that counts as open; NULL on failure, or past the limit. */
 void *aw_sink_open_part(aw_sink *sink, aw_part_kind kind, size_t size);

@@ -271,6 +271,6 @@ void aw_call_release(aw_call *call)
     if (call->parser)
         aw_call_return_parser(call);
     aw_free(heap, call->value);
-    aw_buf_free(heap, &call->output.text);
-    aw_free(heap, call->output.marks);
+    aw_buf_free(heap, &call->own_result);
+    aw_call_release_output(call);
 }

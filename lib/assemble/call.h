@@ -27,20 +27,6 @@ typedef struct aw_parser {
     struct aw_parser *next_spare;
 } aw_parser;
 
-/* A place where the raw text of the last snapshot and the output are known to line up. */
-typedef struct aw_output_mark {
-    size_t raw;
-    size_t decoded;
-} aw_output_mark;
-
-typedef struct aw_output {
-    aw_buf text;     /* Valid UTF-8; no `data` until a snapshot has come. */
-    bool ends_short; /* The last snapshot ended inside a character, which is left out. */
-    aw_output_mark *marks;
-    size_t mark_count;
-    size_t mark_capacity;
-} aw_output;
-
 typedef enum aw_call_phase {
     AW_PHASE_OPEN,
     AW_PHASE_SUSPENDED,
@@ -72,6 +58,7 @@ struct aw_call {
     size_t violation_count;
     aw_value *value;
     aw_str result;
+    aw_buf own_result; /* Unless it lies in the arena, or over the output. */
     aw_output output;
 
     /* A ring of the calls with its id that are not done. */
@@ -153,5 +140,6 @@ void aw_call_keep_correctable(aw_call *call);
 /* output.c */
 
 void aw_call_finish_output(aw_call *call);
+void aw_call_release_output(aw_call *call);
 
 #endif

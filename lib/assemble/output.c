@@ -5,7 +5,7 @@
 #include "json/tape.h"
 
 /* How much raw text may lie between two marks, and so be decoded again. */
-enum { MARK_SPACING = 2048 };
+enum { MARK_SPACING = 2048, LARGEST_SPARE = 256 * 1024 };
 
 /* Replaces the output from `start` on with `text`, and announces only what that changes. */
 static void replace_from(aw_call *call, size_t start, aw_str text)
@@ -76,6 +76,10 @@ void aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string)
     if (!call || !aw_tape_is(string, AW_TOKEN_STRING))
         return;
     aw_output *output = &call->output;
+    if (!output->text.data && !output->marks) {
+        *output = sink->spare_output;
+        sink->spare_output = (aw_output){0};
+    }
     aw_output_mark start = resume_point(call, string);
     aw_buf *decoded = &sink->scratch;
 
@@ -120,24 +124,39 @@ void aw_call_finish_output(aw_call *call)
         aw_sink_output_edit(call->sink, call->part.item, SIZE_MAX, AW_STR("\xFF"));
 }
 
-void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error)
+void aw_call_release_output(aw_call *call)
 {
-    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
+    aw_sink *sink = call->sink;
+    aw_output *output = &call->output;
 
-    text = text.data ? text : AW_STR("");
-    if (call && call->phase == AW_PHASE_SUSPENDED)
-        aw_call_close(call, AW_CLOSE_NORMAL);
-    if (call) {
-        text = call->result = aw_part_keep(sink, &call->part, text);
+    if (!sink->spare_output.text.data && output->text.data &&
+        output->text.capacity <= LARGEST_SPARE)
+        sink->spare_output = (aw_output){{output->text.data, 0, output->text.capacity},
+                                         .marks = output->marks,
+                                         .mark_capacity = output->mark_capacity};
+    else
+        aw_output_free(sink->heap, output);
+}
+
+void aw_output_free(aw_heap *heap, aw_output *output)
+{
+    aw_buf_free(heap, &output->text);
+    aw_free(heap, output->marks);
+}
+
+/* `text` lasts as long as `call`, or if that is NULL, as the event. */
+static void take_result(aw_sink *sink, aw_call *call, aw_str id, aw_str text, bool is_error)
+{
+    if (!call) {
+        aw_report(sink->queue, AW_RULE_UNKNOWN_CALL, NULL, "no call \"%.*s\" waits for this result",
+                  AW_QUOTED(id));
+    } else {
+        call->result = text;
         call->flags &= ~(unsigned)AW_CALL_FAILED;
         call->flags |= AW_CALL_ANSWERED | (is_error ? AW_CALL_FAILED : 0);
         if (call->phase == AW_PHASE_OPEN)
             aw_report(sink->queue, AW_RULE_EARLY_RESULT, NULL,
                       "the call \"%.*s\" has a result before it is closed", AW_QUOTED(id));
-    } else {
-        aw_report(sink->queue, AW_RULE_UNKNOWN_CALL, NULL, "no call \"%.*s\" waits for this result",
-                  AW_QUOTED(id));
-        text = aw_queue_copy(sink->queue, aw_queue_repair(sink->queue, text));
     }
 
     aw_event *event = aw_queue_add(sink->queue, AW_EVENT_RESULT);
@@ -149,4 +168,50 @@ void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is
     }
     if (call && call->phase == AW_PHASE_CLOSED)
         aw_call_finish(call);
+}
+
+void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error)
+{
+    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
+
+    text = text.data ? text : AW_STR("");
+    if (call && call->phase == AW_PHASE_SUSPENDED)
+        aw_call_close(call, AW_CLOSE_NORMAL);
+    text = call ? aw_part_keep(sink, &call->part, text)
+                : aw_queue_copy(sink->queue, aw_queue_repair(sink->queue, text));
+    if (text.data)
+        take_result(sink, call, id, text, is_error);
+}
+
+void aw_sink_result_string(aw_sink *sink, aw_item item, aw_str id, aw_token *string, bool is_error)
+{
+    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
+    aw_output_mark start =
+        call && call->phase == AW_PHASE_CLOSED ? resume_point(call, string) : (aw_output_mark){0};
+
+    if (!start.raw) {
+        aw_sink_result(sink, item, id, aw_tape_text(sink->heap, &sink->queue->arena, string),
+                       is_error);
+        return;
+    }
+    aw_buf *held = &call->output.text;
+    size_t held_len = held->len;
+    sink->scratch.len = 0;
+    aw_string_append(sink->heap, &sink->scratch, aw_str_skip(aw_token_raw(string), start.raw));
+    aw_str rest = aw_queue_repair(sink->queue, aw_buf_view(&sink->scratch));
+
+    /* As a rule the result is the output and a last line, so the two can share their bytes. */
+    aw_buf *result = aw_str_starts_with(rest, aw_str_skip(aw_buf_view(held), start.decoded))
+                         ? held
+                         : &call->own_result;
+    if (result != held)
+        aw_buf_append(sink->heap, result, (aw_str){held->data, start.decoded});
+    if (sink->heap->failure)
+        return;
+    result->len = start.decoded;
+    aw_buf_append(sink->heap, result, rest);
+    aw_str text = aw_buf_view(result);
+    held->len = held_len;
+    if (!sink->heap->failure)
+        take_result(sink, call, id, text, is_error);
 }

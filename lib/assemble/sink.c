@@ -36,6 +36,7 @@ void aw_sink_free(aw_sink *sink)
     aw_map_free(heap, &sink->waiting);
     aw_recent_free(heap, &sink->history);
     aw_arena_free(heap, &sink->run_arena);
+    aw_output_free(heap, &sink->spare_output);
     aw_buf_free(heap, &sink->scratch);
 }
 
@@ -51,6 +52,13 @@ void aw_sink_abandon_open(aw_sink *sink)
             aw_json_stream_skip_value(&call->parser->stream);
         }
     }
+}
+
+bool aw_sink_is_open(const aw_sink *sink, aw_item item)
+{
+    const aw_part *part = aw_parts_find(&sink->parts, item);
+
+    return part && (part->kind != AW_PART_CALL || ((const aw_call *)part)->phase == AW_PHASE_OPEN);
 }
 
 void *aw_sink_open_part(aw_sink *sink, aw_part_kind kind, size_t size)

@@ -2,7 +2,7 @@
 
 #include "base/vector.h"
 
-enum { LONGEST_QUOTE = 200 };
+enum { LONGEST_QUOTE = 200, NEAR_END = 512 };
 
 aw_str aw_str_from(const char *text)
 {
@@ -52,10 +52,12 @@ size_t aw_common_prefix(const char *a, const char *b, size_t len)
 {
     size_t at = 0;
 
-    /* The C library compares with the widest vectors that the machine has. */
-    for (size_t stride = 4096; stride >= 256; stride /= 16)
-        while (len - at >= stride && !memcmp(a + at, b + at, stride))
-            at += stride;
+    /* The C library compares with the widest vectors that the machine has, and as a rule the two
+     * differ near the end or not at all. */
+    if (len > 2 * NEAR_END && !memcmp(a, b, len - NEAR_END))
+        at = len - NEAR_END;
+    while (len - at >= NEAR_END && !memcmp(a + at, b + at, NEAR_END))
+        at += NEAR_END;
     for (; len - at >= AW_VEC_SIZE; at += AW_VEC_SIZE) {
         unsigned same = aw_vec_mask(aw_vec_equal(aw_vec_load(a + at), aw_vec_load(b + at)));
         if (same != AW_VEC_ALL)

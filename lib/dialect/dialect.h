@@ -11,6 +11,9 @@ typedef struct aw_decoder {
     aw_queue *queue; /* For diagnostics; its arena lasts as long as the record. */
     aw_sink *sink;
     unsigned choice;
+    /* Set while decoding a record that leaves the repeatable records before it repeatable, apart
+     * from those whose message or call it closes. */
+    bool keeps_repeats;
 } aw_decoder;
 
 /* What an SSE event is to its transport. */

@@ -150,4 +150,8 @@ void aw_sink_output_edit(aw_sink *sink, aw_item item, size_t keep, aw_str text);
 /* `item` may be 0, for a result whose call is not known. */
 void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error);
 
+/* The same from a JSON string. What it shares with the call's last snapshot is not decoded again.
+ */
+void aw_sink_result_string(aw_sink *sink, aw_item item, aw_str id, aw_token *string, bool is_error);
+
 #endif

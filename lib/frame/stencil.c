@@ -227,6 +227,45 @@ void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *fra
         aw_stencils_drop(stencils);
 }
 
+void aw_stencils_remove(aw_stencils *stencils, size_t slot)
+{
+    aw_stencil removed = stencils->slots[slot];
+
+    stencils->slots[slot] = stencils->slots[--stencils->count];
+    stencils->slots[stencils->count] = removed;
+    stencils->latest = 0;
+}
+
+/* The bytes of a block of the first segment in which no two stencils agree. */
+static unsigned telling_bytes(const aw_stencils *stencils, size_t index)
+{
+    aw_vec alike = aw_vec_splat(0);
+
+    for (size_t i = 0; i < stencils->count; i++)
+        for (size_t j = 0; j < i; j++)
+            alike = aw_vec_or(alike, aw_vec_equal(stencils->slots[i].blocks[index].low,
+                                                  stencils->slots[j].blocks[index].low));
+    return aw_vec_mask(alike) ^ AW_VEC_ALL;
+}
+
+void aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector)
+{
+    size_t len = SIZE_MAX;
+
+    *selector = (aw_stencil_selector){0};
+    for (size_t i = 0; i < stencils->count; i++)
+        len = stencils->slots[i].segments[0].len < len ? stencils->slots[i].segments[0].len : len;
+    for (size_t at = 0; at < len && !selector->offset; at += AW_VEC_SIZE) {
+        unsigned telling = telling_bytes(stencils, at / AW_VEC_SIZE);
+        selector->offset = telling ? at + aw_first_bit(telling) : 0;
+    }
+    for (size_t i = 0; i < stencils->count; i++) {
+        const uint8_t *low =
+            (const uint8_t *)&stencils->slots[i].blocks[selector->offset / AW_VEC_SIZE].low;
+        selector->slots[low[selector->offset % AW_VEC_SIZE] & 0x7F] = (uint8_t)i;
+    }
+}
+
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils)
 {
     for (size_t i = 0; i < AW_STENCIL_SLOTS; i++)

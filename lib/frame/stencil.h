@@ -76,6 +76,22 @@ static inline void aw_stencils_drop(aw_stencils *stencils)
     stencils->latest = 0;
 }
 
+void aw_stencils_remove(aw_stencils *stencils, size_t slot);
+
+/* Chooses among interleaved stencils without a branch, by one byte in which they all differ. */
+typedef struct aw_stencil_selector {
+    size_t offset; /* 0 if there is no such byte. */
+    uint8_t slots[128];
+} aw_stencil_selector;
+
+void aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector);
+
+/* The only slot that may fit the text at `at`, which is longer than the selector's offset. */
+static inline size_t aw_stencil_select(const aw_stencil_selector *selector, const char *at)
+{
+    return selector->slots[at[selector->offset] & 0x7F];
+}
+
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
 
 AW_INLINE aw_vec aw_stencil_excess(const aw_stencil_block *block, const char *at)

@@ -26,7 +26,7 @@ static uint64_t hash_number(uint64_t seed, aw_str text)
     return aw_hash_step(seed, seed, digits, (uint64_t)number.exponent * 2 + number.negative);
 }
 
-static uint64_t hash_string(aw_heap *heap, aw_fingerprint *print, const aw_token *token)
+AW_INLINE uint64_t hash_string(aw_heap *heap, aw_fingerprint *print, const aw_token *token)
 {
     aw_str text = aw_string_view(heap, &print->decoded, token);
 

@@ -5,7 +5,7 @@
 #include "assemble/message.h"
 
 /* Events may wait, so that the loop is left less often, but never for more input. */
-enum { MOST_WAITING = 16, PREFETCH_DISTANCE = 2048 };
+enum { MOST_WAITING = 32, CACHE_LINE = 64, PREFETCH_DISTANCE = 4096 };
 
 /* What a stencil's payload goes to, where there is a short way there. */
 typedef struct {
@@ -24,6 +24,9 @@ typedef struct {
     aw_reader *reader;
     target targets[AW_STENCIL_SLOTS];
     size_t most_waiting;
+    place next;
+    const char *end;
+    bool going;
     place batch_start;
 } sweep;
 
@@ -126,50 +129,85 @@ AW_INLINE bool take(sweep *s, size_t slot, const aw_stencil *stencil, place reco
     return reader->queue.count < s->most_waiting;
 }
 
+/* Takes the record if it fits the stencil in `slot`. */
+AW_INLINE bool try_slot(sweep *s, size_t slot, place *record, bool *going)
+{
+    aw_reader *reader = s->reader;
+    const aw_stencil *stencil = &reader->stencils.slots[slot];
+    aw_stencil_hit hit;
+    const char *next = aw_stencil_match(stencil, record->at, s->end, &hit);
+
+    if (!next || (hit.id.data &&
+                  !aw_cursor_advance(&reader->heap, &reader->cursor, hit.id, stencil->sequenced)))
+        return false;
+    for (const char *ahead = record->at; ahead < next; ahead += 3 * CACHE_LINE)
+        for (int i = 0; i < 3; i++)
+            __builtin_prefetch(ahead + PREFETCH_DISTANCE + i * CACHE_LINE);
+    *going = take(s, slot, stencil, *record, hit);
+    *record = (place){next, record->line + stencil->line_count};
+    reader->cached_count++;
+    return true;
+}
+
+/* Takes records for as long as they fit one stencil. Returns whether there was any. */
+static AW_NOINLINE bool sweep_one(sweep *s, size_t slot)
+{
+    place record = s->next;
+    bool going = true;
+
+    while (going && try_slot(s, slot, &record, &going))
+        continue;
+    bool moved = record.at != s->next.at;
+    s->next = record;
+    s->going = going;
+    return moved;
+}
+
+/* Takes records that change their stencil too often for the processor to foresee. */
+static AW_NOINLINE void sweep_mixed(sweep *s)
+{
+    aw_stencil_selector selector;
+    place record = s->next;
+    bool going = true;
+
+    aw_stencils_find_selector(&s->reader->stencils, &selector);
+    while (going && selector.offset && (size_t)(s->end - record.at) > selector.offset &&
+           try_slot(s, aw_stencil_select(&selector, record.at), &record, &going))
+        continue;
+    s->next = record;
+    s->going = going;
+}
+
 void aw_reader_take_cached(aw_reader *reader)
 {
     aw_stencils *stencils = &reader->stencils;
     aw_framer *framer = &reader->framer;
     aw_str window = framer->input.window;
-    place record = {window.data, framer->line};
-    size_t slot = stencils->latest;
-    size_t count = 0;
+    unsigned runs = 0;
     sweep s;
 
-    /* No record that fits in here is too large. */
-    const char *end =
-        window.data + (window.len < framer->max_record ? window.len : framer->max_record);
     s.reader = reader;
+    s.next = (place){window.data, framer->line};
+    /* No record that fits before this is too large. */
+    s.end = window.data + (window.len < framer->max_record ? window.len : framer->max_record);
+    s.going = window.len > 0;
     find_targets(&s);
-    for (size_t misses = 0; misses < stencils->count;
-         slot = slot + 1 == stencils->count ? 0 : slot + 1) {
-        const aw_stencil *stencil = &stencils->slots[slot];
-        aw_stencil_hit hit;
-
-        misses++;
-        for (const char *next; (next = aw_stencil_match(stencil, record.at, end, &hit));) {
-            if (hit.id.data &&
-                !aw_cursor_advance(&reader->heap, &reader->cursor, hit.id, stencil->sequenced))
-                goto done;
-            for (const char *ahead = record.at; ahead < next; ahead += 128) {
-                __builtin_prefetch(ahead + PREFETCH_DISTANCE);
-                __builtin_prefetch(ahead + PREFETCH_DISTANCE + 64);
-            }
-            bool going = take(&s, slot, stencil, record, hit);
-            record = (place){next, record.line + stencil->line_count};
-            count++;
-            misses = 1;
+    for (size_t slot = stencils->latest, untried = stencils->count; s.going && untried;) {
+        untried--;
+        if (sweep_one(&s, slot)) {
             stencils->latest = slot;
-            if (!going)
-                goto done;
+            untried = stencils->count - 1;
+            if (++runs == 2 && s.going) {
+                sweep_mixed(&s);
+                untried++;
+            }
         }
+        slot = slot + 1 == stencils->count ? 0 : slot + 1;
     }
-done:
-    if (!count)
+    if (!runs)
         return;
-    flush(&s, record.at);
-    aw_framer_pass_lines(framer, (size_t)(record.at - window.data),
-                         (size_t)(record.line - framer->line));
-    reader->cached_count += count;
+    flush(&s, s.next.at);
+    aw_framer_pass_lines(framer, (size_t)(s.next.at - window.data),
+                         (size_t)(s.next.line - framer->line));
     stencils->idle = 0;
 }

@@ -8,7 +8,8 @@ bool aw_reader_use_dialect(aw_reader *reader, const aw_dialect *dialect)
     reader->decoder = aw_alloc(&reader->heap, dialect->state_size);
     if (!reader->decoder)
         return false;
-    *reader->decoder = (aw_decoder){&reader->heap, &reader->queue, &reader->sink, reader->choice};
+    *reader->decoder =
+        (aw_decoder){&reader->heap, &reader->queue, &reader->sink, reader->choice, false};
     reader->dialect = dialect;
     reader->sink.remembers_calls = dialect->restates_calls;
     return true;
@@ -29,6 +30,17 @@ static void announce_record(aw_reader *reader, const aw_frame *frame)
                   NULL, "no blank line follows this event");
 }
 
+static void drop_stale_stencils(aw_reader *reader, const aw_frame *frame)
+{
+    aw_stencils *stencils = &reader->stencils;
+
+    if (!reader->decoder->keeps_repeats || stencils->have_ids != (frame->record.id.data != NULL))
+        aw_stencils_drop(stencils);
+    for (size_t slot = stencils->count; slot-- > 0;)
+        if (!aw_sink_is_open(&reader->sink, stencils->slots[slot].target))
+            aw_stencils_remove(stencils, slot);
+}
+
 static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenced)
 {
     aw_sink *sink = &reader->sink;
@@ -36,12 +48,13 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
 
     announce_record(reader, frame);
     sink->appended = sink->snapshot = NULL;
+    reader->decoder->keeps_repeats = false;
     bool repeatable = reader->dialect->decode(reader->decoder, frame->root);
     if (!reader->caching || reader->heap.failure)
         return;
 
     if (!repeatable || !sink->appended || reader->queue.fault_count != fault_count)
-        aw_stencils_drop(&reader->stencils);
+        drop_stale_stencils(reader, frame);
     else if (!aw_queue_wants(&reader->queue, AW_EVENT_RECORD))
         aw_stencils_learn(&reader->heap, &reader->stencils, frame, sink->appended,
                           sink->appended_to, sequenced);

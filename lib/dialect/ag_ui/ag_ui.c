@@ -90,6 +90,8 @@ static bool decode(aw_decoder *decoder, aw_token *record)
                       type->set,
                       type->traits & RETIRED,
                       false};
+    decoder->keeps_repeats = (type->traits & CLOSES_LANE) && ag->phase == AG_IN_RUN &&
+                             !ag->first_lane && !aw_queue_minds(decoder->queue, AW_RULE_OWNER);
     if (!(type->traits & LIFECYCLE) && ag->phase != AG_IN_RUN)
         aw_ag_check_in_run(ag, &event, type->traits & NEEDS_RUN);
     bool closed_lane =

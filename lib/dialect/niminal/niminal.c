@@ -218,9 +218,8 @@ static void tool_result(niminal *n, aw_token *record)
     aw_token *output = aw_need_string(&n->base, record, "output");
 
     if (output)
-        aw_sink_result(n->base.sink, aw_sink_call_waiting(n->base.sink, id), id,
-                       aw_text_of(&n->base, output),
-                       aw_tape_is(aw_tape_member(record, "is_error"), AW_TOKEN_TRUE));
+        aw_sink_result_string(n->base.sink, aw_sink_call_waiting(n->base.sink, id), id, output,
+                              aw_tape_is(aw_tape_member(record, "is_error"), AW_TOKEN_TRUE));
 }
 
 /* A record with no handler is passed on as it is. */
