@@ -24,7 +24,7 @@ static void write_output(aw_json *json, const aw_call *call)
 
 void write_call_members(aw_json *json, const aw_call *call, bool raw)
 {
-    aw_str arguments = aw_call_json(call);
+    aw_str whole = aw_call_json(call);
     const aw_violation *violations;
     size_t violation_count = aw_call_violations(call, &violations);
 
@@ -32,9 +32,9 @@ void write_call_members(aw_json *json, const aw_call *call, bool raw)
     aw_json_string(json, "id", aw_call_id(call));
     aw_json_string(json, "name", aw_call_name(call));
     aw_json_cstring(json, "status", aw_call_status_name(aw_call_get_status(call)));
-    if (arguments.data)
-        aw_json_raw(json, "arguments", arguments);
-    if (raw || !arguments.data)
+    if (whole.data)
+        aw_json_raw(json, "arguments", whole);
+    if (raw || !whole.data)
         aw_json_string(json, "arguments_text", aw_call_text(call));
     if (violation_count)
         aw_violations_write(json, "errors", violations, violation_count);
