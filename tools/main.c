@@ -9,6 +9,7 @@
 
 extern const command calls_command;
 extern const command convert_command;
+extern const command lint_command;
 extern const command record_command;
 extern const command replay_command;
 extern const command result_command;
@@ -17,9 +18,8 @@ extern const command events_command;
 extern const command validate_command;
 
 const command *const commands[] = {
-    &calls_command,  &result_command,   &text_command,
-    &events_command, &validate_command, &convert_command,
-    &record_command, &replay_command,   NULL,
+    &calls_command, &result_command,  &text_command,   &events_command, &validate_command,
+    &lint_command,  &convert_command, &record_command, &replay_command, NULL,
 };
 
 static const command *find_command(const char *name)

@@ -85,14 +85,15 @@ void end_reading(reading *setup)
     aw_tools_free(setup->tools);
 }
 
-void print_diagnostic(const char *path, aw_position position, const aw_diagnostic *diagnostic)
+void write_diagnostic(FILE *to, const char *path, aw_position position,
+                      const aw_diagnostic *diagnostic)
 {
     static const char *const colours[] = {
         [AW_NOTE] = "\033[1;36m", [AW_WARNING] = "\033[1;35m", [AW_ERROR] = "\033[1;31m"};
-    bool colour = wants_colour(stderr);
+    bool colour = wants_colour(to);
 
-    write_safely(stderr, aw_str_from(input_name(path)));
-    fprintf(stderr, ":%" PRIu64 ":%" PRIu64 ": %s%s:%s %s [%s]\n", position.line, position.column,
+    write_safely(to, aw_str_from(input_name(path)));
+    fprintf(to, ":%" PRIu64 ":%" PRIu64 ": %s%s:%s %s [%s]\n", position.line, position.column,
             colour ? colours[diagnostic->severity] : "", aw_severity_name(diagnostic->severity),
             colour ? "\033[0m" : "", diagnostic->message, diagnostic->rule);
 }
@@ -119,7 +120,7 @@ static void note_diagnostic(event_loop *loop, const aw_event *event)
     if (++loop->diagnostics > MOST_DIAGNOSTICS && strcmp(rule, "stream/truncated") != 0 &&
         strcmp(rule, "limit/open") != 0 && strcmp(rule, "limit/memory") != 0)
         return;
-    print_diagnostic(loop->path, event->position, event->diagnostic);
+    write_diagnostic(stderr, loop->path, event->position, event->diagnostic);
 }
 
 static void take_events(event_loop *loop)

@@ -4,6 +4,8 @@
 
 #include "command.h"
 
+#include <stdio.h>
+
 /* --from, --tools, --choice, the limits and the options of a URL. */
 extern const option_spec reading_options[];
 
@@ -34,7 +36,8 @@ int read_each_input(const arguments *args, aw_event_set events,
                     int (*read_one)(const reading *setup, const char *path));
 
 /* Prints FILE:LINE:COLUMN: SEVERITY: MESSAGE [RULE]. */
-void print_diagnostic(const char *path, aw_position position, const aw_diagnostic *diagnostic);
+void write_diagnostic(FILE *to, const char *path, aw_position position,
+                      const aw_diagnostic *diagnostic);
 
 static inline int worse_status(int a, int b)
 {

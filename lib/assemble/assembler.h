@@ -49,6 +49,7 @@ struct aw_sink {
     aw_run run;
     aw_arena run_arena;
     bool in_run;
+    bool failing; /* The run is being ended by its own error. */
     uint64_t run_count;
     aw_outcome outcome;
 

@@ -225,6 +225,11 @@ aw_item aw_sink_call_resume(aw_sink *sink, aw_str id)
     return call->part.item;
 }
 
+size_t aw_sink_waiting_count(const aw_sink *sink)
+{
+    return sink->waiting.count;
+}
+
 aw_item aw_sink_call_waiting(aw_sink *sink, aw_str id)
 {
     if (!id.data) {

@@ -7,8 +7,9 @@
 /* How much raw text may lie between two marks, and so be decoded again. */
 enum { MARK_SPACING = 2048, LARGEST_SPARE = 256 * 1024 };
 
-/* Replaces the output from `start` on with `text`, and announces only what that changes. */
-static void replace_from(aw_call *call, size_t start, aw_str text)
+/* Replaces the output from `start` on with `text`, and announces only what that changes.
+ * Returns whether it withdrew a line's end. */
+static bool replace_from(aw_call *call, size_t start, aw_str text)
 {
     aw_sink *sink = call->sink;
     aw_buf *held = &call->output.text;
@@ -26,8 +27,10 @@ static void replace_from(aw_call *call, size_t start, aw_str text)
         event->rewrites = keep < held->len;
         event->text = aw_queue_copy(sink->queue, text);
     }
+    bool withdraws_line = keep < held->len && memchr(held->data + keep, '\n', held->len - keep);
     held->len = keep;
     aw_buf_append(sink->heap, held, text);
+    return withdraws_line;
 }
 
 /* The last mark inside what the snapshot shares with the one before. */
@@ -69,12 +72,12 @@ static void decode_slice(aw_call *call, aw_str raw, bool may_be_invalid, bool la
         aw_buf_append(sink->heap, decoded, repaired);
 }
 
-void aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string)
+bool aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string)
 {
     aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
 
     if (!call || !aw_tape_is(string, AW_TOKEN_STRING))
-        return;
+        return false;
     aw_output *output = &call->output;
     if (!output->text.data && !output->marks) {
         *output = sink->spare_output;
@@ -98,10 +101,10 @@ void aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string)
                 (aw_output_mark){at, start.decoded + decoded->len};
     }
     if (sink->heap->failure)
-        return;
-    replace_from(call, start.decoded, aw_buf_view(decoded));
+        return false;
     sink->snapshot = string;
     sink->snapshot_of = item;
+    return replace_from(call, start.decoded, aw_buf_view(decoded));
 }
 
 void aw_sink_output_edit(aw_sink *sink, aw_item item, size_t keep, aw_str text)

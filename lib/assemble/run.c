@@ -83,7 +83,9 @@ static void report_finish(aw_sink *sink)
 
 static void end(aw_sink *sink, aw_finish finish, aw_str reason, aw_str error)
 {
+    sink->failing = finish == AW_FINISH_FAILED;
     end_parts(sink, finish);
+    sink->failing = false;
     if (sink->heap->failure)
         return;
     sink->run.finish = finish;

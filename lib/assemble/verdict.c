@@ -107,6 +107,32 @@ void aw_call_judge(aw_call *call, aw_closing closing)
                                 : aw_hash(sink->heap->seed, aw_buf_view(&parser->stream.text));
 }
 
+/* Whether the call's fault only follows from one that lint has found, or from the run's failure. */
+static bool is_victim(const aw_call *call)
+{
+    const aw_sink *sink = call->sink;
+
+    if (call->status == AW_CALL_TRUNCATED)
+        return sink->failing || call->too_large;
+    return call->status == AW_CALL_MALFORMED && sink->queue->broken &&
+           (call->spoilt || call->lost_before != sink->lost_count);
+}
+
+static void advise(const aw_call *call)
+{
+    aw_sink *sink = call->sink;
+
+    if (call->empty && sink->queue->in_ag_ui)
+        aw_report(sink->queue, AW_RULE_NO_ARGUMENTS, NULL, "the call \"%.*s\" has no argument text",
+                  AW_QUOTED(call->id));
+    if (call->status == AW_CALL_UNCHECKED &&
+        !(call->flags & (AW_CALL_SERVER | AW_CALL_FREE_TEXT)) &&
+        (aw_tools_count(sink->tools) || sink->carried.count) &&
+        !aw_map_find(sink->heap, &sink->carried, call->name))
+        aw_report(sink->queue, AW_RULE_UNDECLARED_TOOL, NULL, "the tool \"%.*s\" has no schema",
+                  AW_QUOTED(call->name));
+}
+
 void aw_call_report_status(aw_call *call)
 {
     static const aw_rule rules[] = {
@@ -116,6 +142,11 @@ void aw_call_report_status(aw_call *call)
         [AW_CALL_TRUNCATED] = AW_RULE_CALL_TRUNCATED,
     };
 
+    if (call->sink->queue->linting) {
+        advise(call);
+        if (is_victim(call))
+            return;
+    }
     for (size_t i = 0; i < call->violation_count && !call->sink->heap->failure; i++) {
         const aw_violation *violation = &call->violations[i];
         aw_report(call->sink->queue, rules[call->status], NULL, "%.*s%s%.*s%s: %.*s%s%s",

@@ -1,5 +1,7 @@
 #include "dialect/fields.h"
 
+#include "schema/spelling.h"
+
 aw_str aw_text_of(aw_decoder *decoder, aw_token *value)
 {
     return aw_tape_text(decoder->heap, &decoder->queue->arena, value);
@@ -10,26 +12,6 @@ uint64_t aw_count_field(aw_token *object, const char *key)
     int64_t count;
 
     return aw_tape_int(aw_tape_member(object, key), &count) && count > 0 ? (uint64_t)count : 0;
-}
-
-/* The next letter or digit in lower case, or -1. */
-static int take_letter(aw_str *name)
-{
-    while (name->len) {
-        int byte = (unsigned char)name->data[0];
-        *name = aw_str_skip(*name, 1);
-        if (byte != '_' && byte != '-')
-            return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
-    }
-    return -1;
-}
-
-bool aw_names_resemble(aw_str a, aw_str b)
-{
-    for (int letter; (letter = take_letter(&a)) == take_letter(&b);)
-        if (letter < 0)
-            return true;
-    return false;
 }
 
 void aw_report_unreadable(aw_decoder *decoder, aw_token *object, const char *key,
@@ -79,6 +61,22 @@ const aw_str *aw_find_resembling_type(aw_token *type, const void *rows, size_t c
     return NULL;
 }
 
+/* Empty if none is near. */
+static const char *nearest_type(aw_str name, const void *rows, size_t count, size_t row_size)
+{
+    const char *nearest = "";
+    unsigned least = AW_NOT_NEAR;
+
+    for (size_t i = 0; i < count; i++) {
+        unsigned edits = aw_misspelling(name, *name_at(rows, i, row_size));
+        if (edits < least) {
+            least = edits;
+            nearest = name_at(rows, i, row_size)->data;
+        }
+    }
+    return nearest;
+}
+
 void aw_report_type(aw_decoder *decoder, aw_token *record, const void *rows, size_t count,
                     size_t row_size)
 {
@@ -91,8 +89,10 @@ void aw_report_type(aw_decoder *decoder, aw_token *record, const void *rows, siz
                   "there is no type \"%.*s\"; did you mean \"%s\"?", AW_QUOTED(name), meant->data);
         aw_sink_lose_record(decoder->sink);
     } else if (name.len) {
+        const char *near = nearest_type(name, rows, count, row_size);
         aw_report(decoder->queue, AW_RULE_UNKNOWN_TYPE, type,
-                  "records of the unknown type \"%.*s\" are skipped", AW_QUOTED(name));
+                  "records of the unknown type \"%.*s\" are skipped%s%s%s", AW_QUOTED(name),
+                  *near ? "; did you mean \"" : "", near, *near ? "\"?" : "");
     } else if (aw_tape_member(record, "delta")) {
         aw_report_unreadable(decoder, record, "type", "a record's type");
         aw_sink_lose_record(decoder->sink);

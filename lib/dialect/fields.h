@@ -31,9 +31,6 @@ AW_INLINE aw_token *aw_need_string(aw_decoder *decoder, aw_token *object, const 
     return value;
 }
 
-/* Whether two names differ only in case, '_' and '-'. */
-bool aw_names_resemble(aw_str a, aw_str b);
-
 /* Finds the string `type` in a table whose rows, of `row_size` bytes, start with an aw_str name.
  * Returns the row, or NULL. Use AW_FIND_TYPE. */
 const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t row_size);

@@ -1,5 +1,7 @@
 #include "dialect/provider.h"
 
+#include "schema/spelling.h"
+
 static const struct {
     const char *reason;
     aw_finish finish;

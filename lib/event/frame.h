@@ -27,6 +27,7 @@ typedef struct aw_frame {
     aw_json_fault fault;
     size_t fault_at;       /* In the record's text. */
     bool has_cr;           /* An SSE line of it ends in CR or CRLF. */
+    bool ends_loosely;     /* An SSE event whose blank line is there, but not as two LFs. */
     bool lacks_blank_line; /* An SSE event that the next one, or the input's end, cut off. */
     bool at_end;           /* The input ended before the frame did. */
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { LONGEST_MESSAGE = 1000, LARGEST_KEPT_QUEUE = 4096 };
+enum { LARGEST_KEPT_QUEUE = 4096 };
 
 aw_str aw_queue_copy(aw_queue *queue, aw_str text)
 {
@@ -34,40 +34,53 @@ aw_str aw_queue_repair(aw_queue *queue, aw_str text)
     return text;
 }
 
-static int severity_of(const aw_queue *queue, aw_rule rule)
-{
-    return queue->linting ? aw_rules[rule].linting : aw_rules[rule].reading;
-}
-
 bool aw_queue_minds(const aw_queue *queue, aw_rule rule)
 {
-    int severity = severity_of(queue, rule);
+    int severity = aw_queue_severity(queue, rule);
 
     return severity != AW_SILENT &&
            (severity == AW_ERROR || queue->linting || !queue->raised[rule]);
+}
+
+void aw_word_diagnostic(char message[AW_LONGEST_MESSAGE], const char *format, va_list values)
+{
+    vsnprintf(message, AW_LONGEST_MESSAGE, format, values);
+    aw_make_printable(message, strlen(message));
+}
+
+void aw_queue_add_diagnostic(aw_queue *queue, aw_rule rule, aw_position where,
+                             aw_diagnostic diagnostic)
+{
+    aw_event *event = aw_queue_add(queue, AW_EVENT_DIAGNOSTIC);
+
+    diagnostic.severity = (aw_severity)aw_queue_severity(queue, rule);
+    queue->broken |= diagnostic.severity == AW_ERROR && aw_rule_breaks_stream(rule);
+    if (!event)
+        return;
+    diagnostic.rule = aw_rules[rule].id;
+    diagnostic.hint = aw_rules[rule].advice;
+    diagnostic.message = aw_queue_copy(queue, aw_str_from(diagnostic.message)).data;
+    diagnostic.excerpt = aw_queue_copy(queue, aw_str_from(diagnostic.excerpt)).data;
+    event->position = where;
+    event->diagnostic = aw_queue_copy_object(queue, &diagnostic, sizeof diagnostic);
 }
 
 AW_PRINTF(4, 0)
 static void raise_rule(aw_queue *queue, aw_rule rule, aw_position where, const char *format,
                        va_list values)
 {
-    char message[LONGEST_MESSAGE];
+    char message[AW_LONGEST_MESSAGE];
 
     if (!aw_queue_minds(queue, rule))
         return;
-    aw_diagnostic diagnostic = {aw_rules[rule].id, (aw_severity)severity_of(queue, rule), NULL};
     queue->raised[rule] = true;
     queue->fault_count++;
-    queue->broken |= diagnostic.severity == AW_ERROR && aw_rule_breaks_stream(rule);
-
-    aw_event *event = aw_queue_add(queue, AW_EVENT_DIAGNOSTIC);
-    if (!event)
+    if (queue->review) {
+        queue->review(queue->reviewer, rule, where, format, values);
         return;
-    vsnprintf(message, sizeof message, format, values);
-    aw_make_printable(message, strlen(message));
-    diagnostic.message = aw_queue_copy(queue, aw_str_from(message)).data;
-    event->position = where;
-    event->diagnostic = aw_queue_copy_object(queue, &diagnostic, sizeof diagnostic);
+    }
+    aw_word_diagnostic(message, format, values);
+    aw_queue_add_diagnostic(queue, rule, where, (aw_diagnostic){.message = message, .count = 1});
 }
 
 void aw_report(aw_queue *queue, aw_rule rule, const aw_token *where, const char *format, ...)

@@ -6,6 +6,8 @@
 #include "event/frame.h"
 #include "event/rule.h"
 
+enum { AW_LONGEST_MESSAGE = 1000 };
+
 typedef struct aw_queue {
     aw_heap *heap;
     aw_event *events;
@@ -19,6 +21,12 @@ typedef struct aw_queue {
 
     bool last_is_unsound; /* Memory ran out while the last event was being filled. */
     bool linting;
+    bool in_ag_ui; /* When linting. */
+    /* When linting, this takes each diagnostic that is raised, and adds what should be delivered.
+     */
+    void (*review)(void *reviewer, aw_rule rule, aw_position where, const char *format,
+                   va_list values);
+    void *reviewer;
     bool broken;
     uint64_t fault_count; /* Diagnostics raised, whether or not they were delivered. */
     bool raised[AW_RULE_COUNT];
@@ -47,8 +55,22 @@ const void *aw_queue_copy_object(aw_queue *queue, const void *object, size_t siz
 /* `text`, or a copy of it with U+FFFD for what is not UTF-8, which draws a warning. */
 aw_str aw_queue_repair(aw_queue *queue, aw_str text);
 
+/* An aw_severity, or AW_SILENT. */
+static inline int aw_queue_severity(const aw_queue *queue, aw_rule rule)
+{
+    return queue->linting ? aw_rule_linting_severity(rule, queue->in_ag_ui)
+                          : aw_rules[rule].reading;
+}
+
 /* Whether raising `rule` can have any effect, for checks that cost something. */
 bool aw_queue_minds(const aw_queue *queue, aw_rule rule);
+
+AW_PRINTF(2, 0)
+void aw_word_diagnostic(char message[AW_LONGEST_MESSAGE], const char *format, va_list values);
+
+/* Adds a copy of `diagnostic`, with the id, severity and hint of `rule`. */
+void aw_queue_add_diagnostic(aw_queue *queue, aw_rule rule, aw_position where,
+                             aw_diagnostic diagnostic);
 
 /* Raises a diagnostic at the token `where` of the frame, or at the frame if that is NULL. */
 AW_PRINTF(4, 5)

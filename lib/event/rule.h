@@ -19,9 +19,22 @@ typedef struct aw_rule_entry {
     int reading;
     int linting;
     const char *meaning;
+    const char *advice;
+    bool differs_in_ag_ui;
+    int linting_ag_ui;
 } aw_rule_entry;
 
 extern const aw_rule_entry aw_rules[AW_RULE_COUNT];
+
+static inline int aw_rule_linting_severity(aw_rule rule, bool in_ag_ui)
+{
+    const aw_rule_entry *entry = &aw_rules[rule];
+
+    return in_ag_ui && entry->differs_in_ag_ui ? entry->linting_ag_ui : entry->linting;
+}
+
+/* `area` is such as "shape/". */
+bool aw_rule_is_in(aw_rule rule, const char *area);
 
 /* Whether an error under this rule means that the stream is broken, rather than that it truly
  * reports a bad call or a run that went wrong. */

@@ -122,6 +122,9 @@ aw_item aw_sink_call_resume(aw_sink *sink, aw_str id);
 /* The oldest call that has no result and this id, or any id if it is absent; 0 if there is none. */
 aw_item aw_sink_call_waiting(aw_sink *sink, aw_str id);
 
+/* How many ids have such a call. */
+size_t aw_sink_waiting_count(const aw_sink *sink);
+
 /* The call as it stands, for the aw_call_ getters; NULL once it is done. */
 const aw_call *aw_sink_call(aw_sink *sink, aw_item item);
 
@@ -141,8 +144,9 @@ void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text,
 
 /* Outputs */
 
-/* The whole output so far, as a JSON string. Only what is new in it is decoded. */
-void aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string);
+/* The whole output so far, as a JSON string. Only what is new in it is decoded. Returns whether it
+ * changed a line that was finished. */
+bool aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string);
 
 /* The output is now its first `keep` bytes (see aw_call_output()), followed by `text`. */
 void aw_sink_output_edit(aw_sink *sink, aw_item item, size_t keep, aw_str text);

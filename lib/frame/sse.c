@@ -103,6 +103,7 @@ static aw_framed dispatch(aw_framer *framer, aw_frame *frame, bool closed)
         .kind = AW_FRAME_BROKEN,
         .record = {data_of(framer), AW_FRAMING_SSE, event, text_of(framer, sse->id), start.offset},
         .has_cr = sse->has_cr,
+        .ends_loosely = closed && (bytes.len < 2 || memcmp(aw_str_end(bytes) - 2, "\n\n", 2) != 0),
         .lacks_blank_line = !closed,
         .at_end = !closed && bytes.len == framer->input.window.len,
         .position = sse->data_count ? sse->data_position : start,
@@ -186,7 +187,7 @@ static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
     line_kind kind = classify(line, &value);
     bool first = sse->line_count == 0;
 
-    if (starts_next_event(framer, kind))
+    if (value.len && starts_next_event(framer, kind))
         return dispatch(framer, frame, false);
     if (kind == DATA || kind == ERROR)
         add_data(framer, value);

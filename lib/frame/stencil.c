@@ -108,6 +108,8 @@ static void add_unused_value(builder *b, const aw_token *token, size_t ordinal)
 
     if (varies == CONSTANT)
         return;
+    if (token->flags & AW_TOKEN_KEEPS_LENGTH)
+        varies = SAME_LENGTH;
     if (token->kind == AW_TOKEN_STRING)
         add_hole(b, AW_HOLE_STRING, text);
     else if (varies == SAME_LENGTH && !(token->flags & AW_TOKEN_FRACTION) && *text.data != '-')

@@ -7,6 +7,7 @@
 #include <agentwire/call.h>
 #include <agentwire/event.h>
 #include <agentwire/json_writer.h>
+#include <agentwire/lint.h>
 #include <agentwire/options.h>
 #include <agentwire/reader.h>
 #include <agentwire/recording.h>

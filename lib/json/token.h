@@ -34,6 +34,9 @@ enum aw_token_flag {
 
     /* On no token: the tokenizer has passed white space that may have been a line break. */
     AW_TOKEN_LINES = 1 << 8,
+
+    /* Set by lint on an integer: in a stencil it may vary, but only in its digits. */
+    AW_TOKEN_KEEPS_LENGTH = 1 << 9,
 };
 
 typedef struct aw_token {

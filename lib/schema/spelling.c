@@ -60,3 +60,23 @@ aw_str aw_nearest_property(const aw_node *node, aw_str key)
     }
     return nearest;
 }
+
+/* The next letter or digit in lower case, or -1. */
+static int take_letter(aw_str *name)
+{
+    while (name->len) {
+        int byte = (unsigned char)name->data[0];
+        *name = aw_str_skip(*name, 1);
+        if (byte != '_' && byte != '-')
+            return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
+    }
+    return -1;
+}
+
+bool aw_names_resemble(aw_str a, aw_str b)
+{
+    for (int letter; (letter = take_letter(&a)) == take_letter(&b);)
+        if (letter < 0)
+            return true;
+    return false;
+}

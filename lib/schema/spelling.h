@@ -9,6 +9,9 @@ enum { AW_NOT_NEAR = 255 };
 /* How many edits part `key` from `name`, letter case aside; AW_NOT_NEAR if too many for a slip. */
 unsigned aw_misspelling(aw_str key, aw_str name);
 
+/* Whether two names differ only in case, '_' and '-'. */
+bool aw_names_resemble(aw_str a, aw_str b);
+
 /* Among the properties of `node` and of its subschemas in place. Absent if none is near. */
 aw_str aw_nearest_property(const aw_node *node, aw_str key);
 

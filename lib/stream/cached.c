@@ -189,7 +189,8 @@ void aw_reader_take_cached(aw_reader *reader)
     s.reader = reader;
     s.next = (place){window.data, framer->line};
     /* No record that fits before this is too large. */
-    s.end = window.data + (window.len < framer->max_record ? window.len : framer->max_record);
+    s.end =
+        window.data + (window.len < reader->longest_cached ? window.len : reader->longest_cached);
     s.going = window.len > 0;
     find_targets(&s);
     for (size_t slot = stencils->latest, untried = stencils->count; s.going && untried;) {

@@ -12,7 +12,9 @@ bool aw_reader_use_dialect(aw_reader *reader, const aw_dialect *dialect)
         (aw_decoder){&reader->heap, &reader->queue, &reader->sink, reader->choice, false};
     reader->dialect = dialect;
     reader->sink.remembers_calls = dialect->restates_calls;
-    return true;
+    if (reader->linter)
+        aw_linter_use_dialect(reader->linter, dialect->name);
+    return !reader->heap.failure;
 }
 
 static void announce_record(aw_reader *reader, const aw_frame *frame)
@@ -23,8 +25,6 @@ static void announce_record(aw_reader *reader, const aw_frame *frame)
     reader->record_count++;
     if (event)
         event->record = aw_queue_copy_object(queue, &frame->record, sizeof frame->record);
-    if (frame->has_cr)
-        aw_report(queue, AW_RULE_LINE_ENDING, NULL, "the lines of this event end in CR or CRLF");
     if (frame->lacks_blank_line)
         aw_report(queue, frame->at_end ? AW_RULE_UNFINISHED_EVENT : AW_RULE_MISSING_BLANK_LINE,
                   NULL, "no blank line follows this event");
@@ -34,7 +34,8 @@ static void drop_stale_stencils(aw_reader *reader, const aw_frame *frame)
 {
     aw_stencils *stencils = &reader->stencils;
 
-    if (!reader->decoder->keeps_repeats || stencils->have_ids != (frame->record.id.data != NULL))
+    if (!reader->decoder->keeps_repeats || stencils->have_ids != (frame->record.id.data != NULL) ||
+        (reader->linter && aw_linter_needs_next_frame(reader->linter)))
         aw_stencils_drop(stencils);
     for (size_t slot = stencils->count; slot-- > 0;)
         if (!aw_sink_is_open(&reader->sink, stencils->slots[slot].target))
@@ -46,6 +47,8 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
     aw_sink *sink = &reader->sink;
     uint64_t fault_count = reader->queue.fault_count;
 
+    if (reader->linter)
+        aw_linter_take_record(reader->linter, frame);
     announce_record(reader, frame);
     sink->appended = sink->snapshot = NULL;
     reader->decoder->keeps_repeats = false;
@@ -53,7 +56,8 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
     if (!reader->caching || reader->heap.failure)
         return;
 
-    if (!repeatable || !sink->appended || reader->queue.fault_count != fault_count)
+    if (!repeatable || !sink->appended || reader->queue.fault_count != fault_count ||
+        (reader->linter && !aw_linter_allows_stencil(reader->linter, frame, sink->appended)))
         drop_stale_stencils(reader, frame);
     else if (!aw_queue_wants(&reader->queue, AW_EVENT_RECORD))
         aw_stencils_learn(&reader->heap, &reader->stencils, frame, sink->appended,
@@ -88,6 +92,8 @@ static void route(aw_reader *reader, const aw_frame *frame)
     const aw_dialect *dialect = reader->preamble.refusal.len ? NULL : reader->dialect;
     aw_frame_role role =
         dialect && dialect->role_of ? dialect->role_of(reader->decoder, frame) : AW_ROLE_CONTENT;
+    if (reader->linter)
+        aw_linter_take_frame(reader->linter, frame, role == AW_ROLE_HEARTBEAT);
     if (role == AW_ROLE_HEARTBEAT || !advance_cursor(reader, frame, role))
         return;
 

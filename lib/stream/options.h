@@ -13,6 +13,7 @@ struct aw_options {
     size_t limits[AW_LIMIT_MEMORY + 1];
     unsigned choice;
     bool caching;
+    bool linting;
 };
 
 /* With no allocator. */

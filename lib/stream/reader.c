@@ -23,7 +23,11 @@ aw_reader *aw_reader_new(const aw_options *options)
     reader->sink.max_open = limits[AW_LIMIT_OPEN];
     reader->choice = options->choice;
     reader->caching = options->caching;
-    if (options->dialect && !aw_reader_use_dialect(reader, options->dialect)) {
+    reader->longest_cached = limits[AW_LIMIT_RECORD];
+    if (options->linting && reader->longest_cached > AW_AG_UI_LARGEST_EVENT)
+        reader->longest_cached = AW_AG_UI_LARGEST_EVENT;
+    if ((options->linting && !(reader->linter = aw_linter_new(&reader->queue))) ||
+        (options->dialect && !aw_reader_use_dialect(reader, options->dialect))) {
         aw_reader_free(reader);
         return NULL;
     }
@@ -40,6 +44,7 @@ void aw_reader_free(aw_reader *reader)
     if (reader->dialect && reader->dialect->release)
         reader->dialect->release(reader->decoder);
     aw_free(heap, reader->decoder);
+    aw_linter_free(reader->linter);
     aw_sink_free(&reader->sink);
     aw_stencils_free(heap, &reader->stencils);
     aw_framer_free(&reader->framer);
@@ -79,6 +84,8 @@ void aw_reader_finish(aw_reader *reader)
 
 static void end_with(aw_reader *reader, aw_status status)
 {
+    if (reader->linter && !reader->heap.failure)
+        aw_linter_finish(reader->linter);
     reader->stage = AW_ENDED;
     reader->final_status = status;
 }

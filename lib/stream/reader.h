@@ -6,6 +6,7 @@
 #include "frame/cursor.h"
 #include "frame/framer.h"
 #include "frame/stencil.h"
+#include "lint/linter.h"
 #include "stream/options.h"
 
 /* What the input has shown besides records. */
@@ -30,6 +31,8 @@ struct aw_reader {
     aw_decoder *decoder;
     unsigned choice;
     bool caching;
+    size_t longest_cached; /* A longer record has a finding, and must go the full way. */
+    aw_linter *linter;     /* NULL unless linting. */
 
     enum { AW_SNIFFING, AW_READING, AW_ENDED } stage;
     aw_status final_status; /* Once ended. */

@@ -121,10 +121,14 @@ static void lose_broken_record(aw_reader *reader, const aw_frame *frame)
 static void skip_harmless(aw_reader *reader, const aw_frame *frame, aw_str text)
 {
     aw_queue *queue = &reader->queue;
+    aw_str type = aw_tape_text(&reader->heap, &queue->arena, aw_tape_member(frame->root, "type"));
 
     if (frame->kind == AW_FRAME_NOISE)
         aw_report(queue, AW_RULE_NOISE, NULL, "a line that is no record is skipped: %.*s",
                   AW_QUOTED(text));
+    else if (type.len)
+        aw_report(queue, AW_RULE_UNKNOWN_TYPE, NULL,
+                  "a record of the unknown type \"%.*s\" is skipped", AW_QUOTED(type));
     else if (frame->root)
         aw_report(queue, AW_RULE_NO_TYPE, NULL, "JSON that is no record is skipped: %.*s",
                   AW_QUOTED(text));

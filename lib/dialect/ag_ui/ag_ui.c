@@ -93,7 +93,11 @@ static bool decode(aw_decoder *decoder, aw_token *record)
     decoder->keeps_repeats = (type->traits & CLOSES_LANE) && ag->phase == AG_IN_RUN &&
                              !ag->first_lane && !aw_queue_minds(decoder->queue, AW_RULE_OWNER);
     if (!(type->traits & LIFECYCLE) && ag->phase != AG_IN_RUN)
-        aw_ag_check_in_run(ag, &event, type->traits & NEEDS_RUN);
+        aw_ag_check_in_run(ag, &event, type->traits & NEEDS_RUN || aw_ag_is_linting(ag));
+    if (event.retired)
+        aw_report(decoder->queue, AW_RULE_RETIRED, name, "%s is retired", type->name.data);
+    if (event.agent.data && type->set != AG_AGENT && aw_ag_is_linting(ag))
+        aw_ag_advise_on_agent(ag, &event);
     bool closed_lane =
         ag->first_lane && (type->traits & CLOSES_LANE) && aw_ag_close_lane(ag, event.agent);
     if (type->handle)
@@ -113,7 +117,10 @@ static aw_frame_role role_of(aw_decoder *decoder, const aw_frame *frame)
     const struct event_type *type = AW_FIND_TYPE(aw_tape_member(frame->root, "type"), types);
     if (aw_str_is(name, "ag_ui")) {
         ag->introspection = true;
-        return type && (type->traits & LIFECYCLE) ? AW_ROLE_LIFECYCLE : AW_ROLE_SEQUENCED;
+        if (type && (type->traits & LIFECYCLE))
+            return AW_ROLE_LIFECYCLE;
+        /* The official client drops no duplicates. */
+        return aw_ag_is_linting(ag) ? AW_ROLE_CONTENT : AW_ROLE_SEQUENCED;
     }
     if (type || aw_str_is(name, "error"))
         return AW_ROLE_CONTENT;
@@ -134,6 +141,7 @@ static void release(aw_decoder *decoder)
     aw_ag_free_lanes(ag);
     for (ag_set set = 0; set < AG_SETS; set++)
         aw_map_free(decoder->heap, &ag->open[set]);
+    aw_map_free(decoder->heap, &ag->step_depths);
     aw_recent_free(decoder->heap, &ag->owners);
     aw_buf_free(decoder->heap, &ag->scratch);
 }

@@ -38,12 +38,15 @@ typedef struct ag_ui {
     ag_phase phase;
     uint32_t run_number;
     uint64_t run_key; /* A hash of its id. */
+    uint64_t thread_key;
+    bool has_ids;
     bool introspection;
     bool detached;     /* The server has closed the connection, and not the run. */
     bool spoke_in_run; /* The main agent has streamed text. */
 
     aw_map open[AG_SETS]; /* By id, an item. */
     aw_recent owners;
+    aw_map step_depths; /* When linting: how many steps were open at each one's start. */
 
     ag_lane main_lane;
     aw_map agent_lanes;      /* By sub-agent. */
@@ -108,7 +111,9 @@ ag_handler aw_ag_activity_snapshot, aw_ag_activity_delta, aw_ag_encrypted_value;
 #define AG_ACTIVITY AG_STEP
 
 void aw_ag_set_owner(ag_ui *ag, ag_set set, aw_str id, aw_str agent, bool overwrite);
+bool aw_ag_has_owner(const ag_ui *ag, ag_set set, aw_str id);
 void aw_ag_check_owner(ag_ui *ag, const ag_event *event, ag_set set, aw_str id);
+void aw_ag_check_lane_owner(ag_ui *ag, const ag_lane *lane);
 
 /* Records the owner of what the event opens, and checks it against what is known. */
 void aw_ag_claim(ag_ui *ag, const ag_event *event, aw_str id, aw_str parent);
@@ -122,5 +127,19 @@ void aw_ag_note_message(ag_ui *ag, aw_str id);
 ag_handler aw_ag_messages_snapshot;
 
 void aw_ag_take_owners(ag_ui *ag, aw_token *messages, bool overwrite);
+
+/* advice.c */
+
+static inline bool aw_ag_is_linting(const ag_ui *ag)
+{
+    return ag->base.queue->linting;
+}
+
+void aw_ag_advise_on_finish(ag_ui *ag, aw_token *record);
+void aw_ag_advise_on_usage(ag_ui *ag, aw_token *usage);
+void aw_ag_advise_on_message(ag_ui *ag, aw_token *message);
+void aw_ag_advise_on_agent(ag_ui *ag, const ag_event *event);
+void aw_ag_advise_on_opening(ag_ui *ag, const ag_event *event, aw_str id, aw_str parent);
+void aw_ag_advise_on_step(ag_ui *ag, aw_str key, aw_str name, bool starts);
 
 #endif

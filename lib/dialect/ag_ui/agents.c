@@ -24,6 +24,11 @@ static const aw_recent_entry *find_owner(const ag_ui *ag, ag_set set, aw_str id)
     return owner && owner->first_tag == ag->run_number ? owner : NULL;
 }
 
+bool aw_ag_has_owner(const ag_ui *ag, ag_set set, aw_str id)
+{
+    return find_owner(ag, set, id) != NULL;
+}
+
 static void put_owner(ag_ui *ag, ag_set set, aw_str id, uint64_t owner)
 {
     aw_recent_put(ag->base.heap, &ag->owners,
@@ -68,12 +73,20 @@ void aw_ag_check_owner(ag_ui *ag, const ag_event *event, ag_set set, aw_str id)
         report_owner(ag, event, id);
 }
 
+void aw_ag_check_lane_owner(ag_ui *ag, const ag_lane *lane)
+{
+    if (lane->agent.data)
+        aw_ag_check_owner(ag, &(ag_event){.type = AW_STR("a chunk"), .agent = lane->agent},
+                          lane->set, lane->id);
+}
+
 void aw_ag_claim(ag_ui *ag, const ag_event *event, aw_str id, aw_str parent)
 {
     if (event->set == AG_TEXT)
         aw_ag_note_message(ag, id);
     if (!tracks_owners(ag))
         return;
+    aw_ag_advise_on_opening(ag, event, id, parent);
     const aw_recent_entry *known = find_owner(ag, event->set, id);
     const aw_recent_entry *of_parent = find_owner(ag, AG_TEXT, parent);
     uint64_t owner =
@@ -107,6 +120,8 @@ void aw_ag_step_started(ag_ui *ag, ag_event *event)
                   AW_QUOTED(name));
     else if (step)
         step->number = aw_sink_step_start(ag->base.sink, name);
+    if (aw_ag_is_linting(ag))
+        aw_ag_advise_on_step(ag, step_key(ag, event, name), name, true);
 }
 
 void aw_ag_step_finished(ag_ui *ag, ag_event *event)
@@ -120,6 +135,8 @@ void aw_ag_step_finished(ag_ui *ag, ag_event *event)
                   AW_QUOTED(name));
         return;
     }
+    if (aw_ag_is_linting(ag))
+        aw_ag_advise_on_step(ag, key, name, false);
     aw_sink_step_end(ag->base.sink, step->number);
     aw_map_remove(ag->base.heap, &ag->open[AG_STEP], key);
 }

@@ -34,7 +34,12 @@ static void drop_lane(ag_ui *ag, ag_lane *lane)
 
 static void close_lane(ag_ui *ag, ag_lane *lane)
 {
-    aw_ag_close(ag, lane->set, lane->id, AW_CLOSE_PAUSE);
+    if (aw_ag_close(ag, lane->set, lane->id, AW_CLOSE_PAUSE))
+        aw_ag_check_lane_owner(ag, lane);
+    else
+        aw_report(ag->base.queue, AW_RULE_STRAY_END, NULL,
+                  "the %s \"%.*s\" came as chunks, which end here, but an END has closed it",
+                  aw_ag_set_name(lane->set), AW_QUOTED(lane->id));
     drop_lane(ag, lane);
 }
 
@@ -123,6 +128,16 @@ static void check_continuation(ag_ui *ag, const ag_event *event, const ag_lane *
                   AW_QUOTED(lane->id));
 }
 
+/* The checks of the content event that the chunk stands for. */
+static void check_content(ag_ui *ag, const ag_lane *lane)
+{
+    if (aw_map_find(ag->base.heap, &ag->open[lane->set], lane->id))
+        aw_ag_check_lane_owner(ag, lane);
+    else
+        aw_report(ag->base.queue, AW_RULE_LOOSE_CHUNK, NULL,
+                  "a chunk continues \"%.*s\", which an END has closed", AW_QUOTED(lane->id));
+}
+
 static void open_lane(ag_ui *ag, const ag_lane *chunk, aw_item item)
 {
     aw_heap *heap = ag->base.heap;
@@ -208,8 +223,12 @@ void aw_ag_chunk(ag_ui *ag, ag_event *event)
     const ag_lane *lane = continued_lane(ag, &chunk);
     aw_token *delta = aw_tape_get(event->record, "delta");
 
-    if (lane)
+    if (lane) {
         check_continuation(ag, event, &chunk, lane);
+        if (aw_ag_is_linting(ag) && (delta || aw_tape_get(event->record, "rawEvent") ||
+                                     aw_tape_get(event->record, "metadata")))
+            check_content(ag, lane);
+    }
     aw_item item = lane ? lane->item : open_item(ag, event, &chunk);
     if (delta && !aw_need_string(&ag->base, event->record, "delta"))
         aw_sink_call_spoil(ag->base.sink, item, "one of its deltas could not be read");

@@ -3,6 +3,8 @@
 
 /* The retired events have no ids, and only one of a kind can be open. No real id is this. */
 #define RETIRED_ID AW_STR("\xFFthinking")
+#define RETIRED_SPAN_ID AW_STR("\xFFthinking span")
+#define ABANDONED_ID AW_STR("\xFFthinking before")
 
 const char *aw_ag_id_key(ag_set set)
 {
@@ -21,7 +23,7 @@ const char *aw_ag_set_name(ag_set set)
 static aw_str id_of(ag_ui *ag, const ag_event *event)
 {
     if (event->retired)
-        return RETIRED_ID;
+        return event->set == AG_SPAN ? RETIRED_SPAN_ID : RETIRED_ID;
     return aw_text_of(&ag->base, event->set == AG_CALL
                                      ? aw_need_string(&ag->base, event->record, "toolCallId")
                                      : aw_need_string(&ag->base, event->record, "messageId"));
@@ -68,6 +70,8 @@ aw_item aw_ag_open(ag_ui *ag, const ag_event *event, aw_str id, aw_str name)
     }
     if (!event->retired)
         aw_ag_claim(ag, event, id, parent);
+    else
+        aw_ag_set_owner(ag, event->set, id, event->agent, true);
     aw_map_value *entry = aw_map_put(ag->base.heap, &ag->open[event->set], id);
     if (entry)
         entry->number = item;
@@ -108,7 +112,13 @@ void aw_ag_start(ag_ui *ag, ag_event *event)
     if (!id.data || (is_call && !name.data))
         return;
     const aw_map_value *open = aw_map_find(decoder->heap, &ag->open[event->set], id);
-    if (open && open->number != AG_NEVER_STARTED) {
+    if (open && event->retired) {
+        /* The client invents another id, so the first can no longer be ended. */
+        aw_ag_close(ag, event->set, id, AW_CLOSE_NORMAL);
+        aw_map_value *abandoned = aw_map_put(decoder->heap, &ag->open[event->set], ABANDONED_ID);
+        if (abandoned)
+            abandoned->number = AG_NO_ITEM;
+    } else if (open && open->number != AG_NEVER_STARTED) {
         const aw_call *call = aw_sink_call(decoder->sink, open->number);
         aw_report(decoder->queue, is_call ? AW_RULE_ALREADY_OPEN : AW_RULE_UNPAIRED, NULL,
                   "the %s \"%.*s\" is open already", aw_ag_set_name(event->set), AW_QUOTED(id));

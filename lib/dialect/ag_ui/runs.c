@@ -7,6 +7,7 @@ static void forget_open(ag_ui *ag)
 {
     for (ag_set set = 0; set < AG_SETS; set++)
         aw_map_clear(ag->base.heap, &ag->open[set]);
+    aw_map_clear(ag->base.heap, &ag->step_depths);
 }
 
 static void begin(ag_ui *ag, ag_phase phase, const aw_run *run)
@@ -19,6 +20,8 @@ static void begin(ag_ui *ag, ag_phase phase, const aw_run *run)
     ag->phase = phase;
     ag->run_number++;
     ag->run_key = aw_hash(ag->base.heap->seed, run->id);
+    ag->thread_key = aw_hash(ag->base.heap->seed, run->thread_id);
+    ag->has_ids = run->id.data && run->thread_id.data;
     ag->detached = false;
     ag->spoke_in_run = false;
 }
@@ -50,7 +53,7 @@ void aw_ag_run_started(ag_ui *ag, ag_event *event)
     aw_run run = {.id = aw_text_field(&ag->base, event->record, "runId"),
                   .thread_id = aw_text_field(&ag->base, event->record, "threadId")};
     bool same_run = ag->phase == AG_IN_RUN && ag->run_key == aw_hash(ag->base.heap->seed, run.id);
-    bool reattached = same_run && (ag->detached || ag->introspection);
+    bool reattached = same_run && ag->introspection && !aw_ag_is_linting(ag);
 
     if (ag->phase == AG_IN_RUN && !reattached && !ag->detached)
         aw_report(ag->base.queue, AW_RULE_RUN_IN_RUN, NULL,
@@ -65,12 +68,15 @@ static void take_usage(ag_ui *ag, aw_token *record)
 {
     aw_token *list = aw_tape_member(record, "usage");
 
-    for (aw_token *usage = aw_tape_first_item(list); usage; usage = aw_tape_next_item(usage))
+    for (aw_token *usage = aw_tape_first_item(list); usage; usage = aw_tape_next_item(usage)) {
+        if (aw_ag_is_linting(ag))
+            aw_ag_advise_on_usage(ag, usage);
         aw_sink_usage(ag->base.sink, &(aw_usage){aw_count_field(usage, "inputTokens"),
                                                  aw_count_field(usage, "outputTokens"),
                                                  aw_count_field(usage, "reasoningTokens"),
                                                  aw_count_field(usage, "cachedInputTokens"),
                                                  aw_count_field(usage, "cacheWriteInputTokens")});
+    }
 }
 
 static void report_left_open(ag_ui *ag, ag_set set)
@@ -99,7 +105,8 @@ void aw_ag_run_finished(ag_ui *ag, ag_event *event)
                        : aw_tape_equals(type, "cancelled") ? AW_FINISH_CANCELLED
                                                            : AW_FINISH_STOP;
 
-    if (aw_tape_equals(aw_tape_member(result, "reason"), "stream_close")) {
+    /* To the official client, and so to lint, that is the run's end like any other. */
+    if (aw_tape_equals(aw_tape_member(result, "reason"), "stream_close") && !aw_ag_is_linting(ag)) {
         ag->detached = true;
         return;
     }
@@ -110,6 +117,8 @@ void aw_ag_run_finished(ag_ui *ag, ag_event *event)
     aw_ag_close_lanes(ag);
     for (ag_set set = 0; set < AG_SETS; set++)
         report_left_open(ag, set);
+    if (aw_ag_is_linting(ag))
+        aw_ag_advise_on_finish(ag, event->record);
     forget_open(ag);
     take_usage(ag, event->record);
     if (result || finish == AW_FINISH_INTERRUPTED)

@@ -25,6 +25,8 @@ void aw_ag_take_owners(ag_ui *ag, aw_token *messages, bool overwrite)
                                                       : AG_TEXT;
         if (set == AG_TEXT)
             aw_ag_note_message(ag, id);
+        if (aw_ag_is_linting(ag))
+            aw_ag_advise_on_message(ag, message);
         aw_ag_set_owner(ag, set, id, agent, overwrite);
         for (aw_token *call = first_call(message); call; call = aw_tape_next_item(call))
             aw_ag_set_owner(ag, AG_CALL, aw_text_field(decoder, call, "id"), agent, overwrite);

@@ -1,5 +1,5 @@
 /* niminal's JSON and RPC modes, protocol version 1, in both generations of the program. */
-#include "dialect/fields.h"
+#include "dialect/niminal/checks.h"
 
 typedef struct {
     aw_decoder base;
@@ -12,7 +12,13 @@ typedef struct {
     aw_item text;
     aw_item thinking;
     bool repeatable;
+    aw_niminal_checks checks;
 } niminal;
+
+static bool is_linting(const niminal *n)
+{
+    return n->base.queue->linting;
+}
 
 static void start_run(niminal *n, aw_token *record)
 {
@@ -25,6 +31,7 @@ static void start_run(niminal *n, aw_token *record)
     n->session_has_run = true;
     n->awaits_run_start = n->stopped = false;
     n->step = n->text = n->thinking = 0;
+    n->checks = (aw_niminal_checks){.session = n->checks.session};
 }
 
 static void need_run(niminal *n, aw_token *record)
@@ -33,6 +40,13 @@ static void need_run(niminal *n, aw_token *record)
         return;
     aw_report(n->base.queue, AW_RULE_OUTSIDE_RUN, NULL, "this record comes outside any run");
     start_run(n, record);
+}
+
+static void need_step(niminal *n, aw_token *record)
+{
+    need_run(n, record);
+    if (is_linting(n))
+        aw_niminal_check_in_step(&n->base, &n->checks, record, n->step);
 }
 
 static void close_messages(niminal *n)
@@ -48,6 +62,7 @@ static void session_start(niminal *n, aw_token *record)
     if (n->in_session)
         aw_sink_truncate(n->base.sink, "a session starts before the last one has ended");
     n->in_session = true;
+    n->checks.session = 0;
     n->session_has_run = n->session_has_error = false;
 }
 
@@ -116,6 +131,8 @@ static void step_start(niminal *n, aw_token *record)
 {
     need_run(n, record);
     aw_sink_run_model(n->base.sink, aw_text_field(&n->base, record, "model"));
+    if (is_linting(n))
+        aw_niminal_check_step_start(&n->base, &n->checks, record, n->step);
     /* A step starts again, with no end between, after its context was compacted. */
     if (!n->step)
         n->step = aw_sink_step_start(n->base.sink, aw_tape_json(aw_tape_get(record, "step")));
@@ -125,8 +142,12 @@ static void step_end(niminal *n, aw_token *record)
 {
     aw_token *usage = aw_tape_get_kind(record, "usage", AW_TOKEN_OBJECT);
 
-    if (!n->step || !aw_sink_in_run(n->base.sink))
+    if ((!n->step || !aw_sink_in_run(n->base.sink)) && !n->checks.was_outside_step)
         aw_report(n->base.queue, AW_RULE_UNPAIRED, NULL, "step_end comes while no step is open");
+    else if (is_linting(n))
+        aw_niminal_check_in_step(&n->base, &n->checks, record, n->step);
+    if (is_linting(n))
+        aw_niminal_check_step_end(&n->base, &n->checks);
     close_messages(n);
     if (usage)
         aw_sink_usage(n->base.sink, &(aw_usage){aw_count_field(usage, "input_tokens"),
@@ -142,7 +163,7 @@ static void take_delta(niminal *n, aw_token *record, aw_item *item, aw_message_k
     aw_token *delta = aw_need_string(&n->base, record, "delta");
 
     n->repeatable = *item && aw_sink_in_run(n->base.sink);
-    need_run(n, record);
+    need_step(n, record);
     /* The deltas of an attempt that failed and was retried stay in the stream. */
     if (!*item)
         *item = aw_sink_message_open(
@@ -190,7 +211,7 @@ static void tool_call(niminal *n, aw_token *record)
                          .name =
                              aw_text_of(&n->base, aw_need_string(&n->base, record, "tool_name"))};
 
-    need_run(n, record);
+    need_step(n, record);
     close_messages(n);
     if (!info.name.data) {
         aw_sink_lose_call(sink);
@@ -199,26 +220,39 @@ static void tool_call(niminal *n, aw_token *record)
     aw_item item = aw_sink_call_open(sink, &info);
     aw_sink_call_value(sink, item, aw_tape_get(record, "input"));
     aw_sink_call_close(sink, item, AW_CLOSE_NORMAL);
+    if (is_linting(n))
+        aw_niminal_note_call(&n->checks, aw_sink_call(sink, item));
+}
+
+/* Whether an output, or a result with this `output`, is worth reading. */
+static bool check_answer(niminal *n, aw_token *record, aw_item item, aw_token *output)
+{
+    if (!is_linting(n))
+        return true;
+    need_step(n, record);
+    return aw_niminal_check_answer(&n->base, &n->checks, record, aw_sink_call(n->base.sink, item),
+                                   output);
 }
 
 static void tool_output_delta(niminal *n, aw_token *record)
 {
-    aw_str id = aw_text_field(&n->base, record, "tool_id");
-    aw_item item = aw_sink_call_waiting(n->base.sink, id);
+    aw_item item = aw_sink_call_waiting(n->base.sink, aw_text_field(&n->base, record, "tool_id"));
+    aw_token *snapshot = aw_need_string(&n->base, record, "delta");
 
-    if (!item)
-        aw_report(n->base.queue, AW_RULE_UNKNOWN_CALL, NULL, "no call \"%.*s\" is running",
-                  AW_QUOTED(id));
-    aw_sink_output_snapshot(n->base.sink, item, aw_need_string(&n->base, record, "delta"));
+    if (check_answer(n, record, item, NULL) &&
+        aw_sink_output_snapshot(n->base.sink, item, snapshot))
+        aw_report(n->base.queue, AW_RULE_SNAPSHOT, snapshot,
+                  "the snapshot does not keep the finished lines of the one before");
 }
 
 static void tool_result(niminal *n, aw_token *record)
 {
     aw_str id = aw_text_field(&n->base, record, "tool_id");
+    aw_item item = aw_sink_call_waiting(n->base.sink, id);
     aw_token *output = aw_need_string(&n->base, record, "output");
 
-    if (output)
-        aw_sink_result_string(n->base.sink, aw_sink_call_waiting(n->base.sink, id), id, output,
+    if (output && check_answer(n, record, item, output))
+        aw_sink_result_string(n->base.sink, item, id, output,
                               aw_tape_is(aw_tape_member(record, "is_error"), AW_TOKEN_TRUE));
 }
 
@@ -281,6 +315,8 @@ static bool decode(aw_decoder *decoder, aw_token *record)
         type->handle(n, record);
     else
         aw_sink_other(decoder->sink, type->name, record);
+    if (is_linting(n))
+        aw_niminal_check_ids(decoder, &n->checks, record);
     return n->repeatable;
 }
 

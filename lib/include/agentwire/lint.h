@@ -1,0 +1,45 @@
+/* Lint: reading a stream strictly, to find every way in which it breaks its protocol. */
+#ifndef AGENTWIRE_LINT_H
+#define AGENTWIRE_LINT_H
+
+#include <agentwire/options.h>
+
+AW_BEGIN_DECLS
+
+/* Makes readers lint. They then check each record against the schema of its dialect, and deliver
+ * every finding as an AW_EVENT_DIAGNOSTIC, under the severities of docs/rules.md. After ten
+ * findings of one cause, the rest come as one, at the latest when the stream ends. */
+AW_API void aw_options_set_linting(aw_options *options, bool linting);
+
+/* `finding`, and all that it points to, lasts until the handler returns. */
+typedef void (*aw_finding_handler)(void *context, aw_position position,
+                                   const aw_diagnostic *finding);
+
+/* Lints a whole stream that is in memory. `options` and `handle` may be NULL; the options' events
+ * are not used. `*errors` becomes the number of errors, so 0 means that the stream passes.
+ *
+ * Returns AW_OK, whatever was found, or AW_ERR_NOMEM. */
+AW_API aw_status aw_lint(aw_str stream, const aw_options *options, aw_finding_handler handle,
+                         void *context, uint64_t *errors);
+
+/* One rule. Its texts are in static storage. A severity is given by its name, and is NULL where
+ * the rule raises nothing. */
+typedef struct aw_rule_info {
+    const char *id;
+    const char *meaning;
+    const char *advice; /* What the producer should do; may be NULL. */
+    const char *reading_severity;
+    const char *linting_severity;
+    const char *ag_ui_severity; /* When linting AG-UI. */
+} aw_rule_info;
+
+/* Fills `*info` with the rule at `index`. Returns false past the last. */
+AW_API bool aw_rule_at(size_t index, aw_rule_info *info);
+
+/* The JSON Schema that is installed as NAME.schema.json, such as "ag-ui" or "calls". The text is in
+ * static storage; it is absent if there is no schema of that name. */
+AW_API aw_str aw_builtin_schema(const char *name);
+
+AW_END_DECLS
+
+#endif

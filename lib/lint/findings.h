@@ -1,0 +1,48 @@
+/* Delivers findings: sums up the repeated ones, and holds back those that come before the first
+ * record, since their severity depends on what the stream turns out to be. */
+#ifndef AW_LINT_FINDINGS_H
+#define AW_LINT_FINDINGS_H
+
+#include "base/map.h"
+#include "event/queue.h"
+
+typedef struct aw_finding {
+    aw_rule rule;
+    aw_position where;
+    aw_diagnostic diagnostic;
+} aw_finding;
+
+/* Zeroed, apart from the queue, it is ready. */
+typedef struct aw_findings {
+    aw_queue *queue;
+    bool released;
+    bool bare_records; /* They come as plain JSON, and not over SSE. */
+    aw_finding *held;
+    size_t held_count;
+    size_t held_capacity;
+
+    aw_map tally_of_cause;
+    struct aw_tally *tallies; /* In order of first appearance. */
+    size_t tally_count;
+    size_t tally_capacity;
+    aw_arena texts;
+} aw_findings;
+
+/* Counts a finding if enough of its cause were shown already, and returns whether it did. */
+bool aw_findings_absorb(aw_findings *findings, uint64_t cause, aw_position where);
+
+void aw_findings_add(aw_findings *findings, aw_rule rule, uint64_t cause, aw_position where,
+                     const char *message);
+
+/* Delivers what was held, and holds nothing more. */
+void aw_findings_release(aw_findings *findings);
+
+/* Delivers everything. If the input `is_foreign`, its stray lines are not worth listing. */
+void aw_findings_finish(aw_findings *findings, bool is_foreign);
+
+void aw_findings_free(aw_findings *findings);
+
+/* Whether the rule is about input that is no record at all. */
+bool aw_rule_is_about_strays(aw_rule rule);
+
+#endif

@@ -1,0 +1,309 @@
+/* The validator judges each record. One that fails is then followed down its schema, to tell the
+ * faults that consumers forgive from those they refuse, and to point at each one's token. */
+#include "lint/shape.h"
+
+#include "schema/schema.h"
+#include "schema/spelling.h"
+#include "json/tape.h"
+
+#include <agentwire/lint.h>
+
+#include <stdio.h>
+
+enum { MOST_PROPERTIES = 64, LONGEST_PATH = 200, LONGEST_SAFE_INTEGER = 15 };
+
+/* A value, and the way to it from its record. */
+typedef struct place {
+    aw_token *value;
+    const struct place *parent;
+    aw_str key; /* Absent for an item of an array. */
+    size_t index;
+} place;
+
+void aw_shapes_load(aw_shapes *shapes, const char *dialect)
+{
+    aw_heap *heap = shapes->queue->heap;
+
+    shapes->evaluator = aw_evaluator_new(heap);
+    if (shapes->evaluator)
+        aw_schema_compile_on(heap, aw_builtin_schema(dialect), &shapes->schema, NULL);
+}
+
+void aw_shapes_free(aw_shapes *shapes)
+{
+    aw_evaluator_free(shapes->evaluator);
+    aw_schema_free(shapes->schema);
+    aw_buf_free(shapes->queue->heap, &shapes->scratch);
+}
+
+static aw_str text_of(aw_shapes *shapes, const aw_token *string)
+{
+    return aw_string_view(shapes->queue->heap, &shapes->scratch, string);
+}
+
+static bool passes(aw_shapes *shapes, const aw_node *node, aw_token *value)
+{
+    if (node == &aw_anything)
+        return true;
+    aw_token_run run = {value, (size_t)(aw_tape_after(value) - value), value->text - 1, 0};
+    aw_evaluator_start(shapes->evaluator, &(aw_schema){node, shapes->schema->program});
+    aw_evaluator_feed(shapes->evaluator, &run);
+    return aw_evaluator_verdict(shapes->evaluator) != AW_VERDICT_INVALID;
+}
+
+static aw_token *tag_of(const aw_node *node, aw_token *object)
+{
+    aw_token *found = NULL;
+
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key))
+        if (aw_tape_spells(key, node->tag->name))
+            found = key + 1;
+    return found;
+}
+
+/* What applies to the value: of a union, the branch that its tag names, or NULL if none. */
+static const aw_node *resolve(aw_shapes *shapes, const aw_node *node, aw_token *value)
+{
+    node = node->view[value->kind];
+    if (value->kind != AW_TOKEN_OBJECT || !node->tag)
+        return node;
+    const aw_token *tag = tag_of(node, value);
+    const aw_constant *known =
+        aw_tape_is(tag, AW_TOKEN_STRING)
+            ? aw_constants_find(node->tag->node->constants, AW_TOKEN_STRING, text_of(shapes, tag))
+            : NULL;
+    return known ? node->children[known->branch]->view[AW_TOKEN_OBJECT] : NULL;
+}
+
+/* Whether the node judges a container by its members alone. */
+static bool opens(const aw_node *node, const aw_token *value)
+{
+    return node != &aw_anything && aw_has_kind(node->plain, value->kind);
+}
+
+static void append_path(aw_heap *heap, aw_buf *path, const place *at)
+{
+    if (!at->parent)
+        return;
+    append_path(heap, path, at->parent);
+    if (at->key.data)
+        aw_buf_printf(heap, path, "%s%.*s", path->len ? "." : "", AW_QUOTED(at->key));
+    else
+        aw_buf_printf(heap, path, "[%zu]", at->index);
+}
+
+/* Reports at `token`, after the record's type and the path to `at`. `cause` and `detail` together
+ * tell this fault's repeats. */
+AW_PRINTF(7, 8)
+static void report(aw_shapes *shapes, aw_rule rule, const place *at, const aw_token *token,
+                   const void *cause, aw_str detail, const char *format, ...)
+{
+    aw_queue *queue = shapes->queue;
+    aw_str type =
+        aw_tape_text(queue->heap, &queue->arena, aw_tape_member(queue->frame->root, "type"));
+    aw_buf path = {0};
+    aw_buf text = {0};
+    va_list values;
+
+    va_start(values, format);
+    aw_buf_vprintf(queue->heap, &text, format, values);
+    va_end(values);
+    append_path(queue->heap, &path, at);
+    shapes->cause = aw_hash(queue->heap->seed + (uintptr_t)cause + rule, detail) | 1;
+    aw_report(queue, rule, token, "%.*s%s%s%s%s", AW_QUOTED(type), type.len && path.len ? " " : "",
+              aw_buf_cstring(&path), type.len || path.len ? ": " : "", aw_buf_cstring(&text));
+    shapes->cause = 0;
+    aw_buf_free(queue->heap, &path);
+    aw_buf_free(queue->heap, &text);
+}
+
+static void explain(aw_shapes *shapes, const aw_node *node, const place *at);
+
+static void explain_whole(aw_shapes *shapes, const aw_node *node, const place *at)
+{
+    if (passes(shapes, node, at->value) || shapes->queue->heap->failure)
+        return;
+    if (at->value->kind == AW_TOKEN_NULL &&
+        aw_value_get(node->source, "x-tolerates-null") != NULL) {
+        report(shapes, AW_RULE_TOLERATED_NULL, at, at->value, node, at->key,
+               "null stands for an absent field");
+        return;
+    }
+    const aw_violation *violations;
+    if (aw_evaluator_violations(shapes->evaluator, &violations))
+        report(shapes, AW_RULE_WRONG_VALUE, at, at->value, node, at->key, "%s",
+               violations->message.data);
+}
+
+static void explain_tag(aw_shapes *shapes, const aw_node *node, const place *at)
+{
+    aw_str name = node->tag->name;
+    aw_token *tag = tag_of(node, at->value);
+
+    if (!tag) {
+        report(shapes, AW_RULE_MISSING_FIELD, at, at->value, node, name, "\"%.*s\" is missing",
+               AW_QUOTED(name));
+    } else if (tag->kind != AW_TOKEN_STRING) {
+        report(shapes, AW_RULE_WRONG_VALUE, at, tag, node, name, "\"%.*s\" must be a string",
+               AW_QUOTED(name));
+    } else {
+        report(shapes, AW_RULE_UNKNOWN_VARIANT, at, tag, node, aw_token_raw(tag),
+               "the %.*s \"%.*s\" is not known", AW_QUOTED(name), AW_QUOTED(aw_token_raw(tag)));
+    }
+}
+
+/* The property that `key` may be a slip for, among those that are not `given`; or NULL. */
+static const aw_property *meant_by(const aw_object_rules *rules, aw_str key, aw_token *const *given)
+{
+    const aw_property *nearest = NULL;
+    unsigned least = AW_NOT_NEAR;
+
+    for (size_t i = 0; i < rules->count; i++) {
+        aw_str name = rules->properties[i].name;
+        unsigned edits = given[i]                       ? AW_NOT_NEAR
+                         : aw_names_resemble(key, name) ? 0
+                                                        : aw_misspelling(key, name);
+        if (edits < least) {
+            least = edits;
+            nearest = &rules->properties[i];
+        }
+    }
+    return nearest;
+}
+
+static void explain_stray_key(aw_shapes *shapes, const aw_object_rules *rules, const place *at,
+                              aw_token *key, aw_token **given)
+{
+    aw_str name = aw_token_raw(key);
+    const aw_property *meant = meant_by(rules, name, given);
+
+    if (meant && aw_property_is_in(rules, meant, rules->required)) {
+        report(shapes, AW_RULE_MISSPELT_FIELD, at, key, rules, name,
+               "there is no field \"%.*s\"; did you mean \"%.*s\"?", AW_QUOTED(name),
+               AW_QUOTED(meant->name));
+        *key = (aw_token){meant->name.data, (uint32_t)meant->name.len, 0, AW_TOKEN_KEY, false};
+        given[meant - rules->properties] = key + 1;
+    } else if (rules->additional && aw_node_is_false(rules->additional)) {
+        report(shapes, AW_RULE_UNKNOWN_FIELD, at, key, rules, name,
+               "there is no field \"%.*s\"%s%.*s%s", AW_QUOTED(name),
+               meant ? "; did you mean \"" : "", AW_QUOTED(meant ? meant->name : AW_NO_STR),
+               meant ? "\"?" : "");
+    }
+}
+
+/* An object that requires a variant of an unknown kind is dropped whole, and so not judged. */
+static bool explain_dropped(aw_shapes *shapes, const aw_object_rules *rules, const place *at,
+                            aw_token *const *given)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        const aw_property *property = &rules->properties[i];
+        if (!given[i] || !aw_property_is_in(rules, property, rules->required) ||
+            resolve(shapes, property->node, given[i]) ||
+            !aw_tape_is(tag_of(property->node->view[AW_TOKEN_OBJECT], given[i]), AW_TOKEN_STRING))
+            continue;
+        explain(shapes, property->node, &(place){given[i], at, property->name, 0});
+        return true;
+    }
+    return false;
+}
+
+static void explain_object(aw_shapes *shapes, const aw_object_rules *rules, const place *at)
+{
+    aw_token *given[MOST_PROPERTIES] = {0}; /* Of a repeated key, the last value. */
+
+    for (aw_token *key = aw_tape_first_key(at->value); key; key = aw_tape_next_key(key)) {
+        const aw_property *property = aw_property_find(rules, text_of(shapes, key));
+        if (property)
+            given[property - rules->properties] = key + 1;
+    }
+    if (explain_dropped(shapes, rules, at, given))
+        return;
+    for (aw_token *key = aw_tape_first_key(at->value); key; key = aw_tape_next_key(key)) {
+        if (!aw_property_find(rules, text_of(shapes, key)))
+            explain_stray_key(shapes, rules, at, key, given);
+        const aw_property *property = aw_property_find(rules, text_of(shapes, key));
+        if (property && given[property - rules->properties] == key + 1)
+            explain(shapes, property->node, &(place){key + 1, at, property->name, 0});
+    }
+    for (size_t i = 0; i < rules->count; i++) {
+        const aw_property *property = &rules->properties[i];
+        if (!given[i] && aw_property_is_in(rules, property, rules->required))
+            report(shapes, AW_RULE_MISSING_FIELD, at, at->value, rules, property->name,
+                   "\"%.*s\" is missing", AW_QUOTED(property->name));
+    }
+}
+
+static void explain(aw_shapes *shapes, const aw_node *node, const place *at)
+{
+    const aw_node *applies = resolve(shapes, node, at->value);
+    aw_token *item = aw_tape_first_item(at->value);
+
+    if (!applies) {
+        explain_tag(shapes, node->view[AW_TOKEN_OBJECT], at);
+    } else if (at->value->kind == AW_TOKEN_OBJECT && opens(applies, at->value)) {
+        explain_object(shapes, applies->object, at);
+    } else if (item && opens(applies, at->value) && applies->array->rest) {
+        for (size_t index = 0; item; item = aw_tape_next_item(item))
+            explain(shapes, applies->array->rest, &(place){item, at, AW_NO_STR, index++});
+    } else if (!aw_has_kind(applies->outright, at->value->kind) || at->value->flags) {
+        explain_whole(shapes, node, at);
+    }
+}
+
+void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame)
+{
+    aw_queue *queue = shapes->queue;
+    /* A record of no known type is the dialect's to report. */
+    const aw_node *definition =
+        shapes->schema ? resolve(shapes, shapes->schema->root, frame->root) : NULL;
+    uint64_t fault_count = queue->fault_count;
+
+    /* The validator takes no repeated key, and faults tend to come in runs. */
+    if (!definition || (!shapes->last_failed && !(frame->token_flags & AW_TOKEN_REPEATED) &&
+                        passes(shapes, definition, frame->root)))
+        return;
+    explain(shapes, definition, &(place){frame->root, NULL, AW_NO_STR, 0});
+    shapes->last_failed = queue->fault_count != fault_count;
+}
+
+/* Whether every integer with as many digits as `number` would pass as well. */
+static bool any_digits_pass(aw_shapes *shapes, const aw_node *node, const aw_token *number)
+{
+    static const char bounds[][LONGEST_SAFE_INTEGER + 1 + AW_PAD] = {" 100000000000000",
+                                                                     " 999999999999999", " 0"};
+
+    if (number->flags || number->text[0] == '-' || number->len > LONGEST_SAFE_INTEGER ||
+        node->constants || node->child_count || (node->numbers && node->numbers->step != 1))
+        return false;
+    aw_token least = {bounds[number->len == 1 ? 2 : 0] + 1, number->len, 0, AW_TOKEN_NUMBER, false};
+    aw_token most = {bounds[1] + 1, number->len, 0, AW_TOKEN_NUMBER, false};
+    return passes(shapes, node, &least) && passes(shapes, node, &most);
+}
+
+static bool pin(aw_shapes *shapes, const aw_node *node, aw_token *value, const aw_token *payload)
+{
+    bool possible = true;
+
+    node = node ? resolve(shapes, node, value) : &aw_anything;
+    if (!node || node == &aw_anything)
+        return node != NULL;
+    if (!aw_token_opens(value)) {
+        if (value->kind == AW_TOKEN_NUMBER && !value->used && any_digits_pass(shapes, node, value))
+            value->flags |= AW_TOKEN_KEEPS_LENGTH;
+        else
+            value->used = true;
+        return value != payload;
+    }
+    for (aw_token *item = aw_tape_first_item(value); item; item = aw_tape_next_item(item))
+        possible &= pin(shapes, node->array->rest, item, payload);
+    for (aw_token *key = aw_tape_first_key(value); key; key = aw_tape_next_key(key)) {
+        const aw_property *property = aw_property_find(node->object, text_of(shapes, key));
+        possible &= !property || pin(shapes, property->node, key + 1, payload);
+    }
+    return possible && opens(node, value);
+}
+
+bool aw_shapes_pin(aw_shapes *shapes, aw_token *record, const aw_token *payload)
+{
+    return !shapes->schema || pin(shapes, shapes->schema->root, record, payload);
+}

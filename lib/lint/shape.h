@@ -1,0 +1,29 @@
+/* Checks records against the schema of their dialect. */
+#ifndef AW_LINT_SHAPE_H
+#define AW_LINT_SHAPE_H
+
+#include "event/queue.h"
+#include "schema/evaluator.h"
+
+/* Zeroed, apart from the queue, it passes every record. */
+typedef struct aw_shapes {
+    aw_queue *queue;
+    aw_schema *schema;
+    aw_evaluator *evaluator;
+    aw_buf scratch;
+    bool last_failed;
+    /* While a finding is raised: what it shares with its repeats. Otherwise 0. */
+    uint64_t cause;
+} aw_shapes;
+
+void aw_shapes_load(aw_shapes *shapes, const char *dialect);
+void aw_shapes_free(aw_shapes *shapes);
+
+/* Reports every fault. A misspelt key is put right on the tape, so that it is the only one. */
+void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame);
+
+/* Marks the values of a faultless record that the schema constrains, so that a stencil of it fits
+ * only records that are faultless too. Returns false if there can be no such stencil. */
+bool aw_shapes_pin(aw_shapes *shapes, aw_token *record, const aw_token *payload);
+
+#endif
