@@ -1,0 +1,155 @@
+"""agentwire calls and result, and the README's example."""
+
+import gzip
+import os
+import select
+import subprocess
+import unittest
+
+from harness import AGENTWIRE, BUILD, EXAMPLES, Case, agui_call, agui_run, json_lines, run, sse
+
+SCHEMA = EXAMPLES / "triage.schema.json"
+GOOD = '{"category":"bug","priority":1,"summary":"x"}'
+BAD = '{"category":"refund","priority":9,"summary":"x"}'
+
+
+def submit(call_id, text):
+    return agui_call(call_id, "submit_result", text)
+
+
+class Calls(Case):
+    def test_prints_a_line_a_call(self):
+        done = run("calls", "--tools", EXAMPLES / "tools.json", EXAMPLES / "triage.sse")
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+        self.assertEqual(
+            done.stdout,
+            b'{"index":0,"id":"c2","name":"submit_result","status":"valid","arguments":'
+            b'{"category":"billing","priority":2,"summary":"Charged twice for one order"},'
+            b'"output":"Saved.","is_error":false}\n',
+        )
+
+    def test_keeps_numbers_and_strings_as_written(self):
+        text = '{ "n": 9007199254740993, "x": 1.50, "s": "a \\u00e9" }'
+        done = run("calls", stdin=sse(agui_run(*agui_call("a", "f", text))))
+        self.assertIn(b'{"n":9007199254740993,"x":1.50,"s":"a \\u00e9"}', done.stdout)
+
+    def test_an_invalid_call_has_errors_and_fails(self):
+        stream = sse(agui_run(*submit("a", BAD)))
+        done = run("calls", "--tools", EXAMPLES / "tools.json", stdin=stream)
+        (call,) = json_lines(done.stdout)
+        self.assertEqual((done.returncode, call["status"]), (1, "invalid"))
+        places = [error["instanceLocation"] for error in call["errors"]]
+        self.assertEqual(places, ["/category", "/priority"])
+        self.assertRegex(done.stderr, rb"^<stdin>:7:7: error: .*refund.* \[call/invalid\]\n")
+
+    def test_lines_come_in_order_of_first_appearance(self):
+        calls = [agui_call(str(i), "f", "{}", result="ok") for i in range(9)]
+        events = [e for call in calls for e in call[:-1]] + [c[-1] for c in reversed(calls[1:])]
+        done = run("calls", stdin=sse(agui_run(*events)))
+        self.assertEqual([call["index"] for call in json_lines(done.stdout)], list(range(9)))
+
+    def test_selects_a_tool_and_names_the_file(self):
+        events = agui_call("a", "f", "{") + agui_call("b", "g", "{}")
+        path = self.write("run.sse", sse(agui_run(*events)))
+        done = run("calls", "--tool", "g", path, path)
+        found = [(call["index"], call["file"]) for call in json_lines(done.stdout)]
+        self.assertEqual((done.returncode, found), (0, [(1, str(path))] * 2))
+
+    def test_eager_prints_while_the_stream_is_open(self):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen([AGENTWIRE, "calls", "--eager"], **pipes) as child:
+            child.stdin.write(sse(agui_run(*agui_call("a", "f", "[]"))[:-1]).encode())
+            child.stdin.flush()
+            self.assertTrue(select.select([child.stdout], [], [], 60)[0])
+            self.assertIn(b'"arguments":[]', child.stdout.readline())
+
+    def test_input_that_is_no_stream_is_named(self):
+        text = sse(agui_run())
+        for data, cause in [
+            (text.encode("utf-16"), b"UTF-16"),
+            (text.encode("utf-16-le"), b"UTF-16"),
+            (gzip.compress(text.encode()), b"gzip"),
+            (b"\0\0\0\x0d*\x0b", b"protobuf"),
+            (b'HTTP/1.1 401 Unauthorized\r\n\r\n{"error":{"message":"bad key"}}', b"bad key"),
+        ]:
+            done = run("calls", stdin=data)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(cause, done.stderr)
+
+    def test_trouble_is_status_2(self):
+        for words, hint in [
+            (["calls", self.folder / "missing"], b"No such file"),
+            (["calls", "--tols", "x"], b"did you mean --tools"),
+            (["calls", "--from", "agui"], b"ag-ui"),
+            (["calls", "--max-depth", "0"], b"out of range"),
+            (["cals"], b'did you mean "calls"'),
+        ]:
+            done = run(*words)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(hint, done.stderr)
+
+    def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(self):
+        reading, closed = os.pipe()
+        os.close(reading)
+        full = os.open("/dev/full", os.O_WRONLY)
+        for target, status, loud in [(closed, 0, False), (full, 2, True)]:
+            command = [AGENTWIRE, "calls", EXAMPLES / "triage.sse"]
+            done = subprocess.run(command, stdout=target, stderr=subprocess.PIPE, check=False)
+            os.close(target)
+            self.assertEqual((done.returncode, bool(done.stderr)), (status, loud))
+
+
+class Result(Case):
+    def result(self, stream, *options):
+        done = run("result", "--schema", SCHEMA, "--tool", "submit_result", *options, stdin=stream)
+        return done.returncode, done.stdout.decode()
+
+    def test_the_latest_call_decides(self):
+        self.assertEqual(
+            self.result(sse(agui_run(*submit("a", BAD), *submit("b", GOOD)))), (0, GOOD + "\n")
+        )
+        worsened = sse(agui_run(*submit("a", GOOD), *submit("b", BAD)))
+        self.assertEqual(self.result(worsened), (1, ""))
+        self.assertEqual(self.result(worsened, "--last-valid"), (0, GOOD + "\n"))
+
+    def test_each_failure_has_its_status(self):
+        events = agui_run(*submit("a", GOOD))
+        self.assertEqual(self.result(sse(agui_run())), (3, ""))
+        self.assertEqual(self.result(sse(events[:-1])), (4, ""))
+        self.assertEqual(
+            self.result(sse([*events, {"type": "RUN_ERROR", "message": "x"}])), (1, "")
+        )
+        self.assertEqual(self.result("plain text\n"), (1, ""))
+
+    def test_a_lost_record_may_have_been_a_later_call(self):
+        events = agui_run(*submit("a", GOOD))
+        self.assertEqual(
+            self.result(sse(events[:-1]) + 'data: {"ty\n\n' + sse(events[-1:])), (1, "")
+        )
+
+    def test_feedback_names_each_fault(self):
+        status, text = self.result(sse(agui_run(*submit("a", BAD))), "--feedback")
+        self.assertEqual(status, 1)
+        for part in ["submit_result", "/category", '"billing"', "/priority"]:
+            self.assertIn(part, text)
+
+    def test_without_a_tool_the_last_message_is_the_answer(self):
+        texts = [("m", "Let me see."), ("n", GOOD[:9]), ("n", GOOD[9:])]
+        chunks = [{"type": "TEXT_MESSAGE_CHUNK", "messageId": i, "delta": d} for i, d in texts]
+        done = run("result", "--schema", SCHEMA, stdin=sse(agui_run(*chunks)))
+        self.assertEqual((done.returncode, done.stdout.decode()), (0, GOOD + "\n"))
+
+    def test_an_answer_without_a_schema_is_refused(self):
+        done = run("result", "--tool", "submit_result", EXAMPLES / "triage.sse")
+        self.assertEqual((done.returncode, done.stdout), (2, b""))
+
+    def test_the_example_prints_typed_values(self):
+        stream = (EXAMPLES / "triage-retry.sse").read_bytes()
+        done = run(SCHEMA, program=BUILD / "triage", stdin=stream)
+        expected = b"category: billing\npriority: 2\nsummary: Charged twice for one order\n"
+        self.assertEqual((done.returncode, done.stdout), (0, expected))
+        self.assertEqual(run(SCHEMA, program=BUILD / "triage", stdin=stream[:-40]).returncode, 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
