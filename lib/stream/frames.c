@@ -80,6 +80,13 @@ static bool advance_cursor(aw_reader *reader, const aw_frame *frame, aw_frame_ro
                              role == AW_ROLE_SEQUENCED);
 }
 
+/* Among JSON lines it stands alone on its line. */
+static bool is_done(const aw_frame *frame)
+{
+    return frame->kind == AW_FRAME_DONE ||
+           (frame->kind == AW_FRAME_NOISE && aw_str_is(frame->record.text, "[DONE]"));
+}
+
 static void route(aw_reader *reader, const aw_frame *frame)
 {
     bool is_object = aw_tape_is(frame->root, AW_TOKEN_OBJECT);
@@ -106,7 +113,7 @@ static void route(aw_reader *reader, const aw_frame *frame)
         return;
     }
     aw_stencils_drop(&reader->stencils);
-    if (dialect && dialect->decode_done && frame->kind == AW_FRAME_DONE) {
+    if (dialect && dialect->decode_done && is_done(frame)) {
         announce_record(reader, frame);
         dialect->decode_done(reader->decoder);
     } else if (frame->record.text.data) {

@@ -36,6 +36,8 @@ typedef struct aw_entry {
     bool waits_for_end;
     bool starts_turn;
     bool answered;
+    bool unannounced;   /* It only keeps the place of a call. */
+    bool in_doubt;      /* A call that was closed with no text, which a snapshot may yet supply. */
     uint64_t forgotten; /* Bytes of a message that came before its `text`. */
     size_t sent;        /* Bytes of `text`. */
     aw_brace_watch watch;
@@ -56,6 +58,7 @@ typedef enum aw_response_state {
 typedef struct aw_copier {
     aw_buf held; /* A record before which [DONE] may turn out to belong. */
     uint64_t last_offset;
+    bool at_done;
     bool lacks_done;
     bool done_is_due;
     bool ends_inside_record;
@@ -78,6 +81,7 @@ struct aw_writer {
     aw_buf doom; /* Why the response must fail, if it must. */
     bool has_unclosed_call;
     bool turn_is_over;
+    bool has_doubts;
     aw_map steps;
 
     aw_map known; /* The open messages, and the calls that are not done. */

@@ -42,7 +42,8 @@ static void take_record(aw_writer *writer, const aw_event *event)
     copier->last_offset = event->position.offset;
     copier->lacks_done = writer->dialect->ends_with_done && record->framing != AW_FRAMING_SSE &&
                          writer->encoder->framing == AW_FRAMING_SSE;
-    if (aw_str_is(record->text, "[DONE]")) {
+    copier->at_done = aw_str_is(aw_str_trim(record->text), "[DONE]");
+    if (copier->at_done) {
         copier->lacks_done = copier->done_is_due = false;
         aw_encoder_done(writer->encoder);
     } else if (copier->lacks_done) {
@@ -88,28 +89,48 @@ static void take_diagnostic(aw_writer *writer, const aw_diagnostic *diagnostic)
         return;
     release_held(writer);
     aw_writer_lose(writer, AW_LOSS_RECORD);
-    aw_encoder_frame(writer->encoder, &(aw_record){.text = AW_STR("{unreadable record}")});
+    aw_encoder_frame(writer->encoder, &(aw_record){.text = AW_STR("{\"unreadable record\"}")});
+}
+
+static void take_run_end(aw_writer *writer, const aw_event *event)
+{
+    aw_copier *copier = &writer->copier;
+    const aw_run *run = event->run;
+
+    copier->done_is_due = copier->lacks_done && run->finish != AW_FINISH_TRUNCATED;
+    if (run->reason.data)
+        return;
+    if (run->finish == AW_FINISH_FAILED && event->position.offset != copier->last_offset)
+        write_error(writer, run->error);
+    /* JSON lines go without [DONE], unless nothing else ends the response. */
+    if (run->finish == AW_FINISH_STOP && copier->at_done &&
+        writer->encoder->framing != AW_FRAMING_SSE)
+        aw_encoder_frame(writer->encoder, &(aw_record){.text = AW_STR("[DONE]")});
 }
 
 void aw_writer_copy(aw_writer *writer, const aw_event *event)
 {
-    aw_copier *copier = &writer->copier;
-
-    if (event->kind == AW_EVENT_RECORD) {
+    switch (event->kind) {
+    case AW_EVENT_RECORD:
         take_record(writer, event);
-    } else if (event->kind == AW_EVENT_DIAGNOSTIC) {
+        break;
+    case AW_EVENT_DIAGNOSTIC:
         take_diagnostic(writer, event->diagnostic);
-    } else if (event->kind == AW_EVENT_RUN_END) {
-        aw_finish finish = event->run->finish;
-        copier->done_is_due = copier->lacks_done && finish != AW_FINISH_TRUNCATED;
-        if (finish == AW_FINISH_FAILED && !event->run->reason.data &&
-            event->position.offset != copier->last_offset)
-            write_error(writer, event->run->error);
-    } else if (event->kind == AW_EVENT_RUN_START) {
+        break;
+    case AW_EVENT_RUN_START:
         settle_done(writer);
         release_held(writer);
-    } else if (event->kind == AW_EVENT_TEXT || event->kind == AW_EVENT_REASONING) {
+        break;
+    case AW_EVENT_RUN_END:
+        take_run_end(writer, event);
+        break;
+    case AW_EVENT_TEXT:
+    case AW_EVENT_REASONING:
+    case AW_EVENT_CALL_DELTA:
         release_held(writer);
+        break;
+    default:
+        break;
     }
 }
 

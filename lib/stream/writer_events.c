@@ -1,6 +1,23 @@
 /* What each of a reader's events means to a writer. */
 #include "stream/writer.h"
 
+/* The next turn begins, so the calls that had no text stand as they are. */
+static void settle_doubts(aw_writer *writer)
+{
+    if (!writer->has_doubts || !writer->turn_is_over)
+        return;
+    writer->has_doubts = false;
+    for (aw_entry *entry = writer->first_known, *later; entry; entry = later) {
+        later = entry->later;
+        if (!entry->in_doubt)
+            continue;
+        entry->in_doubt = false;
+        aw_line_end(writer, entry, AW_END_WHOLE);
+        if (entry->answered)
+            aw_entry_forget(writer, entry);
+    }
+}
+
 /* Messages */
 
 static bool has_role(const aw_writer *writer, aw_str role)
@@ -36,6 +53,7 @@ aw_entry *aw_writer_add_message(aw_writer *writer, const aw_message *message)
     if (entry)
         return entry;
     aw_writer_need_run(writer);
+    settle_doubts(writer);
     entry = aw_entry_add(writer, kind, AW_MESSAGE_KEY(message->index));
     if (!entry)
         return NULL;
@@ -62,7 +80,7 @@ static void take_delta(aw_writer *writer, aw_entry *entry, const aw_event *event
 
 static void end_and_forget(aw_writer *writer, aw_entry *entry)
 {
-    if (!entry)
+    if (!entry || entry->in_doubt)
         return;
     aw_line_end(writer, entry, AW_END_CUT);
     aw_entry_forget(writer, entry);
@@ -70,12 +88,14 @@ static void end_and_forget(aw_writer *writer, aw_entry *entry)
 
 /* Calls */
 
-static aw_entry *add_blank_call(aw_writer *writer, uint64_t index)
+static aw_entry *add_blank_call(aw_writer *writer, uint64_t index, bool unannounced)
 {
     aw_entry *entry = aw_entry_add(writer, AW_PIECE_CALL, AW_CALL_KEY(index));
 
-    if (entry)
+    if (entry) {
+        entry->unannounced = unannounced;
         aw_line_join(writer, entry);
+    }
     return entry;
 }
 
@@ -86,12 +106,13 @@ aw_entry *aw_writer_add_call(aw_writer *writer, uint64_t index)
     if (entry)
         return entry;
     aw_writer_need_run(writer);
+    settle_doubts(writer);
     /* A call is announced once it has a name. Those that still lack one keep their places. */
     while (writer->call_count < index && !writer->heap.failure)
-        add_blank_call(writer, writer->call_count++);
+        add_blank_call(writer, writer->call_count++, true);
     if (writer->call_count == index)
         writer->call_count++;
-    return add_blank_call(writer, index);
+    return add_blank_call(writer, index, false);
 }
 
 static aw_entry *entry_of(aw_writer *writer, const aw_call *call)
@@ -115,6 +136,7 @@ static aw_entry *start_call(aw_writer *writer, const aw_call *call)
 
     if (!entry)
         return NULL;
+    entry->unannounced = entry->in_doubt = false;
     if (aw_call_has(call, AW_CALL_SERVER)) {
         aw_line_drop(writer, entry, AW_LOSS_SERVER_CALL);
         return entry;
@@ -149,7 +171,11 @@ static void end_call(aw_writer *writer, aw_entry *entry, const aw_call *call)
     /* The deltas may not have been asked for. */
     if (text.data && !aw_str_equal(text, aw_buf_view(&entry->piece.text)))
         aw_line_edit(writer, entry, 0, text);
-    aw_line_end(writer, entry, end_of(call));
+    entry->in_doubt =
+        end_of(call) == AW_END_WHOLE && !entry->piece.text.len && !(writer->traits & AW_OVERLAPS);
+    writer->has_doubts |= entry->in_doubt;
+    if (!entry->in_doubt)
+        aw_line_end(writer, entry, end_of(call));
 }
 
 static void correct_call(aw_writer *writer, aw_entry *entry, const aw_call *call)

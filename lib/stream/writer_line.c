@@ -139,6 +139,7 @@ void aw_line_append(aw_writer *writer, aw_entry *entry, aw_str text)
  * again. */
 static void start_again(aw_writer *writer, aw_entry *entry, size_t keep)
 {
+    uint64_t forgotten = entry->forgotten;
     aw_buf kept = {0};
 
     aw_writer_lose(writer, AW_LOSS_REWRITE);
@@ -151,6 +152,7 @@ static void start_again(aw_writer *writer, aw_entry *entry, size_t keep)
     }
     aw_buf_free(&writer->heap, &entry->piece.text);
     entry->piece.text = kept;
+    entry->forgotten = forgotten;
     entry->waits_for_end = true;
 }
 
@@ -223,8 +225,11 @@ void aw_line_end(aw_writer *writer, aw_entry *entry, aw_piece_end end)
 void aw_line_clear(aw_writer *writer)
 {
     while (writer->first_known && !writer->heap.failure) {
-        aw_line_end(writer, writer->first_known, AW_END_CUT);
-        aw_entry_forget(writer, writer->first_known);
+        aw_entry *entry = writer->first_known;
+        if (entry->unannounced)
+            aw_line_drop(writer, entry, AW_LOSS_CALL);
+        aw_line_end(writer, entry, entry->in_doubt ? AW_END_WHOLE : AW_END_CUT);
+        aw_entry_forget(writer, entry);
     }
 }
 

@@ -229,6 +229,7 @@ static void end_stream(aw_encoder *encoder, bool truncated)
 {
     niminal_encoder *n = (niminal_encoder *)encoder;
 
+    need_run(n);
     if (truncated || !n->session_id.len)
         return;
     aw_json_bool(begin(n, "session_end"), "success", !n->failed);

@@ -51,7 +51,8 @@ AW_API void aw_writer_set_memory_limit(aw_writer *writer, size_t limit);
     (AW_WANT_ALL & ~(AW_WANT_FIELDS | AW_WANT(AW_EVENT_CALL_VIOLATION) | AW_WANT(AW_EVENT_RECORD)))
 #define AW_WANT_COPIED                                                                       \
     (AW_WANT(AW_EVENT_RECORD) | AW_WANT(AW_EVENT_DIAGNOSTIC) | AW_WANT(AW_EVENT_RUN_START) | \
-     AW_WANT(AW_EVENT_RUN_END) | AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING))
+     AW_WANT(AW_EVENT_RUN_END) | AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING) |      \
+     AW_WANT(AW_EVENT_CALL_DELTA))
 
 /* Takes a reader's next event. A producer may also fill one in itself, if it needs no `call`. */
 AW_API void aw_writer_write(aw_writer *writer, const aw_event *event);

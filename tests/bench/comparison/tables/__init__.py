@@ -1,9 +1,10 @@
 """A module for each subject. To add one, give it a TABLES list and name that below."""
 
-from . import reader, replay, validator
+from . import convert, reader, replay, validator
 
 TABLES = [
     *reader.TABLES,
     *validator.TABLES,
+    *convert.TABLES,
     *replay.TABLES,
 ]

@@ -1,0 +1,161 @@
+// The official AG-UI, OpenAI and Anthropic clients, reading what convert writes.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { agentwire, sourcePath } from "./support.mjs";
+
+const { HttpAgent } = await import("@ag-ui/client");
+const { default: OpenAI } = await import("openai");
+const { default: Anthropic } = await import("@anthropic-ai/sdk");
+
+const command = (args, input) => spawnSync(agentwire, args, { input, encoding: "utf8" }).stdout;
+const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+// No client reaches the network: each is given a fetch that answers with the stream.
+const answering = (body) => ({
+  url: "http://localhost",
+  baseURL: "http://localhost",
+  apiKey: "none",
+  maxRetries: 0,
+  fetch: async () => new Response(body, { headers: { "content-type": "text/event-stream" } }),
+});
+const request = { model: "m", max_tokens: 99, messages: [{ role: "user", content: "Hi" }] };
+
+const summary = (messages, key) => ({
+  text: messages.map((message) => message.content ?? "").join(""),
+  calls: messages
+    .flatMap((message) => message[key] ?? [])
+    .map((call) => [call.function.name, JSON.parse(call.function.arguments)]),
+});
+
+// Each gives the text and the calls that its client would hand on, or throws.
+const clients = {
+  async "ag-ui"(stream) {
+    let failure;
+    const { newMessages } = await new HttpAgent(answering(stream)).runAgent(undefined, {
+      onRunErrorEvent: ({ event }) => void (failure = event.message),
+    });
+    if (failure) throw new Error(failure);
+    return summary(newMessages.filter(({ role }) => role === "assistant"), "toolCalls");
+  },
+
+  async "openai-chat"(stream) {
+    const messages = [];
+    for (const response of stream.split(/(?<=data: \[DONE\]\n\n)/)) {
+      const reply = new OpenAI(answering(response)).chat.completions.stream(request);
+      messages.push((await reply.finalChatCompletion()).choices[0].message);
+    }
+    return summary(messages, "tool_calls");
+  },
+
+  async anthropic(stream) {
+    const blocks = [];
+    for (const response of stream.split(/(?=event: message_start\n)/)) {
+      const reply = new Anthropic(answering(response)).messages.stream(request);
+      blocks.push(...(await reply.finalMessage()).content);
+    }
+    return {
+      text: blocks.map((block) => block.text ?? "").join(""),
+      calls: blocks.filter(({ type }) => type === "tool_use").map((b) => [b.name, b.input]),
+    };
+  },
+};
+
+const session = (...records) =>
+  lines([
+    { type: "session_start", version: 1 },
+    { type: "run_start" },
+    ...records,
+    { type: "run_end" },
+    { type: "session_end", success: true },
+  ]);
+const turn = (n) => [
+  { type: "step_start", step: n },
+  { type: "thinking_delta", delta: "Hm." },
+  { type: "message", role: "assistant", content: `Turn ${n}.` },
+  { type: "tool_call", tool_id: "same", tool_name: "count", input: { n } },
+  { type: "tool_result", tool_id: "same", output: "ok", is_error: false },
+  { type: "step_end", usage: { input_tokens: 3, output_tokens: 2 } },
+];
+
+const chunk = (delta, finish_reason = null) => ({
+  id: "chat-1",
+  choices: [{ index: 0, delta, finish_reason }],
+});
+const entry = (index, text, name) =>
+  chunk({
+    tool_calls: [
+      { index, ...(name && { id: name, type: "function" }), function: { name, arguments: text } },
+    ],
+  });
+
+const sound = {
+  "turns that reuse an id": [
+    session(...turn(0), ...turn(1)),
+    { text: "Turn 0.Turn 1.", calls: [["count", { n: 0 }], ["count", { n: 1 }]] },
+  ],
+  "interleaved calls, split inside a character": [
+    lines([
+      chunk({ role: "assistant", content: "Grüß " }),
+      entry(0, '{"face":"\ud83d', "f"),
+      entry(1, '{"brace":"}', "g"),
+      entry(2, "", "h"),
+      chunk({ content: "dich" }),
+      entry(1, '"}'),
+      entry(0, '\ude00"}'),
+      chunk({}, "tool_calls"),
+    ]),
+    { text: "Grüß dich", calls: [["f", { face: "😀" }], ["g", { brace: "}" }], ["h", {}]] },
+  ],
+  "a call with no id": [
+    lines([{ message: { tool_calls: [{ function: { name: "f", arguments: {} } }] }, done: true }]),
+    { text: "", calls: [["f", {}]] },
+  ],
+  "the example": [readFileSync(sourcePath("docs/examples/triage-retry.sse"), "utf8")],
+};
+
+const broken = {
+  "a call cut by a limit": lines([entry(0, '{"a":1,"b":"x', "f"), chunk({}, "length")]),
+  "a call cut before its text": lines([entry(0, "", "f"), chunk({}, "length")]),
+  "a malformed call": lines([entry(0, '{"a":1,}', "f"), chunk({}, "tool_calls")]),
+  "a call that was never closed": lines([entry(0, '{"a":1}', "f")]),
+  "a call that lost a record":
+    lines([entry(0, '{"a":1', "f")]) +
+    '{"choices":[{"delta"?\n' +
+    lines([entry(0, "}"), chunk({}, "tool_calls")]),
+  "a failed run": lines([chunk({ content: "Hi" }), { error: { message: "no credit" } }]),
+};
+
+function asWeReadIt(stream) {
+  const calls = command(["calls"], stream).trim().split("\n").map((line) => JSON.parse(line));
+  return {
+    text: command(["text"], stream).replaceAll("\n", ""),
+    calls: calls.map((call) => [call.name, call.arguments]),
+  };
+}
+
+// A stream in the target's own dialect would only be copied, so it goes by way of another.
+const detours = { "ag-ui": ["RUN_STARTED", "niminal"], "openai-chat": ['"choices"', "ag-ui"] };
+
+function convert(target, stream) {
+  const [mark, other] = detours[target] ?? [];
+  const input = mark && stream.includes(mark) ? convert(other, stream) : stream;
+  return command(["convert", "--to", target], input);
+}
+
+for (const [target, read] of Object.entries(clients)) {
+  for (const [name, [stream, expected]] of Object.entries(sound)) {
+    test(`${target} reads ${name}`, async () => {
+      assert.deepEqual(await read(convert(target, stream)), expected ?? asWeReadIt(stream));
+    });
+  }
+  for (const [name, stream] of Object.entries(broken)) {
+    test(`${target} hands on nothing from ${name}`, async () => {
+      const output = convert(target, stream);
+      assert.match(output, /^(data|event): /);
+      await assert.rejects(read(output));
+    });
+  }
+}
