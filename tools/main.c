@@ -15,11 +15,13 @@ extern const command replay_command;
 extern const command result_command;
 extern const command text_command;
 extern const command events_command;
+extern const command state_command;
 extern const command validate_command;
 
 const command *const commands[] = {
-    &calls_command, &result_command,  &text_command,   &events_command, &validate_command,
-    &lint_command,  &convert_command, &record_command, &replay_command, NULL,
+    &calls_command,  &result_command,   &text_command, &events_command,
+    &state_command,  &validate_command, &lint_command, &convert_command,
+    &record_command, &replay_command,   NULL,
 };
 
 static const command *find_command(const char *name)

@@ -5,6 +5,7 @@
 #include <agentwire/answer.h>
 #include <agentwire/base.h>
 #include <agentwire/call.h>
+#include <agentwire/conversation.h>
 #include <agentwire/event.h>
 #include <agentwire/json_writer.h>
 #include <agentwire/lint.h>

@@ -1,0 +1,135 @@
+/* tests/interop/state.test.mjs compares the folding of AG-UI with the official client's. */
+#include "support/stream_trace.h"
+
+static const char ag_ui[] =
+    "{'type':'RUN_STARTED','threadId':'t','runId':'r'}\n"
+    "{'type':'TEXT_MESSAGE_CHUNK','messageId':'m','delta':'Hi','metadata':{'a':1}}\n"
+    "{'type':'TEXT_MESSAGE_CHUNK','metadata':{'b':2}}\n"
+    "{'type':'TOOL_CALL_CHUNK','toolCallId':'c','toolCallName':'f','parentMessageId':'m',"
+    "'delta':'{}'}\n"
+    "{'type':'ACTIVITY_SNAPSHOT','messageId':'a','activityType':'plan','content':{}}\n"
+    "{'type':'ACTIVITY_DELTA','messageId':'a','activityType':'plan','patch':[{'op':'remove',"
+    "'path':'/x'}]}\n"
+    "{'type':'TOOL_CALL_RESULT','messageId':'r','toolCallId':'c','content':[{'type':'text',"
+    "'text':'ok'}]}\n"
+    "{'type':'STATE_DELTA','delta':[{'op':'add','path':'/n/-','value':2.0}]}\n"
+    "{'type':'STATE_DELTA','delta':[{'op':'remove','path':'/n'},{'op':'remove','path':'/n'}]}\n"
+    "{'type':'RUN_FINISHED','threadId':'t','runId':'r'}\n";
+
+static const char snapshot[] =
+    "{'type':'RUN_STARTED','threadId':'t','runId':'r'}\n"
+    "{'type':'MESSAGES_SNAPSHOT','messages':[{'id':'m','role':'assistant','toolCalls':[{'id':'c',"
+    "'type':'function','function':{'name':'f','arguments':''}}]},{'id':'v','role':'user',"
+    "'content':'x'},{'id':'r','role':'tool','toolCallId':'c','content':'ok'}]}\n";
+
+static const char ollama[] =
+    "{'model':'m','message':{'role':'assistant','content':'','thinking':'Hm'},'done':false}\n"
+    "{'model':'m','message':{'role':'assistant','content':'Hi'},'done':false}\n"
+    "{'model':'m','message':{'role':'assistant','content':'','tool_calls':[{'function':"
+    "{'name':'f','arguments':{}}}]},'done':true,'done_reason':'stop'}\n";
+
+#define ASKED "{'id':'u','role':'user','content':'Go'}"
+#define CALLS(id, arguments)                                                                       \
+    "'toolCalls':[{'id':'" id "','type':'function','function':{'name':'f','arguments':'" arguments \
+    "'}}]"
+#define ACTIVITY "{'id':'a','role':'activity','activityType':'plan','content':{}}"
+#define FAULTS                                              \
+    "operation 0, remove at '/x': there is no such value\n" \
+    "operation 1, remove at '/n': there is no such value\n"
+
+static const struct {
+    const char *stream;
+    aw_folding folding;
+    const char *expected;
+} cases[] = {
+    {ag_ui, AW_FOLD_ALL,
+     FAULTS "[" ASKED ",{'id':'m','role':'assistant','content':'Hi'," CALLS(
+         "c",
+         "{}") ",'metadata':{'a':1,'b':2}}," ACTIVITY
+               ",{'id':'r','role':'tool','toolCallId':'c','content':[{'type':'text','text':'ok'}]}]"
+               "{'n':[1,2.0]}"},
+    {ag_ui, AW_FOLD_STATE, FAULTS "[" ACTIVITY "]{'n':[1,2.0]}"},
+    {snapshot, AW_FOLD_ALL,
+     "[{'id':'m','role':'assistant'," CALLS(
+         "c", "") "},{'id':'r','role':'tool','toolCallId':'c',"
+                  "'content':'ok'},{'id':'v','role':'user','content':'x'}]{'n':[1]}"},
+    {ollama, AW_FOLD_ALL,
+     "[" ASKED ",{'id':'aw-1','role':'reasoning','content':'Hm'},{'id':'aw-2','role':'assistant',"
+     "'content':'Hi'," CALLS("aw-3", "{}") "}]{'n':[1]}"},
+};
+
+/* Appends each patch's fault, then the messages and the state. */
+static aw_status fold(aw_conversation *conversation, int index, aw_buf *out)
+{
+    aw_options *options = aw_options_new(NULL);
+    aw_options_set_events(options, cases[index].folding == AW_FOLD_ALL ? AW_WANT_CONVERSATION
+                                                                       : AW_WANT_STATE);
+    aw_reader *reader = aw_reader_new(options);
+    const aw_event *event;
+    aw_error error;
+    aw_str text;
+
+    aw_conversation_seed(conversation, aw_str_from(quoted("[" ASKED "," ASKED "]")),
+                         aw_str_from(quoted("{'n': [1]}")), NULL);
+    aw_reader_feed(reader, quoted(cases[index].stream), strlen(cases[index].stream));
+    aw_reader_finish(reader);
+    while (aw_reader_next(reader, &event) == AW_OK) {
+        if (aw_conversation_take(conversation, reader, event, &error) != AW_OK)
+            aw_buf_printf(test_heap(), out, "%s\n", error.message);
+        aw_conversation_messages(conversation, &text); /* Looking changes nothing. */
+    }
+    aw_reader_free(reader);
+    aw_options_free(options);
+    if (aw_conversation_messages(conversation, &text) == AW_OK)
+        aw_buf_append(test_heap(), out, text);
+    aw_status status = aw_conversation_state(conversation, &text);
+    aw_buf_append(test_heap(), out, text);
+    return status;
+}
+
+START_TEST(folds_or_reports_each_failed_allocation)
+{
+    for (size_t fail_at = 1, requests = 1; requests >= fail_at - 1; fail_at++) {
+        faulty_memory memory = {0};
+        aw_allocator allocator = faulty_allocator(&memory);
+        aw_options *options = aw_options_new(&allocator);
+        aw_buf out = {0};
+        memory.requests = 0;
+        memory.fail_at = fail_at;
+        aw_conversation *conversation = aw_conversation_new(options, cases[_i].folding);
+        aw_status status = conversation ? fold(conversation, _i, &out) : AW_ERR_NOMEM;
+        requests = memory.requests;
+        ck_assert_int_eq(status, requests >= fail_at ? AW_ERR_NOMEM : AW_OK);
+        if (status == AW_OK)
+            assert_text(aw_buf_view(&out), quoted(cases[_i].expected));
+        aw_conversation_free(conversation);
+        aw_options_free(options);
+        aw_buf_free(test_heap(), &out);
+        ck_assert_uint_eq(memory.live_blocks, 0);
+    }
+}
+END_TEST
+
+START_TEST(bad_seed_changes_nothing)
+{
+    aw_conversation *conversation = aw_conversation_new(NULL, AW_FOLD_ALL);
+    aw_str text;
+
+    ck_assert_int_eq(aw_conversation_seed(conversation, AW_STR("{}"), AW_STR("1"), NULL),
+                     AW_ERR_INVALID);
+    ck_assert_int_eq(
+        aw_conversation_seed(conversation, aw_str_from(quoted("[" ASKED "]")), AW_STR("{"), NULL),
+        AW_ERR_INVALID);
+    aw_conversation_messages(conversation, &text);
+    assert_text(text, "[]");
+    aw_conversation_state(conversation, &text);
+    assert_text(text, "{}");
+    aw_conversation_free(conversation);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    ADD_TABLE_TEST(tests, folds_or_reports_each_failed_allocation, cases);
+    tcase_add_test(tests, bad_seed_changes_nothing);
+}
