@@ -161,7 +161,7 @@ void aw_line_free(aw_writer *writer);
 
 /* writer_text.c */
 
-/* Takes in the text that was added to a call. */
+/* Finds out whether a call's text, which has grown, starts an object. */
 void aw_entry_watch(aw_entry *call);
 
 /* Writes a delta with what is safe to write, or once the piece closes, with the last of it. */

@@ -141,6 +141,8 @@ static aw_entry *start_call(aw_writer *writer, const aw_call *call)
         aw_line_drop(writer, entry, AW_LOSS_SERVER_CALL);
         return entry;
     }
+    /* A call that came whole in one record goes out in one delta. */
+    entry->waits_for_end |= aw_call_get_status(call) != AW_CALL_OPEN;
     take_id(writer, entry, call);
     keep(writer, &entry->piece.name, aw_call_name(call));
     keep(writer, &entry->piece.agent, aw_call_agent(call));

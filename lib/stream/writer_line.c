@@ -127,7 +127,8 @@ void aw_line_append(aw_writer *writer, aw_entry *entry, aw_str text)
     if (is_call(entry))
         aw_entry_watch(entry);
     if (entry->stage == AW_ENTRY_WRITING) {
-        aw_entry_send(writer, entry, false);
+        if (!entry->waits_for_end)
+            aw_entry_send(writer, entry, false);
         return;
     }
     if (entry->stage == AW_ENTRY_IDLE && text.len)

@@ -6,22 +6,25 @@
 
 #include "base/utf8.h"
 
-static bool finds_object(aw_brace_watch *watch, aw_str text)
+void aw_entry_watch(aw_entry *call)
 {
-    while (watch->safe < text.len && aw_is_space(text.data[watch->safe]))
-        watch->safe++;
-    if (watch->safe == text.len)
-        return false;
-    watch->is_object = text.data[watch->safe] == '{';
-    watch->stopped = !watch->is_object;
-    return watch->is_object;
+    aw_brace_watch *watch = &call->watch;
+    const aw_buf *text = &call->piece.text;
+
+    for (; !watch->is_object && !watch->stopped && watch->safe < text->len; watch->safe++) {
+        if (aw_is_space(text->data[watch->safe]))
+            continue;
+        watch->is_object = text->data[watch->safe] == '{';
+        watch->stopped = !watch->is_object;
+        watch->depth = 1;
+    }
 }
 
-void aw_entry_watch(aw_entry *call)
+static void seek_closing_brace(aw_entry *call)
 {
     aw_str text = aw_buf_view(&call->piece.text);
 
-    if (call->watch.stopped || (!call->watch.is_object && !finds_object(&call->watch, text)))
+    if (call->watch.stopped || !call->watch.is_object)
         return;
     aw_brace_watch watch = call->watch;
     for (; watch.safe < text.len; watch.safe++) {
@@ -117,6 +120,8 @@ void aw_entry_send(aw_writer *writer, aw_entry *entry, bool closing)
 
     if (piece->kind == AW_PIECE_RESULT)
         return;
+    if (is_call && (!closing || piece->end != AW_END_WHOLE))
+        seek_closing_brace(entry);
     if (closing && is_call && piece->end != AW_END_WHOLE)
         keep_unfinished(writer, entry);
     aw_str text = aw_buf_view(&piece->text);

@@ -18,6 +18,9 @@ class Corpus(unittest.TestCase):
     def test_calls(self):
         self.check("calls", "ag-ui", "field/ag-ui", "niminal")
 
+    def test_convert(self):
+        self.check("convert")
+
     def test_text(self):
         self.check("text")
 
