@@ -46,3 +46,8 @@ int serve_replays(const arguments *args)
 {
     return hand_over(args);
 }
+
+int run_task(const arguments *args)
+{
+    return hand_over(args);
+}

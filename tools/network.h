@@ -11,11 +11,14 @@
 
 /* clang-format off */
 #define URL_OPTIONS \
+    {"data", 'd', "BODY", "POST this body, or that of @FILE"}, \
+    {"request", 'X', "METHOD", "Use this method"}, \
+    CONNECTION_OPTIONS
+
+#define CONNECTION_OPTIONS \
     {"header", 'H', "HEADER", "Send 'Name: value' to a URL, or each line of @FILE"}, \
     {"header-env", 0, "NAME=VAR", "Send a header whose value is in the environment"}, \
     {"bearer-env", 0, "VAR", "Send the bearer token that is in the environment"}, \
-    {"data", 'd', "BODY", "POST this body, or that of @FILE"}, \
-    {"request", 'X', "METHOD", "Use this method"}, \
     {"cacert", 0, "FILE", "Trust these certificates"}, \
     {"connect-timeout", 0, "SECS", "Limit the time to connect (30)"}, \
     {"idle-timeout", 0, "SECS", "Limit the time without a byte (300)"}, \
@@ -43,5 +46,8 @@ bool download_url(download *job, const char *url);
 
 /* `replay --listen`. Returns the exit status. */
 int serve_replays(const arguments *args);
+
+/* `task` and `ask`, likewise. */
+int run_task(const arguments *args);
 
 #endif

@@ -141,6 +141,7 @@ static bool configure(route *way, struct curl_slist *headers)
     }
     /* Compression makes servers hold events back, but what comes compressed is still decoded. */
     return !curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "identity") &&
+           (!request->avoids_proxy || !curl_easy_setopt(easy, CURLOPT_PROXY, "")) &&
            !curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method) &&
            !curl_easy_setopt(easy, CURLOPT_USERAGENT, "agentwire/" AW_VERSION) &&
            (!request->ca_file.data ||

@@ -19,6 +19,44 @@ aw_request *aw_request_new(const aw_allocator *allocator, const char *url)
     return NULL;
 }
 
+static void append_path(aw_request *request, const char *url, const char *path)
+{
+    size_t len = strcspn(url, "?#");
+    const char *query = url[len] == '?' ? url + len + 1 : "";
+    const char *joint = !*query ? "" : strchr(path, '?') ? "&" : "?";
+
+    while (len && url[len - 1] == '/')
+        len--;
+    request->url.len = 0;
+    aw_buf_printf(&request->heap, &request->url, "%.*s%s%s%s", (int)len, url, path, joint, query);
+    aw_buf_cstring(&request->url);
+}
+
+aw_request *aw_request_derive(const aw_request *base, const char *origin, const char *path)
+{
+    const char *url = origin ? origin : base->url.data;
+    aw_request *request = aw_request_new(&base->heap.allocator, url);
+
+    if (!request)
+        return NULL;
+    if (*path)
+        append_path(request, url, path);
+    if (!origin)
+        aw_buf_set(&request->heap, &request->headers, aw_buf_view(&base->headers));
+    if (base->ca_file.data)
+        aw_request_set_ca_file(request, base->ca_file.data);
+    memcpy(request->timeouts, base->timeouts, sizeof request->timeouts);
+    request->reconnects = base->reconnects;
+    request->backoff_ms = base->backoff_ms;
+    request->may_resend = base->may_resend;
+    request->misuse = base->misuse;
+    aw_request_on_retry(request, base->on_retry, base->retry_context);
+    if (!base->heap.failure && !request->heap.failure)
+        return request;
+    aw_request_free(request);
+    return NULL;
+}
+
 void aw_request_free(aw_request *request)
 {
     if (!request)
@@ -80,6 +118,16 @@ aw_status aw_request_add_header(aw_request *request, const char *name, const cha
 aw_status aw_request_set_body(aw_request *request, aw_str body)
 {
     return set_text(request, &request->body, body);
+}
+
+void aw_request_set_json(aw_request *request, const aw_json *json)
+{
+    aw_str body;
+
+    if (aw_json_output(json, &body) == AW_OK)
+        aw_request_set_body(request, body);
+    else
+        request->heap.failure = AW_ERR_NOMEM;
 }
 
 aw_status aw_request_set_ca_file(aw_request *request, const char *path)

@@ -19,6 +19,7 @@ struct aw_request {
     unsigned reconnects;
     uint64_t backoff_ms;
     bool may_resend;
+    bool avoids_proxy;
     aw_retry_hook on_retry;
     void *retry_context;
     aw_close_hook on_close;
@@ -28,6 +29,14 @@ struct aw_request {
     aw_buf response_type;
     aw_buf response_body;
 };
+
+/* A GET with the settings of `base`, and without its close hook. With no `origin` it goes to the
+ * URL of `base`, with its headers; otherwise to `origin`, with none. `path` may be empty, and may
+ * end in a query. Returns NULL if memory ran out. */
+aw_request *aw_request_derive(const aw_request *base, const char *origin, const char *path);
+
+/* Gives it the output of `json` as its body. A failure sticks. */
+void aw_request_set_json(aw_request *request, const aw_json *json);
 
 const char *aw_request_method(const aw_request *request);
 

@@ -172,6 +172,19 @@ const aw_schema *aw_schema_part(const aw_schema *schema, const char *pointer)
     return NULL;
 }
 
+aw_str aw_schema_json(const aw_schema *schema)
+{
+    const aw_document *documents = schema->program->documents;
+    const aw_value *source = schema->root->source;
+    aw_str json = source ? aw_value_json(source)
+                         : aw_str_from(schema->root == &aw_anything ? "true" : "false");
+    bool refers = aw_str_contains(json, AW_STR("\"$ref\"")) ||
+                  aw_str_contains(json, AW_STR("\"$dynamicRef\"")) ||
+                  aw_str_contains(json, AW_STR("\"$recursiveRef\""));
+
+    return refers && (documents->next || documents->root != source) ? AW_NO_STR : json;
+}
+
 const char *aw_schema_warning(const aw_schema *schema)
 {
     for (size_t kind = 0; kind < AW_KINDS; kind++)

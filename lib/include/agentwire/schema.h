@@ -82,6 +82,10 @@ AW_API void aw_schema_free(aw_schema *schema);
  * It belongs to `schema`, and costs nothing more to compile. */
 AW_API const aw_schema *aw_schema_part(const aw_schema *schema, const char *pointer);
 
+/* The schema as written, to hand to a model; it belongs to `schema`. Absent if that text cannot
+ * stand alone: it has a $ref, and the schema is a part of another or spans several files. */
+AW_API aw_str aw_schema_json(const aw_schema *schema);
+
 /* What is suspect about a schema that loaded, as one line that belongs to it; NULL if nothing. */
 AW_API const char *aw_schema_warning(const aw_schema *schema);
 
