@@ -112,6 +112,15 @@ const char *option_value(const arguments *args, const char *name)
     return last;
 }
 
+const char *required_option(const arguments *args, const char *name)
+{
+    const char *value = option_value(args, name);
+
+    if (!value)
+        usage_error(args, "%s needs --%s", args->command->name, name);
+    return value;
+}
+
 bool has_option(const arguments *args, const char *name)
 {
     return option_value(args, name) != NULL;

@@ -59,6 +59,9 @@ bool has_option(const arguments *args, const char *name);
 /* The last value given, or NULL. */
 const char *option_value(const arguments *args, const char *name);
 
+/* The same, but exits if there is none. */
+const char *required_option(const arguments *args, const char *name);
+
 /* Each value in turn, from `*cursor` 0 until NULL. */
 const char *next_option_value(const arguments *args, const char *name, size_t *cursor);
 

@@ -51,3 +51,8 @@ int run_task(const arguments *args)
 {
     return hand_over(args);
 }
+
+int run_ask(const arguments *args)
+{
+    return hand_over(args);
+}

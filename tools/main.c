@@ -7,21 +7,33 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const command ask_command;
 extern const command calls_command;
 extern const command convert_command;
 extern const command lint_command;
 extern const command record_command;
 extern const command replay_command;
 extern const command result_command;
+extern const command task_command;
 extern const command text_command;
 extern const command events_command;
 extern const command state_command;
 extern const command validate_command;
 
 const command *const commands[] = {
-    &calls_command,  &result_command,   &text_command, &events_command,
-    &state_command,  &validate_command, &lint_command, &convert_command,
-    &record_command, &replay_command,   NULL,
+    &calls_command,
+    &result_command,
+    &text_command,
+    &events_command,
+    &state_command,
+    &validate_command,
+    &lint_command,
+    &convert_command,
+    &record_command,
+    &replay_command,
+    &ask_command,
+    &task_command,
+    NULL,
 };
 
 static const command *find_command(const char *name)

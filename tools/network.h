@@ -49,5 +49,6 @@ int serve_replays(const arguments *args);
 
 /* `task` and `ask`, likewise. */
 int run_task(const arguments *args);
+int run_ask(const arguments *args);
 
 #endif

@@ -20,10 +20,15 @@ static void take_event(void *context, const aw_event *event)
         die("out of memory");
     if (status == AW_ERR_INVALID)
         write_diagnostic(stderr, f->path, event->position,
-                         &(aw_diagnostic){"state/patch", AW_WARNING, error.message, NULL});
+                         &(aw_diagnostic){.rule = "state/patch",
+                                          .severity = AW_WARNING,
+                                          .message = error.message,
+                                          .count = 1});
     if (status == AW_ERR_LIMIT)
-        write_diagnostic(stderr, f->path, event->position,
-                         &(aw_diagnostic){"limit/state", AW_ERROR, error.message, NULL});
+        write_diagnostic(
+            stderr, f->path, event->position,
+            &(aw_diagnostic){
+                .rule = "limit/state", .severity = AW_ERROR, .message = error.message, .count = 1});
     f->past_limit |= status == AW_ERR_LIMIT;
 }
 

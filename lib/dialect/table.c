@@ -10,6 +10,7 @@ extern const aw_dialect aw_anthropic_messages;
 extern const aw_dialect aw_openai_chat;
 extern const aw_dialect aw_gemini_content;
 extern const aw_dialect aw_ollama;
+extern const aw_dialect aw_saved_conversation;
 
 const aw_dialect *const aw_dialects[] = {
     &aw_ag_ui,
@@ -20,6 +21,7 @@ const aw_dialect *const aw_dialects[] = {
     &aw_openai_chat,
     &aw_gemini_content,
     &aw_ollama,
+    &aw_saved_conversation,
     NULL,
 };
 

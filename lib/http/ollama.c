@@ -27,7 +27,9 @@ size_t aw_ollama_url(const char *host, char *url, size_t size)
     const char *colon = memrchr(address.data, ':', address.len);
     bool bare_ipv6 = colon && *address.data != '[' && colon != strchr(address.data, ':');
     bool has_port = colon && !bare_ipv6 && !aw_str_ends_with(address, AW_STR("]"));
-    const char *opening = bare_ipv6 ? "[" : !address.len || colon == address.data ? "127.0.0.1" : "";
+    const char *opening = bare_ipv6                               ? "["
+                          : !address.len || colon == address.data ? "127.0.0.1"
+                                                                  : "";
 
     if (aw_str_contains(given, AW_STR("://")))
         return (size_t)snprintf(url, size, "%.*s", (int)given.len, given.data);
@@ -207,8 +209,8 @@ aw_chat_end aw_ollama_chat(aw_task *task, const aw_chat *chat)
 
     task->reply.len = 0;
     if (request && reader)
-        end = judge(&ear, request, aw_http_stream(request, reader, take_event, &ear, &error),
-                    &error);
+        end =
+            judge(&ear, request, aw_http_stream(request, reader, take_event, &ear, &error), &error);
     else
         task->heap.failure = AW_ERR_NOMEM;
     aw_reader_free(reader);

@@ -9,18 +9,13 @@
 
 #define BOM "\xEF\xBB\xBF"
 
-/* Writes `value`, or the file that "@FILE" names, less its BOM. */
-static void expand(FILE *to, const char *value)
+void copy_text_file(FILE *to, const char *path)
 {
     char *text = NULL;
     size_t len = 0;
 
-    if (*value != '@') {
-        fputs(value, to);
-        return;
-    }
     FILE *contents = need(open_memstream(&text, &len));
-    if (read_raw_input(NULL, value + 1, copy_to_file, contents) != EXIT_FINE)
+    if (read_raw_input(NULL, path, copy_to_file, contents) != EXIT_FINE)
         exit(EXIT_TROUBLE);
     fclose(contents);
     size_t start = strncmp(need(text), BOM, strlen(BOM)) ? 0 : strlen(BOM);
@@ -28,6 +23,15 @@ static void expand(FILE *to, const char *value)
         len--;
     copy_to_file(to, (aw_str){text + start, len - start});
     free(text);
+}
+
+/* Writes `value`, or the file that "@FILE" names. */
+static void expand(FILE *to, const char *value)
+{
+    if (*value == '@')
+        copy_text_file(to, value + 1);
+    else
+        fputs(value, to);
 }
 
 /* Every value of an option, expanded and joined; NULL if it has none. The caller frees it. */
@@ -97,6 +101,11 @@ static void add_from_environment(const arguments *args, aw_request *request, aw_
     free(value);
 }
 
+void add_bearer(const arguments *args, aw_request *request, const char *variable)
+{
+    add_from_environment(args, request, aw_str_from("Authorization"), "Bearer ", variable);
+}
+
 static void add_headers(const arguments *args, aw_request *request)
 {
     size_t cursor = 0;
@@ -113,8 +122,7 @@ static void add_headers(const arguments *args, aw_request *request)
         add_from_environment(args, request, name, "", pair + name.len + 1);
     }
     if (has_option(args, "bearer-env"))
-        add_from_environment(args, request, aw_str_from("Authorization"), "Bearer ",
-                             option_value(args, "bearer-env"));
+        add_bearer(args, request, option_value(args, "bearer-env"));
 }
 
 static void set_timeouts(const arguments *args, aw_request *request)

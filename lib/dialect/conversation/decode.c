@@ -1,0 +1,295 @@
+/* A saved conversation: OpenTelemetry spans with gen_ai attributes, newest first, in pages or bare.
+ *
+ * Events go oldest first, so nothing can be said until the input ends. */
+#include "base/map.h"
+#include "dialect/fields.h"
+
+/* A call, or with no name an assistant's text. */
+typedef struct entry {
+    aw_position position;
+    size_t span; /* Counts the spans as they are listed. */
+    aw_str id, name, text, result;
+    bool executed; /* From the span of the tool, and not of the model that asked for it. */
+    bool failed;
+    bool merged; /* It has taken in the same call from the other kind of span. */
+    bool dropped;
+} entry;
+
+typedef struct conversation {
+    aw_decoder decoder;
+    aw_arena arena;
+    entry *entries;
+    size_t count;
+    size_t capacity;
+    size_t span_count;
+    aw_buf last_time;
+    bool times_rise, times_fall;
+    bool has_more;
+    aw_map declared; /* The tools whose newest definition was seen. */
+} conversation;
+
+/* Attributes are nested objects as the service gives them, and dotted keys as OpenTelemetry does.
+ */
+static aw_token *attribute(aw_token *object, const char *path)
+{
+    char key[64];
+
+    for (const char *end = path; object && *end; end += *end == '.') {
+        end += strcspn(end, ".");
+        memcpy(key, path, (size_t)(end - path));
+        key[end - path] = '\0';
+        aw_token *found = aw_tape_get(object, key);
+        if (found && *end)
+            found = attribute(found, end + 1);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+static bool is_span(aw_token *value)
+{
+    aw_token *attributes = aw_tape_get_kind(value, "attributes", AW_TOKEN_OBJECT);
+
+    return attributes && (aw_tape_get(value, "trace_id") || aw_tape_get(attributes, "gen_ai") ||
+                          attribute(attributes, "gen_ai.tool.name"));
+}
+
+static aw_token *list_in(aw_token *page)
+{
+    aw_token *items = aw_tape_get_kind(page, "items", AW_TOKEN_ARRAY);
+
+    return items ? items : aw_tape_get_kind(page, "data", AW_TOKEN_ARRAY);
+}
+
+static bool recognises(aw_token *record)
+{
+    aw_token *list = list_in(record);
+
+    if (list && !aw_tape_first_item(list))
+        return aw_tape_get(record, "has_more") || aw_tape_get(record, "items");
+    for (aw_token *item = aw_tape_first_item(list); item; item = aw_tape_next_item(item))
+        if (is_span(item))
+            return true;
+    return is_span(record);
+}
+
+/* A string's text or any other value's JSON, which lasts to the end; absent if `value` is NULL. */
+static aw_str keep(conversation *saved, aw_token *value)
+{
+    if (!value)
+        return AW_NO_STR;
+    return aw_arena_copy(saved->decoder.heap, &saved->arena,
+                         value->kind == AW_TOKEN_STRING ? aw_text_of(&saved->decoder, value)
+                                                        : aw_tape_json(value));
+}
+
+static void add(conversation *saved, entry found)
+{
+    found.position = saved->decoder.queue->position;
+    found.span = saved->span_count;
+    if (AW_RESERVE(saved->decoder.heap, saved->entries, saved->capacity, saved->count + 1))
+        saved->entries[saved->count++] = found;
+}
+
+static void take_part(conversation *saved, aw_token *part)
+{
+    aw_token *type = aw_tape_get(part, "type");
+
+    if (aw_tape_equals(type, "text"))
+        add(saved, (entry){.text = keep(saved, aw_tape_get(part, "content"))});
+    else if (aw_tape_equals(type, "tool_call") && aw_need_string(&saved->decoder, part, "name"))
+        add(saved, (entry){.id = keep(saved, aw_tape_get(part, "id")),
+                           .name = keep(saved, aw_tape_get(part, "name")),
+                           .text = keep(saved, aw_tape_get(part, "arguments"))});
+}
+
+static void take_definitions(conversation *saved, aw_token *tools)
+{
+    aw_decoder *decoder = &saved->decoder;
+
+    for (aw_token *tool = aw_tape_first_item(tools); tool; tool = aw_tape_next_item(tool)) {
+        aw_str name = aw_text_field(decoder, tool, "name");
+        aw_map_value *seen = name.data ? aw_map_put(decoder->heap, &saved->declared, name) : NULL;
+        if (seen && !seen->number++)
+            aw_sink_declare_tool(decoder->sink, name, aw_tape_get(tool, "parameters"));
+    }
+}
+
+/* RFC 3339 times of one zone sort as text, once "01Z" cannot come after "01.5Z". */
+static void note_time(conversation *saved, aw_str time)
+{
+    aw_str last = aw_buf_view(&saved->last_time);
+
+    if (!time.len)
+        return;
+    time.len -= aw_str_ends_with(time, AW_STR("Z"));
+    int order = memcmp(time.data, last.data, time.len < last.len ? time.len : last.len);
+    saved->times_rise |= order > 0;
+    saved->times_fall |= order < 0;
+    aw_buf_set(saved->decoder.heap, &saved->last_time, time);
+}
+
+static void take_span(conversation *saved, aw_token *span)
+{
+    aw_token *attributes = aw_tape_get_kind(span, "attributes", AW_TOKEN_OBJECT);
+    aw_token *tool = attribute(attributes, "gen_ai.tool.name");
+    aw_token *arguments = attribute(attributes, "gen_ai.tool.call.arguments");
+    aw_token *messages = attribute(attributes, "gen_ai.output.messages");
+
+    if (!attributes || (arguments && !tool)) {
+        aw_report_unreadable(&saved->decoder, span, attributes ? "gen_ai.tool.name" : "attributes",
+                             attributes ? "a string" : "an object");
+        return;
+    }
+    saved->span_count++;
+    note_time(saved, aw_text_field(&saved->decoder, span, "start_time"));
+    take_definitions(saved, attribute(attributes, "gen_ai.tool.definitions"));
+    if (tool)
+        add(saved, (entry){.id = keep(saved, attribute(attributes, "gen_ai.tool.call.id")),
+                           .name = keep(saved, tool),
+                           .text = keep(saved, arguments),
+                           .result = keep(saved, attribute(attributes, "gen_ai.tool.call.result")),
+                           .executed = true,
+                           .failed = aw_tape_equals(attribute(span, "status.code"), "Error")});
+    /* An agent's span starts first, and only repeats what its model said last. */
+    if (aw_tape_equals(attribute(attributes, "gen_ai.operation.name"), "invoke_agent"))
+        return;
+    for (aw_token *said = aw_tape_first_item(messages); said; said = aw_tape_next_item(said))
+        for (aw_token *part = aw_tape_first_item(aw_tape_get(said, "parts")); part;
+             part = aw_tape_next_item(part))
+            take_part(saved, part);
+}
+
+static bool decode(aw_decoder *decoder, aw_token *record)
+{
+    conversation *saved = (conversation *)decoder;
+    aw_token *list = list_in(record);
+
+    if (!aw_sink_in_run(decoder->sink))
+        aw_sink_run_start(decoder->sink, &(aw_run){0});
+    if (!list)
+        take_span(saved, record);
+    for (aw_token *span = aw_tape_first_item(list); span; span = aw_tape_next_item(span))
+        take_span(saved, span);
+    saved->has_more = aw_tape_is(aw_tape_get(record, "has_more"), AW_TOKEN_TRUE);
+    return false;
+}
+
+static void reverse(entry *first, entry *end)
+{
+    while (first + 1 < end) {
+        entry swapped = *first;
+        *first++ = *--end;
+        *end = swapped;
+    }
+}
+
+/* The entries of one span are in order already. */
+static void put_oldest_first(conversation *saved)
+{
+    entry *end = saved->entries + saved->count;
+
+    reverse(saved->entries, end);
+    for (entry *first = saved->entries, *next = first; first < end; first = next) {
+        while (next < end && next->span == first->span)
+            next++;
+        reverse(first, next);
+    }
+}
+
+/* A call can stand on the model's span and again on the tool's, whose arguments then count. */
+static void merge(entry *first, entry *again)
+{
+    const entry *ran = again->executed ? again : first;
+    const entry *asked = again->executed ? first : again;
+
+    first->text = ran->text.data ? ran->text : asked->text;
+    first->result = ran->result;
+    first->failed = ran->failed;
+    first->merged = again->dropped = true;
+}
+
+static void merge_repeats(conversation *saved)
+{
+    aw_map latest = {0};
+
+    for (entry *call = saved->entries; call < saved->entries + saved->count; call++) {
+        aw_str key = call->id.data ? call->id : call->name;
+        aw_map_value *place =
+            call->name.data ? aw_map_put(saved->decoder.heap, &latest, key) : NULL;
+        entry *known = place ? place->pointer : NULL;
+        if (known && !known->merged && known->executed != call->executed &&
+            aw_str_equal(known->name, call->name) && (call->id.data || call->executed))
+            merge(known, call);
+        else if (place)
+            place->pointer = call;
+    }
+    aw_map_free(saved->decoder.heap, &latest);
+}
+
+static void deliver(aw_sink *sink, const entry *found)
+{
+    aw_item item =
+        found->name.data
+            ? aw_sink_call_open(sink, &(aw_call_info){.id = found->id, .name = found->name})
+            : aw_sink_message_open(sink, &(aw_message){0});
+
+    if (found->text.data)
+        aw_sink_append_text(sink, item, found->text);
+    if (!found->name.data) {
+        aw_sink_message_close(sink, item);
+        return;
+    }
+    if (!found->text.data)
+        aw_sink_call_spoil(sink, item, "its arguments were not recorded");
+    aw_sink_call_close(sink, item, AW_CLOSE_NORMAL);
+    if (found->result.data || found->failed)
+        aw_sink_result(sink, item, found->id, found->result.data ? found->result : AW_STR(""),
+                       found->failed);
+}
+
+static void finish(aw_decoder *decoder)
+{
+    conversation *saved = (conversation *)decoder;
+    bool lost_some = decoder->queue->broken;
+
+    if (saved->has_more) {
+        aw_report(decoder->queue, AW_RULE_RESUMED, NULL,
+                  "the conversation has older items, on a page that is not here");
+        aw_sink_lose_call(decoder->sink);
+    }
+    if (saved->count && (saved->times_fall || !saved->times_rise))
+        put_oldest_first(saved);
+    if (saved->count)
+        merge_repeats(saved);
+    for (size_t i = 0; i < saved->count; i++) {
+        decoder->queue->position = saved->entries[i].position;
+        if (!saved->entries[i].dropped)
+            deliver(decoder->sink, &saved->entries[i]);
+    }
+    /* What could not be read may have been the newest. */
+    if (lost_some)
+        aw_sink_lose_call(decoder->sink);
+    aw_sink_run_end(decoder->sink, AW_FINISH_STOP, AW_NO_STR);
+}
+
+static void release(aw_decoder *decoder)
+{
+    conversation *saved = (conversation *)decoder;
+
+    aw_arena_free(decoder->heap, &saved->arena);
+    aw_free(decoder->heap, saved->entries);
+    aw_buf_free(decoder->heap, &saved->last_time);
+    aw_map_free(decoder->heap, &saved->declared);
+}
+
+const aw_dialect aw_saved_conversation = {
+    .name = "conversation",
+    .state_size = sizeof(conversation),
+    .markers = (const char *const[]){"\"attributes\"", "\"gen_ai", NULL},
+    .recognises = recognises,
+    .decode = decode,
+    .finish = finish,
+    .release = release,
+};

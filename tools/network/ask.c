@@ -1,0 +1,145 @@
+#include "../answer.h"
+#include "../input.h"
+#include "../network.h"
+#include "../output.h"
+#include "../reading.h"
+#include "request.h"
+
+#include <agentwire/ask.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_for_introspection(const arguments *args)
+{
+    const char *api = has_option(args, "api") ? option_value(args, "api") : "ag-ui";
+
+    if (!strcmp(api, "introspection"))
+        return true;
+    if (strcmp(api, "ag-ui") != 0)
+        usage_error(args, "--api takes ag-ui or introspection; not \"%s\"", api);
+    if (has_option(args, "runtime") || has_option(args, "project"))
+        usage_error(args, "--runtime and --project go with --api introspection");
+    return false;
+}
+
+static const char *chosen_url(const arguments *args, bool introspection)
+{
+    const char *url = only_operand(args);
+
+    if (introspection && !args->operand_count) {
+        url = getenv("INTROSPECTION_BASE_API_URL");
+        url = url && *url ? url : "https://api.introspection.dev";
+    }
+    if (!is_url(url))
+        usage_error(args, "ask needs a URL that starts with http:// or https://");
+    return url;
+}
+
+/* The caller frees it. */
+static char *read_prompt(const arguments *args, size_t *len)
+{
+    const char *path = option_value(args, "prompt-file");
+    char *text = NULL;
+
+    if (has_option(args, "prompt") == (path != NULL))
+        usage_error(args, "ask needs either --prompt or --prompt-file");
+    FILE *prompt = need(open_memstream(&text, len));
+    if (path)
+        copy_text_file(prompt, path);
+    else
+        fputs(option_value(args, "prompt"), prompt);
+    fclose(prompt);
+    return need(text);
+}
+
+/* Earlier attempts and other tools do not matter here. */
+static bool show_diagnostic(void *url, const aw_event *event)
+{
+    if (event->kind == AW_EVENT_DIAGNOSTIC &&
+        strncmp(event->diagnostic->rule, "call/", strlen("call/")) != 0)
+        write_diagnostic(stderr, url, event->position, event->diagnostic);
+    return true;
+}
+
+static void show_progress(void *context, const char *step)
+{
+    (void)context;
+    complain("%s", step);
+}
+
+/* `schema` may be NULL. */
+static aw_ask *make_ask(const reading *setup, const char *name, const aw_schema *schema)
+{
+    const char *description = option_value(setup->args, "description");
+    uint64_t retries = option_count(setup->args, "retries", 1);
+
+    for (size_t i = 0; i < aw_tools_count(setup->tools); i++) {
+        const aw_tool *tool = aw_tools_at(setup->tools, i);
+        if (!aw_str_is(tool->name, name))
+            continue;
+        schema = schema ? schema : tool->schema;
+        description = description ? description : tool->description.data;
+    }
+    if (!schema)
+        usage_error(setup->args, "ask needs --schema, or --tools with a schema for %s", name);
+    aw_ask *ask = need(aw_ask_new(setup->options, name, schema));
+    if (description)
+        aw_ask_set_description(ask, description);
+    aw_ask_set_retries(ask, retries < UINT_MAX ? (unsigned)retries : UINT_MAX);
+    aw_ask_on_progress(ask, show_progress, NULL);
+    return ask;
+}
+
+static int print_answer(const aw_ask *ask, const char *tool)
+{
+    const aw_call *latest;
+    aw_answer answer = aw_ask_answer(ask, &latest);
+
+    if (answer != AW_ANSWER_VALID)
+        return explain_answer(answer, latest, tool);
+    print_arguments(latest);
+    return aw_ask_is_broken(ask) ? EXIT_WRONG : EXIT_FINE;
+}
+
+int run_ask(const arguments *args)
+{
+    bool introspection = is_for_introspection(args);
+    const char *runtime = introspection ? required_option(args, "runtime") : NULL;
+    const char *url = chosen_url(args, introspection);
+    const char *tool = required_option(args, "tool");
+    aw_request *server = request_from_options(args, url);
+    aw_error error;
+    size_t len;
+
+    if (introspection && !has_option(args, "bearer-env")) {
+        const char *token = getenv("INTROSPECTION_TOKEN");
+        if (!token || !*token)
+            usage_error(args, "--api introspection needs a token in INTROSPECTION_TOKEN");
+        add_bearer(args, server, "INTROSPECTION_TOKEN");
+    }
+    reading setup = start_reading(args, 0);
+    aw_schema *schema = load_schema(option_value(args, "schema"), NULL);
+    aw_ask *ask = make_ask(&setup, tool, schema);
+    char *text = read_prompt(args, &len);
+    aw_str prompt = {text, len};
+
+    aw_ask_on_event(ask, show_diagnostic, (void *)url);
+    aw_status status = introspection
+                           ? aw_ask_introspection(ask, server, option_value(args, "project"),
+                                                  runtime, prompt, &error)
+                           : aw_ask_ag_ui(ask, server, prompt, &error);
+    if (status == AW_ERR_IO && !introspection)
+        complain("%s: %s", input_name(url), error.message);
+    else if (status != AW_OK)
+        complain("%s", error.message);
+    int exit_status = status == AW_OK          ? print_answer(ask, tool)
+                      : status == AW_ERR_LIMIT ? EXIT_WRONG
+                                               : EXIT_TROUBLE;
+    free(text);
+    aw_ask_free(ask);
+    aw_schema_free(schema);
+    end_reading(&setup);
+    aw_request_free(server);
+    return exit_status;
+}
