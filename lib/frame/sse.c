@@ -87,8 +87,13 @@ static void end_event(aw_framer *framer)
 {
     const aw_sse_state *sse = &framer->sse;
 
-    if (sse->line_count)
+    /* The input's last line may have no end, and then no line follows it. */
+    if (sse->line_start == framer->input.window.len && aw_input_at_end(&framer->input)) {
+        framer->after_cr = false;
+        aw_framer_pass(framer, sse->line_start);
+    } else if (sse->line_count) {
         aw_framer_pass_lines(framer, sse->line_start, sse->line_count);
+    }
     framer->state = AW_BETWEEN_FRAMES;
 }
 

@@ -1,0 +1,77 @@
+/* The whole reader, in every dialect: the events are the same however the bytes are cut, with the
+ * caches on or off and with either kind of kernel, and they keep the promises of event.h. */
+#include "fuzz.h"
+#include "promises.h"
+#include "twin.h"
+
+static const char tools[] =
+    "[{\"name\":\"f\",\"parameters\":{\"type\":\"object\",\"required\":[\"a\"],"
+    "\"properties\":{\"a\":{\"type\":\"string\",\"maxLength\":400},\"e\":{\"enum\":[\"x\",\"yz\"]},"
+    "\"n\":{\"type\":\"array\",\"items\":{\"type\":\"integer\",\"maximum\":10}}},"
+    "\"additionalProperties\":false}}]";
+
+static const char *draw_dialect(uint64_t *dice)
+{
+    size_t count = 0;
+
+    while (aw_dialect_name(count))
+        count++;
+    return draw(dice, 12) ? NULL : aw_dialect_name(draw(dice, count));
+}
+
+static reader_setup draw_setup(uint64_t *dice)
+{
+    /* What is wanted decides which short cuts are open. */
+    static const aw_event_set sets[] = {
+        AW_WANT_DEFAULT,
+        AW_WANT_DEFAULT,
+        AW_WANT_ALL,
+        AW_WANT_ALL & ~AW_WANT(AW_EVENT_RECORD),
+        AW_WANT(AW_EVENT_CALL_DONE) | AW_WANT(AW_EVENT_DIAGNOSTIC),
+    };
+    static const size_t bounds[] = {[AW_LIMIT_RECORD] = 700,
+                                    [AW_LIMIT_ARGUMENTS] = 60,
+                                    [AW_LIMIT_DEPTH] = 8,
+                                    [AW_LIMIT_OPEN] = 4};
+    reader_setup setup = {.dialect = draw_dialect(dice)};
+
+    setup.tools = draw(dice, 4) ? tools : NULL;
+    setup.events = draw(dice, 8) ? sets[draw(dice, AW_COUNT(sets))] : draw(dice, UINT32_MAX);
+    setup.choice = draw(dice, 16) == 0;
+    for (size_t i = 0; i < AW_COUNT(bounds); i++)
+        setup.limits[i] = draw(dice, 12) ? 0 : 1 + draw(dice, bounds[i]);
+    return setup;
+}
+
+static aw_str trace_of(const twin *library, const reader_setup *setup, aw_str stream, size_t step)
+{
+    aw_buf *trace = scratch();
+
+    library->trace_stream(test_heap(), setup, stream, step, trace);
+    return aw_buf_view(trace);
+}
+
+void fuzz_one(aw_str input, uint64_t *dice)
+{
+    aw_str stream = expand(input);
+    reader_setup setup = draw_setup(dice);
+    aw_str plain = trace_of(&vector_twin, &setup, stream, SIZE_MAX);
+
+    setup.caching = true;
+    require_same(
+        "cuts and caches do not matter", plain,
+        trace_of(&vector_twin, &setup, stream, draw(dice, 3) ? draw_step(dice) : SIZE_MAX));
+    require_same("vector equals portable", plain,
+                 trace_of(&portable_twin, &setup, stream, draw_step(dice)));
+
+    /* Where memory runs out depends on the cuts, so that limit is left out of the comparisons. */
+    if (draw(dice, 8) == 0) {
+        setup.limits[AW_LIMIT_MEMORY] = 1 + draw(dice, 40000);
+        trace_of(&vector_twin, &setup, stream, draw_step(dice));
+        return;
+    }
+    setup.events = AW_WANT_ALL & ~AW_WANT(AW_EVENT_RECORD);
+    aw_reader *reader = vector_twin.new_reader(&setup);
+    check_promises(reader, stream);
+    aw_reader_free(reader);
+}
