@@ -115,10 +115,20 @@ AW_INLINE aw_vec aw_vec_within(aw_vec bytes, int low, int high)
                               aw_vec_splat(0x80 + high - low + 1));
 }
 
+AW_INLINE aw_vec aw_vec_outside(aw_vec bytes, int low, int high)
+{
+    return aw_vec_within(bytes, high + 1, low + 255);
+}
+
 /* `mask` must not be 0. */
 AW_INLINE unsigned aw_first_bit(unsigned mask)
 {
     return (unsigned)__builtin_ctz(mask);
+}
+
+AW_INLINE size_t aw_first_bit64(uint64_t mask)
+{
+    return (unsigned)__builtin_ctzll(mask);
 }
 
 #endif

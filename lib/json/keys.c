@@ -2,7 +2,7 @@
 
 #define LARGE_KEY(set, hash) AW_NUMBER_KEY((hash) + (set).first)
 
-bool aw_keys_add_slowly(aw_heap *heap, aw_key_stack *stack, aw_key_set set, uint64_t hash)
+bool aw_keys_add(aw_heap *heap, aw_key_stack *stack, aw_key_set set, uint64_t hash)
 {
     size_t size = stack->count - set.first;
 
@@ -18,6 +18,17 @@ bool aw_keys_add_slowly(aw_heap *heap, aw_key_stack *stack, aw_key_set set, uint
     }
     stack->hashes[stack->count++] = hash;
     return false;
+}
+
+void aw_keys_catch_up(aw_heap *heap, aw_key_stack *stack, aw_key_set set, const aw_known_key *last)
+{
+    size_t count = set.first + last->rank;
+
+    if (count <= stack->count || !AW_RESERVE(heap, stack->hashes, stack->capacity, count))
+        return;
+    for (size_t at = count; at > stack->count; last = last->previous)
+        stack->hashes[--at] = last->hash;
+    stack->count = count;
 }
 
 void aw_keys_forget_large(aw_heap *heap, aw_key_stack *stack, aw_key_set set)

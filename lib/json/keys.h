@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "json/key_tree.h"
 
 /* The keys of every open object, outermost first. A zeroed stack is empty. */
 typedef struct aw_key_stack {
@@ -17,34 +18,18 @@ typedef struct aw_key_stack {
 
 /* One open object. */
 typedef struct aw_key_set {
-    uint64_t filter; /* One bit of 64 for each key, so that most need no search. */
-    size_t first;    /* Where its keys start on the stack. */
+    size_t first; /* Where its keys start on the stack. */
 } aw_key_set;
 
 enum { AW_KEYS_SEARCHED = 32 };
 
-bool aw_keys_add_slowly(aw_heap *heap, aw_key_stack *stack, aw_key_set set, uint64_t hash);
-void aw_keys_forget_large(aw_heap *heap, aw_key_stack *stack, aw_key_set set);
-
 /* Adds a key to the innermost object. Returns whether it was there already. */
-AW_INLINE bool aw_keys_add(aw_heap *heap, aw_key_stack *stack, aw_key_set *set, uint64_t hash)
-{
-    uint64_t bit = 1ULL << (hash >> 58);
-    size_t count = stack->count;
+bool aw_keys_add(aw_heap *heap, aw_key_stack *stack, aw_key_set set, uint64_t hash);
 
-    if (AW_UNLIKELY(count - set->first >= AW_KEYS_SEARCHED || count == stack->capacity)) {
-        set->filter |= bit;
-        return aw_keys_add_slowly(heap, stack, *set, hash);
-    }
-    if (AW_UNLIKELY(set->filter & bit))
-        for (size_t i = set->first; i < count; i++)
-            if (stack->hashes[i] == hash)
-                return true;
-    set->filter |= bit;
-    stack->hashes[count] = hash;
-    stack->count = count + 1;
-    return false;
-}
+/* Adds the known keys up to `last` that the innermost object has, and the stack still lacks. */
+void aw_keys_catch_up(aw_heap *heap, aw_key_stack *stack, aw_key_set set, const aw_known_key *last);
+
+void aw_keys_forget_large(aw_heap *heap, aw_key_stack *stack, aw_key_set set);
 
 AW_INLINE void aw_keys_close(aw_heap *heap, aw_key_stack *stack, aw_key_set set)
 {

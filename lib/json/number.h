@@ -29,19 +29,19 @@ const char *aw_number_pass(const char *at, const char *end);
 AW_INLINE size_t aw_number_scan_short(const char *at, const char *end, bool *fraction)
 {
     aw_vec bytes = aw_vec_load(at);
+    unsigned others = aw_vec_mask(aw_vec_outside(bytes, '-', '9')) | 1U << AW_VEC_SIZE;
+    size_t len = aw_first_bit64(others);
+    unsigned run = (others - 1) & ~others;
     unsigned minus = *at == '-';
-    unsigned digits = aw_vec_mask(aw_vec_within(bytes, '0', '9'));
-    unsigned points = aw_vec_mask(aw_vec_is(bytes, '.'));
-    unsigned run = digits | points | minus;
-    unsigned len = aw_first_bit(~run);
-    unsigned first = 1U << minus;
+    unsigned digits = aw_vec_mask(aw_vec_less_signed(aw_vec_splat('/'), bytes)) & run;
+    unsigned zeros = aw_vec_mask(aw_vec_is(bytes, '0'));
+    unsigned points = aw_vec_mask(aw_vec_is(bytes, '.')) & run;
+    unsigned first = minus + 1;
 
-    run &= ~(run + 1);
-    digits &= run;
-    points &= run;
-    unsigned faults = (first & ~digits) | (points & (points - 1)) | (points << 1 & ~digits) |
-                      ((at[minus] == '0') & digits >> (minus + 1)) | (len & AW_VEC_SIZE);
-    if (AW_UNLIKELY(faults || at + len >= end || (at[len] | 0x20) == 'e'))
+    /* A digit first and after the one point, no stray sign, and no digit after a leading 0. */
+    unsigned faults = ((first | points << 1) & ~digits) | (points & (points - 1)) |
+                      (run ^ digits ^ points ^ minus) | ((first & zeros) << 1 & digits);
+    if (AW_UNLIKELY(faults || len == AW_VEC_SIZE || at + len >= end || (at[len] | 0x20) == 'e'))
         return 0;
     *fraction = points != 0;
     return len;

@@ -17,13 +17,6 @@ static const uint8_t hex_digits[256] = {
     ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
 };
 
-#define EIGHT true, true, true, true, true, true, true, true
-
-const bool aw_plain_bytes[256] = {
-    [' '] = true, true,         ['#'] = true, EIGHT, EIGHT, EIGHT, EIGHT, EIGHT, EIGHT,
-    EIGHT,        [']'] = true, true,         true,  EIGHT, EIGHT, EIGHT, EIGHT,
-};
-
 static bool is_high(int32_t unit)
 {
     return unit >= 0xD800 && unit < 0xDC00;

@@ -27,32 +27,17 @@ AW_INLINE unsigned aw_string_specials(aw_vec bytes)
     return aw_vec_mask(aw_vec_or(marks, aw_vec_less_signed(bytes, aw_vec_splat(' '))));
 }
 
-/* The others. */
-extern const bool aw_plain_bytes[256] __attribute__((visibility("hidden")));
-
 aw_string_scan aw_string_scan_long(const char *at, const char *end);
 
 /* Scans from `at`, which is inside a string and between two characters. */
 AW_INLINE aw_string_scan aw_string_scan_from(const char *at, const char *end)
 {
-    const char *stop = at + aw_first_bit(aw_string_specials(aw_vec_load(at)) | 1U << AW_VEC_SIZE);
+    aw_vec bytes = aw_vec_load(at);
+    /* The next token waits for this, so it looks for the quote alone. */
+    const char *stop = at + aw_first_bit64(aw_vec_mask(aw_vec_is(bytes, '"')) | 1U << AW_VEC_SIZE);
+    unsigned specials = aw_string_specials(bytes);
 
-    if (AW_LIKELY(stop < end && *stop == '"'))
-        return (aw_string_scan){stop, 0, AW_STRING_CLOSED};
-    return aw_string_scan_long(at, end);
-}
-
-/* The same for a key. Keys repeat, so the processor foresees where a loop over their bytes ends and
- * runs ahead, where it would have to wait for a vector's result. */
-AW_INLINE aw_string_scan aw_key_scan_from(const char *at, const char *end)
-{
-    const char *stop = at;
-
-#pragma GCC unroll 16
-    for (int i = 0; i < AW_VEC_SIZE; i++, stop++)
-        if (!aw_plain_bytes[(unsigned char)*stop])
-            break;
-    if (AW_LIKELY(stop < end && *stop == '"'))
+    if (AW_LIKELY(stop < end && (specials & -specials) >> (stop - at)))
         return (aw_string_scan){stop, 0, AW_STRING_CLOSED};
     return aw_string_scan_long(at, end);
 }

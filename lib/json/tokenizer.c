@@ -25,6 +25,7 @@ typedef struct aw_level {
     aw_key_set keys;
     uint32_t start; /* Its token, on a whole tape. */
     char closer;
+    aw_known_key *outer_key; /* The key that it stands under. */
 } level;
 
 /* What run() keeps in registers. Everything that takes one is inlined. */
@@ -35,7 +36,8 @@ typedef struct {
     const char *end;
     aw_token *out;
     aw_token *out_end;
-    level *top; /* Outside every container, a level with no closer. */
+    level *top;        /* Outside every container, a level with no closer. */
+    aw_known_key *key; /* The last one of the innermost object. */
     bool last;
     bool pieces;
 } cursor;
@@ -43,6 +45,7 @@ typedef struct {
 AW_INLINE aw_scan stop(cursor *c, enum state state, aw_scan result)
 {
     c->owner->state = (int)state;
+    c->owner->last_key = c->key == &c->owner->key_tree.unknown ? NULL : c->key;
     c->owner->position = (size_t)(c->at - c->text);
     c->owner->count = (size_t)(c->out - c->owner->tokens);
     c->owner->depth = (size_t)(c->top - c->owner->levels);
@@ -112,17 +115,43 @@ AW_INLINE void emit_string(cursor *c, aw_token_kind kind, const char *text, unsi
         c->owner->seen_flags |= flags;
 }
 
-AW_INLINE void emit_key(cursor *c, const char *text, unsigned flags)
+/* Takes a key and its colon, if they are those of `first` or of another in its place. */
+AW_INLINE bool take_foreseen_key(cursor *c, aw_known_key *first)
 {
-    aw_tokenizer *owner = c->owner;
+    aw_known_key *known = aw_known_key_at(first, c->at);
 
-    emit_string(c, AW_TOKEN_KEY, text, flags);
-    aw_str key = aw_string_view(owner->heap, &owner->decoded_key, c->out - 1);
-    uint64_t hash = aw_hash_padded(owner->heap->seed, key);
-    if (AW_UNLIKELY(aw_keys_add(owner->heap, &owner->keys, &c->top->keys, hash))) {
-        c->out[-1].flags |= AW_TOKEN_REPEATED;
+    if (AW_UNLIKELY(!known || known->len > c->end - c->at))
+        return false;
+    emit(c, AW_TOKEN_KEY, c->at + known->key_start, known->key_len, 0);
+    c->at += known->len;
+    c->key = known;
+    return true;
+}
+
+/* A key that was not foreseen, and what the tree needs to learn it. */
+typedef struct {
+    const char *gap;      /* Where the text before it starts. */
+    aw_known_key **place; /* NULL if the key before it is not known, or came in an earlier call. */
+} surprise;
+
+/* Checks such a key for a repeat. Returns it as a known key, or the one for those that are not. */
+static AW_NOINLINE aw_known_key *check_key(aw_tokenizer *owner, aw_key_set set, aw_token *key,
+                                           aw_known_key *previous, surprise met, const char *end)
+{
+    aw_heap *heap = owner->heap;
+    uint64_t hash = aw_hash_padded(heap->seed, aw_string_view(heap, &owner->decoded_key, key));
+    const char *colon = key->text + key->len + 1;
+    aw_known_key *known = NULL;
+
+    aw_keys_catch_up(heap, &owner->keys, set, previous);
+    if (aw_keys_add(heap, &owner->keys, set, hash)) {
+        key->flags |= AW_TOKEN_REPEATED;
         owner->seen_flags |= AW_TOKEN_REPEATED;
     }
+    if (met.place && !key->flags && colon < end && *colon == ':')
+        known = aw_key_tree_add(heap, &owner->key_tree, met.place, previous->rank ? previous : NULL,
+                                aw_str_between(met.gap, colon + 1), hash);
+    return known ? known : &owner->key_tree.unknown;
 }
 
 /* Remembers an unfinished scalar. Its first piece goes out even if it is empty, and even before an
@@ -158,7 +187,7 @@ AW_INLINE bool open_container(cursor *c, aw_token_kind kind, char closer)
         !AW_RESERVE(owner->heap, owner->levels, owner->level_capacity, depth + 1))
         return false;
     c->top = owner->levels + depth;
-    *c->top = (level){{0, owner->keys.count}, (uint32_t)(c->out - owner->tokens), closer};
+    *c->top = (level){{owner->keys.count}, (uint32_t)(c->out - owner->tokens), closer, c->key};
     emit(c, kind, c->at++, 0, 0);
     return true;
 }
@@ -173,12 +202,14 @@ AW_INLINE void close_container(cursor *c)
     }
     emit(c, c->top->closer == '}' ? AW_TOKEN_OBJECT_END : AW_TOKEN_ARRAY_END, c->at++, 0, 0);
     aw_keys_close(owner->heap, &owner->keys, c->top->keys);
+    c->key = c->top->outer_key;
     c->top--;
 }
 
+/* Of n, f or t, without a branch. */
 AW_INLINE aw_token_kind literal_kind(char first)
 {
-    return first == 'n' ? AW_TOKEN_NULL : first == 'f' ? AW_TOKEN_FALSE : AW_TOKEN_TRUE;
+    return (aw_token_kind)((first == 'f') * AW_TOKEN_FALSE + (first == 't') * AW_TOKEN_TRUE);
 }
 
 /* The grammar, as a state machine whose states are labels, so that the processor predicts each
@@ -189,6 +220,7 @@ AW_INLINE aw_scan run(cursor *c)
     aw_tokenizer *owner = c->owner;
     const char *start = c->text + owner->scalar_start;
     unsigned flags = owner->scalar_flags;
+    surprise met = {NULL, NULL};
     aw_string_scan scan;
 
     if (!make_room(c))
@@ -219,27 +251,37 @@ AW_INLINE aw_scan run(cursor *c)
     }
 
 first_key:
+    if (!make_room(c))
+        return no_room(c, FIRST_KEY);
+    if (AW_LIKELY(take_foreseen_key(c, c->top->outer_key->inner)))
+        goto value;
+    met = (surprise){c->at, &c->top->outer_key->inner};
+    c->key = &owner->key_tree.unknown;
     if (!skip_space(c))
         return starve(c, FIRST_KEY);
     if (*c->at == '}')
         goto after_value;
-    if (!make_room(c))
-        return no_room(c, FIRST_KEY);
+    goto key_quote;
 key:
+    if (AW_LIKELY(take_foreseen_key(c, c->key->next)))
+        goto value;
+    met = (surprise){c->at, c->key->rank ? &c->key->next : NULL};
     if (!skip_space(c))
         return starve(c, KEY);
+key_quote:
     if (AW_UNLIKELY(*c->at != '"'))
         return fail(c, AW_FAULT_KEY);
     start = ++c->at;
     flags = 0;
 key_text:
-    scan = aw_key_scan_from(c->at, c->end);
+    scan = aw_string_scan_from(c->at, c->end);
     c->at = scan.at;
     if (AW_UNLIKELY(scan.stop != AW_STRING_CLOSED)) {
         hold(c, AW_TOKEN_KEY, start, flags | scan.flags);
         return stop_in_string(c, scan.stop, KEY_TEXT);
     }
-    emit_key(c, start, flags | scan.flags);
+    emit_string(c, AW_TOKEN_KEY, start, flags | scan.flags);
+    c->key = check_key(owner, c->top->keys, c->out - 1, c->key, met, c->end);
     c->at++;
 colon:
     if (!skip_space(c))
@@ -257,10 +299,12 @@ value:
         start = ++c->at;
         goto string_text;
     }
-    if (aw_is_digit(*start) || *start == '-') {
+    if (*start >= '-' && *start <= '9') {
         bool fraction;
         size_t len = aw_number_scan_short(start, c->end, &fraction);
         if (AW_UNLIKELY(!len)) {
+            if (*start == '.' || *start == '/')
+                return fail(c, AW_FAULT_VALUE);
             owner->number = AW_NUMBER_START;
             goto number_text;
         }
@@ -274,7 +318,7 @@ value:
     } else if (*start == '[') {
         if (open_container(c, AW_TOKEN_ARRAY, ']'))
             goto first_item;
-    } else if (*start == 't' || *start == 'f' || *start == 'n') {
+    } else if (literals[literal_kind(*start)][0] == *start) {
         goto literal_text;
     } else {
         return fail(c, AW_FAULT_VALUE);
@@ -347,6 +391,7 @@ after_value:
 static bool allocate(aw_tokenizer *tokenizer)
 {
     if (!AW_RESERVE(tokenizer->heap, tokenizer->tokens, tokenizer->capacity, 16) ||
+
         !AW_RESERVE(tokenizer->heap, tokenizer->levels, tokenizer->level_capacity, 4))
         return false;
     tokenizer->levels[0] = (level){0};
@@ -367,6 +412,7 @@ AW_INLINE aw_scan tokenize(aw_tokenizer *tokenizer, aw_str text, bool last, bool
         .out = tokenizer->tokens + (pieces ? 0 : tokenizer->count),
         .out_end = tokenizer->tokens + tokenizer->capacity - 2,
         .top = tokenizer->levels + tokenizer->depth,
+        .key = tokenizer->last_key ? tokenizer->last_key : &tokenizer->key_tree.unknown,
         .last = last,
         .pieces = pieces,
     };
@@ -403,6 +449,7 @@ void aw_tokenizer_free(aw_tokenizer *tokenizer)
 {
     aw_free(tokenizer->heap, tokenizer->tokens);
     aw_free(tokenizer->heap, tokenizer->levels);
+    aw_arena_free(tokenizer->heap, &tokenizer->key_tree.arena);
     aw_keys_free(tokenizer->heap, &tokenizer->keys);
     aw_buf_free(tokenizer->heap, &tokenizer->decoded_key);
     aw_tokenizer_init(tokenizer, tokenizer->heap, tokenizer->max_depth);
@@ -412,6 +459,9 @@ void aw_tokenizer_reset(aw_tokenizer *tokenizer)
 {
     if (AW_UNLIKELY(tokenizer->capacity > LARGEST_KEPT_TAPE || tokenizer->keys.large.count))
         aw_tokenizer_free(tokenizer);
+    if (AW_UNLIKELY(tokenizer->key_tree.count == AW_MOST_KNOWN_KEYS))
+        aw_key_tree_clear(tokenizer->heap, &tokenizer->key_tree);
+    tokenizer->last_key = NULL;
     tokenizer->count = 0;
     tokenizer->position = 0;
     tokenizer->seen_flags = 0;

@@ -6,6 +6,7 @@
 #define AW_JSON_TOKENIZER_H
 
 #include "base/buf.h"
+#include "json/key_tree.h"
 #include "json/keys.h"
 #include "json/number.h"
 #include "json/token.h"
@@ -54,6 +55,8 @@ typedef struct aw_tokenizer {
     size_t depth;
     size_t level_capacity;
     aw_key_stack keys;
+    aw_key_tree key_tree;
+    aw_known_key *last_key;
     aw_buf decoded_key;
     int state;
     size_t scalar_start; /* Of the unfinished scalar, key or piece. */

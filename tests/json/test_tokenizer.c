@@ -69,6 +69,56 @@ START_TEST(a_repeat_is_found_among_many_keys)
 }
 END_TEST
 
+/* Appends an object whose keys are few, so that most are foreseen. Returns whether any repeats. */
+static bool append_object(uint64_t *seed, aw_buf *text, int depth)
+{
+    static const char *const keys[] = {"\"a\":",
+                                       " \"a\":",
+                                       "\"\\u0061\":",
+                                       "\"b\":",
+                                       "\"b\" :",
+                                       "\"c\":",
+                                       "\"a key past sixteen bytes\":"};
+    static const unsigned names[] = {1, 1, 1, 2, 2, 4, 8};
+    unsigned seen = 0;
+    bool repeats = false;
+
+    aw_buf_push(test_heap(), text, '{');
+    for (uint32_t count = draw(seed, 4); count > 0; count--) {
+        uint32_t key = draw(seed, AW_COUNT(keys));
+        repeats |= (seen & names[key]) != 0;
+        aw_buf_printf(test_heap(), text, "%s%s", seen ? "," : "", keys[key]);
+        seen |= names[key];
+        if (depth > 0 && draw(seed, 3) == 0)
+            repeats |= append_object(seed, text, depth - 1);
+        else
+            aw_buf_push(test_heap(), text, '0');
+    }
+    aw_buf_push(test_heap(), text, '}');
+    return repeats;
+}
+
+START_TEST(foreseen_keys_hide_no_repeat)
+{
+    uint64_t seed = 1;
+    aw_tokenizer tokenizer;
+    aw_buf text = {0};
+
+    aw_tokenizer_init(&tokenizer, test_heap(), AW_DEFAULT_MAX_DEPTH);
+    for (int round = 0; round < 50000; round++) {
+        text.len = 0;
+        bool repeats = append_object(&seed, &text, round / 1000 % 3);
+        aw_tokenizer_reset(&tokenizer);
+        aw_tokenize(&tokenizer, (aw_str){text.data, draw(&seed, text.len)}, false);
+        if (!aw_tokenize_all(&tokenizer, aw_buf_view(&text)) ||
+            repeats != ((tokenizer.seen_flags & AW_TOKEN_REPEATED) != 0))
+            ck_abort_msg("wrong in round %d: %s", round, aw_buf_cstring(&text));
+    }
+    aw_tokenizer_free(&tokenizer);
+    aw_buf_free(test_heap(), &text);
+}
+END_TEST
+
 START_TEST(nesting_stops_at_the_limit)
 {
     aw_buf text = {0};
@@ -161,6 +211,7 @@ void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, tokens_and_faults_are_the_same_at_every_step, cases);
     tcase_add_loop_test(tests, a_repeat_is_found_among_many_keys, 0, 6);
+    tcase_add_test(tests, foreseen_keys_hide_no_repeat);
     tcase_add_loop_test(tests, nesting_stops_at_the_limit, 0, 2);
     tcase_add_loop_test(tests, agrees_with_yajl_and_with_itself_on_random_text, 1, 5);
     ADD_TABLE_TEST(tests, fingerprints_follow_values, pairs);
