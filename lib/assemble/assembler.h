@@ -82,7 +82,7 @@ void aw_sink_free(aw_sink *sink);
 /* Reuses what has ended. No event may be waiting. */
 void aw_sink_recycle(aw_sink *sink);
 
-/* After memory has run out: makes it safe to end the calls that were being read. */
+/* After memory has run out: makes it safe to end what was being read. */
 void aw_sink_abandon_open(aw_sink *sink);
 
 /* The live part of this kind; NULL if there is none, or memory has run out. */
@@ -98,6 +98,11 @@ bool aw_sink_is_open(const aw_sink *sink, aw_item item);
 
 /* A new live part that counts as open; NULL on failure, or past the limit. */
 void *aw_sink_open_part(aw_sink *sink, aw_part_kind kind, size_t size);
+
+/* These follow the START and END events of a message or step. If memory ran out, the event was not
+ * given, and so the part does not start, or stays to be ended. Returns its item, or 0. */
+aw_item aw_sink_confirm_start(aw_sink *sink, aw_part *part);
+void aw_sink_confirm_end(aw_sink *sink, aw_part *part);
 
 /* A repaired copy that lasts as long as the part. */
 aw_str aw_part_keep(aw_sink *sink, aw_part *part, aw_str text);

@@ -82,6 +82,13 @@ aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index)
     return NULL;
 }
 
+static void tell_start(aw_call *call)
+{
+    call->announced = true;
+    aw_call_event(call, AW_EVENT_CALL_START);
+    call->announced = !call->sink->heap->failure;
+}
+
 void aw_call_announce(aw_call *call)
 {
     aw_sink *sink = call->sink;
@@ -93,8 +100,7 @@ void aw_call_announce(aw_call *call)
     }
     if (!schema && call->name.data && !(call->flags & (AW_CALL_FREE_TEXT | AW_CALL_SERVER)))
         schema = aw_sink_find_schema(sink, call->name, &call->parser->carried);
-    call->announced = true;
-    aw_call_event(call, AW_EVENT_CALL_START);
+    tell_start(call);
 
     aw_str early_text = aw_call_text(call);
     aw_event *delta = early_text.len ? aw_call_event(call, AW_EVENT_CALL_DELTA) : NULL;
@@ -137,10 +143,10 @@ void aw_sink_call_spoil(aw_sink *sink, aw_item item, const char *why)
 
 void aw_call_finish(aw_call *call)
 {
-    if (call->sink->heap->failure)
-        return;
     aw_call_finish_output(call);
     aw_call_event(call, AW_EVENT_CALL_DONE);
+    if (call->sink->heap->failure)
+        return;
     aw_call_keep_correctable(call);
     aw_call_withdraw(call);
 }
@@ -184,6 +190,7 @@ void aw_call_close(aw_call *call, aw_closing closing)
         aw_answer_take_call(sink, call);
     aw_call_report_status(call);
     aw_call_event(call, AW_EVENT_CALL);
+    call->told_status = !sink->heap->failure;
     if (call->flags & AW_CALL_ANSWERED)
         aw_call_finish(call);
 }
@@ -213,6 +220,21 @@ void aw_call_end_with_run(aw_call *call, aw_finish finish)
         aw_call_close(call, closing_at(call, finish));
     if (call->part.item)
         aw_call_finish(call);
+}
+
+void aw_call_abandon(aw_call *call)
+{
+    if (!call->announced)
+        tell_start(call);
+    if (call->parser) {
+        call->too_large = true;
+        call->status = AW_CALL_OPEN;
+        call->parser->schema = NULL;
+        aw_json_stream_rewind(&call->parser->stream);
+        aw_json_stream_skip_value(&call->parser->stream);
+    } else if (!call->told_status) {
+        aw_call_event(call, AW_EVENT_CALL);
+    }
 }
 
 aw_item aw_sink_call_resume(aw_sink *sink, aw_str id)

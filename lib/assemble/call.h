@@ -44,9 +44,10 @@ struct aw_call {
     uint64_t index;
     aw_str id, name, message_id, agent;
 
-    bool announced;  /* Its events are being given. */
-    bool hidden;     /* It gives none, as it only stands for a message. */
-    bool discarding; /* Its text is not kept. */
+    bool announced;   /* Its events are being given. */
+    bool told_status; /* Its AW_EVENT_CALL was given. */
+    bool hidden;      /* It gives none, as it only stands for a message. */
+    bool discarding;  /* Its text is not kept. */
     bool too_large;
     bool vouched; /* A snapshot has stated its whole text. */
     bool empty;   /* It was closed with no text, which stands for {}. */
@@ -90,6 +91,9 @@ aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index);
 void aw_call_announce(aw_call *call);
 void aw_call_close(aw_call *call, aw_closing closing);
 void aw_call_end_with_run(aw_call *call, aw_finish finish);
+
+/* After memory has run out: cuts the call if it is unfinished, and gives the events it missed. */
+void aw_call_abandon(aw_call *call);
 
 /* Makes a closed call done. */
 void aw_call_finish(aw_call *call);

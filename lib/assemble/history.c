@@ -95,12 +95,13 @@ static void inherit_result(aw_call *call)
     }
 }
 
-static void deliver(aw_sink *sink, aw_call_info info, aw_str text, uint64_t index)
+/* Returns whether the call could be opened. */
+static bool deliver(aw_sink *sink, aw_call_info info, aw_str text, uint64_t index)
 {
     info.flags |= AW_CALL_FROM_SNAPSHOT;
     aw_call *call = aw_call_open(sink, &info, index);
     if (!call)
-        return;
+        return false;
     if (info.flags & AW_CALL_CORRECTION)
         inherit_result(call);
     else
@@ -108,6 +109,7 @@ static void deliver(aw_sink *sink, aw_call_info info, aw_str text, uint64_t inde
     aw_call_announce(call);
     aw_call_append_text(call, text);
     aw_call_close(call, AW_CLOSE_REOPENABLE);
+    return true;
 }
 
 static void correct(aw_sink *sink, aw_call_info info, aw_str text, uint64_t index)
@@ -116,10 +118,14 @@ static void correct(aw_sink *sink, aw_call_info info, aw_str text, uint64_t inde
 
     aw_report(sink->queue, AW_RULE_CALL_CORRECTED, NULL,
               "a snapshot gives other arguments for the call \"%.*s\"", AW_QUOTED(info.id));
-    if (waiting && waiting->index == index)
-        aw_call_withdraw(waiting);
     info.flags |= AW_CALL_CORRECTION;
-    deliver(sink, info, text, index);
+    bool replaced = deliver(sink, info, text, index);
+    if (!waiting || waiting->index != index)
+        return;
+    if (replaced)
+        aw_call_withdraw(waiting);
+    else
+        waiting->status = AW_CALL_TRUNCATED; /* A limit has cut off its true arguments. */
 }
 
 /* `stated` is the snapshot's call, judged. */

@@ -25,7 +25,7 @@ aw_item aw_sink_message_open(aw_sink *sink, const aw_message *about)
     open->delta_kind = about->kind == AW_MESSAGE_REASONING ? AW_EVENT_REASONING : AW_EVENT_TEXT;
     open->keeps_text = about->provisional || aw_answer_wants_message(&sink->answer, &open->about);
     announce(sink, AW_EVENT_MESSAGE_START, open);
-    return open->part.item;
+    return aw_sink_confirm_start(sink, &open->part);
 }
 
 /* Room in the queue's arena for the tail and `len` more bytes, with the tail in it. */
@@ -87,8 +87,15 @@ bool aw_message_restate(aw_sink *sink, aw_open_message *open, aw_str text)
     size_t keep = contradicts ? 0 : held.len;
     open->tail_len = 0;
     open->part.unescaper.high = 0;
-    aw_message_deliver(sink, open, keep, aw_queue_copy(sink->queue, aw_str_skip(text, keep)));
+    text = aw_arena_copy(sink->heap, &sink->queue->arena, aw_str_skip(text, keep));
+    aw_message_deliver(sink, open, keep, text);
     return contradicts;
+}
+
+void aw_message_abandon(aw_open_message *open)
+{
+    open->part.text.len = open->tail_len = 0;
+    open->part.unescaper.high = 0;
 }
 
 void aw_sink_message_keep(aw_sink *sink, aw_item item)
@@ -110,6 +117,5 @@ void aw_sink_message_close(aw_sink *sink, aw_item item)
     if (aw_answer_wants_message(&sink->answer, &open->about))
         aw_answer_take_message(sink, &open->about, aw_buf_view(&open->part.text));
     announce(sink, AW_EVENT_MESSAGE_END, open);
-    sink->open_count--;
-    aw_parts_leave(&sink->parts, &open->part);
+    aw_sink_confirm_end(sink, &open->part);
 }

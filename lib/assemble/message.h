@@ -44,4 +44,7 @@ void aw_message_append(aw_sink *sink, aw_open_message *open, const aw_token *str
 void aw_message_append_text(aw_sink *sink, aw_open_message *open, aw_str text);
 bool aw_message_restate(aw_sink *sink, aw_open_message *open, aw_str text);
 
+/* After memory has run out: drops the text that is held, since part of it may be missing. */
+void aw_message_abandon(aw_open_message *open);
+
 #endif

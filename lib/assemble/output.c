@@ -180,8 +180,9 @@ void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is
     text = text.data ? text : AW_STR("");
     if (call && call->phase == AW_PHASE_SUSPENDED)
         aw_call_close(call, AW_CLOSE_NORMAL);
-    text = call ? aw_part_keep(sink, &call->part, text)
-                : aw_queue_copy(sink->queue, aw_queue_repair(sink->queue, text));
+    text = call
+               ? aw_part_keep(sink, &call->part, text)
+               : aw_arena_copy(sink->heap, &sink->queue->arena, aw_queue_repair(sink->queue, text));
     if (text.data)
         take_result(sink, call, id, text, is_error);
 }

@@ -29,10 +29,10 @@ void aw_sink_run_start(aw_sink *sink, const aw_run *run)
     sink->run = (aw_run){.id = keep(sink, run->id)};
     sink->run.thread_id = keep(sink, run->thread_id);
     sink->run.model = keep(sink, run->model);
-    sink->in_run = true;
     sink->run_count++;
     sink->outcome = AW_OUTCOME_TRUNCATED;
     announce(sink, AW_EVENT_RUN_START);
+    sink->in_run = !sink->heap->failure;
 }
 
 void aw_sink_ensure_run(aw_sink *sink)
@@ -91,13 +91,14 @@ static void end(aw_sink *sink, aw_finish finish, aw_str reason, aw_str error)
     sink->run.finish = finish;
     sink->run.reason = keep(sink, reason);
     sink->run.error = keep(sink, error);
-    sink->in_run = false;
     sink->outcome = finish == AW_FINISH_FAILED      ? AW_OUTCOME_FAILED
                     : finish == AW_FINISH_TRUNCATED ? AW_OUTCOME_TRUNCATED
                                                     : AW_OUTCOME_OK;
     aw_answer_end_run(sink);
     report_finish(sink);
     announce(sink, AW_EVENT_RUN_END);
+    if (!sink->heap->failure)
+        sink->in_run = false;
 }
 
 void aw_sink_run_end(aw_sink *sink, aw_finish finish, aw_str reason)
@@ -139,7 +140,7 @@ aw_item aw_sink_step_start(aw_sink *sink, aw_str name)
         return 0;
     aw_buf_set(sink->heap, &step->text, aw_queue_repair(sink->queue, name));
     announce_step(sink, AW_EVENT_STEP_START, step);
-    return step->item;
+    return aw_sink_confirm_start(sink, step);
 }
 
 void aw_sink_step_end(aw_sink *sink, aw_item item)
@@ -149,6 +150,5 @@ void aw_sink_step_end(aw_sink *sink, aw_item item)
     if (!step)
         return;
     announce_step(sink, AW_EVENT_STEP_END, step);
-    sink->open_count--;
-    aw_parts_leave(&sink->parts, step);
+    aw_sink_confirm_end(sink, step);
 }

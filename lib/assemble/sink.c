@@ -42,16 +42,11 @@ void aw_sink_free(aw_sink *sink)
 
 void aw_sink_abandon_open(aw_sink *sink)
 {
-    for (aw_part *part = sink->parts.first; part; part = part->later) {
-        aw_call *call = (aw_call *)part;
-        if (part->kind == AW_PART_CALL && call->parser) {
-            call->too_large = true;
-            call->status = AW_CALL_OPEN;
-            call->parser->schema = NULL;
-            aw_json_stream_rewind(&call->parser->stream);
-            aw_json_stream_skip_value(&call->parser->stream);
-        }
-    }
+    for (aw_part *part = sink->parts.first; part; part = part->later)
+        if (part->kind == AW_PART_CALL)
+            aw_call_abandon((aw_call *)part);
+        else if (part->kind == AW_PART_MESSAGE)
+            aw_message_abandon((aw_open_message *)part);
 }
 
 bool aw_sink_is_open(const aw_sink *sink, aw_item item)
@@ -80,6 +75,25 @@ void *aw_sink_open_part(aw_sink *sink, aw_part_kind kind, size_t size)
         return NULL;
     sink->open_count++;
     return part;
+}
+
+static void close_part(aw_sink *sink, aw_part *part)
+{
+    sink->open_count--;
+    aw_parts_leave(&sink->parts, part);
+}
+
+aw_item aw_sink_confirm_start(aw_sink *sink, aw_part *part)
+{
+    if (sink->heap->failure)
+        close_part(sink, part);
+    return part->item;
+}
+
+void aw_sink_confirm_end(aw_sink *sink, aw_part *part)
+{
+    if (!sink->heap->failure)
+        close_part(sink, part);
 }
 
 aw_str aw_part_keep(aw_sink *sink, aw_part *part, aw_str text)

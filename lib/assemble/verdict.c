@@ -17,6 +17,8 @@ static void keep_violations(aw_call *call, const aw_violation *violations, size_
         call->violations[i] = (aw_violation){
             keep(call, violations[i].instance_location), keep(call, violations[i].keyword_location),
             keep(call, violations[i].message), violations[i].offset};
+    if (call->sink->heap->failure)
+        call->violation_count = 0;
 }
 
 static aw_call_status refuse(aw_call *call, aw_call_status status, const char *why, uint64_t offset)
@@ -159,7 +161,7 @@ void aw_call_report_status(aw_call *call)
 
 void aw_sink_revoke_calls(aw_sink *sink, const char *why)
 {
-    for (aw_part *part = sink->parts.first; part && !sink->heap->failure; part = part->later) {
+    for (aw_part *part = sink->parts.first; part; part = part->later) {
         aw_call *call = (aw_call *)part;
         if (part->kind != AW_PART_CALL || !aw_call_is_whole(call) || call->flags & AW_CALL_SERVER)
             continue;

@@ -12,7 +12,8 @@ aw_str aw_queue_copy(aw_queue *queue, aw_str text)
     bool was_sound = !queue->heap->failure;
 
     text = aw_arena_copy(queue->heap, &queue->arena, text);
-    queue->last_is_unsound |= was_sound && queue->heap->failure;
+    if (AW_UNLIKELY(queue->heap->failure) && was_sound && queue->count > queue->taken)
+        queue->count--;
     return text;
 }
 
@@ -29,7 +30,7 @@ aw_str aw_queue_repair(aw_queue *queue, aw_str text)
         return text;
     aw_report(queue, AW_RULE_INVALID_UTF8, NULL, "invalid UTF-8 is read as U+FFFD");
     aw_utf8_append_repaired(queue->heap, &repaired, text);
-    text = aw_queue_copy(queue, aw_buf_view(&repaired));
+    text = aw_arena_copy(queue->heap, &queue->arena, aw_buf_view(&repaired));
     aw_buf_free(queue->heap, &repaired);
     return text;
 }

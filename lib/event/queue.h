@@ -19,7 +19,6 @@ typedef struct aw_queue {
     aw_position position;  /* Given to each new event. */
     const aw_frame *frame; /* The one being decoded, or NULL. */
 
-    bool last_is_unsound; /* Memory ran out while the last event was being filled. */
     bool linting;
     bool in_ag_ui; /* When linting. */
     /* When linting, this takes each diagnostic that is raised, and adds what should be delivered.
@@ -48,7 +47,8 @@ static inline aw_event *aw_queue_add(aw_queue *queue, aw_event_kind kind)
     return event;
 }
 
-/* Copies into the arena. */
+/* Copies into the arena, for the event that was just added. On failure that event is dropped, so an
+ * event has been given if, and only if, the heap is sound after its last copy. */
 aw_str aw_queue_copy(aw_queue *queue, aw_str text);
 const void *aw_queue_copy_object(aw_queue *queue, const void *object, size_t size);
 

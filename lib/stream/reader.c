@@ -119,13 +119,12 @@ static void fail_for_memory(aw_reader *reader)
     size_t limit = heap->limit;
 
     if (heap->failure == AW_ERR_LIMIT && limit < SIZE_MAX / 4) {
-        queue->count -= queue->count > queue->taken && queue->last_is_unsound;
         queue->frame = NULL;
         heap->failure = AW_OK;
         heap->limit = SIZE_MAX / 4;
-        aw_sink_abandon_open(&reader->sink);
         aw_report(queue, AW_RULE_LIMIT_MEMORY, NULL,
                   "reading needs more than %zu bytes; --max-memory raises the limit", limit);
+        aw_sink_abandon_open(&reader->sink);
         end_at_limit(reader);
     }
     if (heap->failure) {

@@ -5,12 +5,6 @@
 
 #include <pthread.h>
 
-static void repeat(aw_buf *text, const char *part, size_t count)
-{
-    while (count--)
-        aw_buf_append(test_heap(), text, aw_str_from(part));
-}
-
 /* Frees the document. */
 static aw_verdict verdict_of(aw_str schema_text, const aw_schema_options *options, aw_buf *document)
 {

@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -71,6 +72,14 @@ aw_buf read_file(const char *path)
     return contents;
 }
 
+void repeat(aw_buf *text, const char *part, size_t count)
+{
+    aw_str piece = aw_str_from(part);
+
+    while (count--)
+        aw_buf_append(test_heap(), text, piece);
+}
+
 uint32_t draw(uint64_t *state, size_t bound)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -84,7 +93,14 @@ static void *faulty_reallocate(void *context, void *block, size_t size)
     if (++memory->requests == memory->fail_at)
         return NULL;
     memory->live_blocks += !block;
-    return realloc(block, size);
+    memory->live_bytes -= malloc_usable_size(block);
+    void *moved = realloc(block, size);
+    if (!moved)
+        abort();
+    memory->live_bytes += malloc_usable_size(moved);
+    if (memory->live_bytes > memory->peak_bytes)
+        memory->peak_bytes = memory->live_bytes;
+    return moved;
 }
 
 static void faulty_release(void *context, void *block)
@@ -92,6 +108,7 @@ static void faulty_release(void *context, void *block)
     faulty_memory *memory = context;
 
     memory->live_blocks -= block != NULL;
+    memory->live_bytes -= malloc_usable_size(block);
     free(block);
 }
 

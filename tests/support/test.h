@@ -27,14 +27,19 @@ const char *shared_path(const char *relative);
 /* Padded, and followed by a NUL. Free it with aw_buf_free(test_heap(), ...). */
 aw_buf read_file(const char *path);
 
+/* Appends `part`, `count` times. */
+void repeat(aw_buf *text, const char *part, size_t count);
+
 /* Seeded draws: a number below `bound`. */
 uint32_t draw(uint64_t *state, size_t bound);
 
-/* An allocator that refuses its `fail_at`th request, counting from 1; 0 never. */
+/* An allocator that counts, and refuses its `fail_at`th request, counting from 1; 0 never. */
 typedef struct {
     size_t fail_at;
     size_t requests;
     size_t live_blocks;
+    size_t live_bytes; /* With what the C library rounds each block up by. */
+    size_t peak_bytes;
 } faulty_memory;
 
 aw_allocator faulty_allocator(faulty_memory *memory);

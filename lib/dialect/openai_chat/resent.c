@@ -56,7 +56,8 @@ static void keep_only(aw_reply *reply, aw_item call, aw_str part)
 {
     aw_decoder *decoder = &reply->decoder;
 
-    aw_sink_restate(decoder->sink, call, aw_queue_copy(decoder->queue, part));
+    aw_sink_restate(decoder->sink, call,
+                    aw_arena_copy(decoder->heap, &decoder->queue->arena, part));
 }
 
 /* Returns whether the text was one value followed by another. */
