@@ -130,6 +130,6 @@ const command calls_command = {
     .operands = "[FILE...]",
     .summary = "Print each tool call as a JSON line, with its status and result",
     .example = "agentwire calls --tools tools.json run.sse",
-    .options = {options, reading_options},
+    .options = {options, job_options, reading_options},
     .run = run,
 };

@@ -2,6 +2,7 @@
 
 #include "network.h"
 #include "output.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,10 +86,24 @@ static int fail_on(const char *path, const char *cause)
     return EXIT_TROUBLE;
 }
 
+typedef struct {
+    bytes_handler handle;
+    void *context;
+} counted_handler;
+
+static bool count_and_handle(void *context, aw_str bytes)
+{
+    const counted_handler *next = context;
+
+    add_progress(bytes.len);
+    return next->handle(next->context, bytes);
+}
+
 static int read_file(const char *path, bytes_handler handle, void *context)
 {
     int fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    int cause = fd < 0 ? errno : read_descriptor(fd, handle, context);
+    counted_handler counted = {handle, context};
+    int cause = fd < 0 ? errno : read_descriptor(fd, count_and_handle, &counted);
 
     if (fd > STDIN_FILENO)
         close(fd);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 typedef struct {
-    const arguments *args;
+    reading setup;
     const lint_format *format;
     lint_report report;
     bool failed;
@@ -120,7 +120,7 @@ static void take_event(void *context, const aw_event *event)
     if (event->kind != AW_EVENT_DIAGNOSTIC)
         return;
     const aw_diagnostic *finding = event->diagnostic;
-    for (const char *allowed; (allowed = next_option_value(job->args, "allow", &cursor));)
+    for (const char *allowed; (allowed = next_option_value(job->setup.args, "allow", &cursor));)
         if (names_rule(allowed, finding->rule))
             return;
     job->report.counts[finding->severity] += finding->count;
@@ -128,16 +128,19 @@ static void take_event(void *context, const aw_event *event)
     job->format->finding(&job->report, event->position, finding);
 }
 
-static void lint_input(linting *job, const reading *setup, const char *path)
+static int lint_input(void *context, const char *path)
 {
-    aw_reader *reader = need(aw_reader_new(setup->options));
+    linting *job = context;
+    aw_reader *reader = need(aw_reader_new(job->setup.options));
 
     job->report.file = input_name(path);
-    bool readable = read_stream(setup, reader, path, take_event, job) != EXIT_TROUBLE;
-    job->report.unreadable_files += !readable;
+    job->report.last_hint = NULL;
+    job->failed = false;
+    bool readable = read_stream(&job->setup, reader, path, take_event, job) != EXIT_TROUBLE;
     if (job->format->end_file)
         job->format->end_file(&job->report, readable);
     aw_reader_free(reader);
+    return !readable ? EXIT_TROUBLE : job->failed ? EXIT_WRONG : EXIT_FINE;
 }
 
 static int run(const arguments *args)
@@ -151,24 +154,25 @@ static int run(const arguments *args)
     for (const char *allowed; (allowed = next_option_value(args, "allow", &cursor));)
         require_rule(args, allowed);
 
-    linting job = {args, choose_format(args), {.strict = has_option(args, "strict")}, false};
-    reading setup = start_reading(args, 0);
-    aw_options_set_linting(setup.options, true);
-    setup.muted_rules = "";
+    linting job = {.format = choose_format(args), .report.strict = has_option(args, "strict")};
+    job.setup = start_reading(args, 0);
+    aw_options_set_linting(job.setup.options, true);
+    job.setup.muted_rules = "";
     job.report.json = need(aw_json_new(NULL));
     if (job.format->begin)
         job.format->begin(&job.report);
-    for (size_t i = 0; i == 0 || i < args->operand_count; i++)
-        lint_input(&job, &setup, args->operand_count ? args->operands[i] : "-");
+    int status = for_each_input(
+        args, &(input_task){lint_input, &job, job.report.counts, AW_ERROR + 1, job.format->joint});
+    job.report.all_read = status != EXIT_TROUBLE;
     if (job.format->end)
         job.format->end(&job.report);
     aw_json_free(job.report.json);
-    end_reading(&setup);
-    return job.report.unreadable_files ? EXIT_TROUBLE : job.failed ? EXIT_WRONG : EXIT_FINE;
+    end_reading(&job.setup);
+    return status;
 }
 
 static const option_spec options[] = {
-    {"format", 0, "FORMAT", "Print text (the default), json, sarif or junit"},
+    {"format", 0, "text|json|sarif|junit", "Print the findings so (text)"},
     {"strict", 0, NULL, "Fail on a warning too"},
     {"allow", 0, "RULE", "Leave out a rule, or an area such as shape; may be repeated"},
     {"explain", 0, "RULE", "Say what a rule means, and what to do about it"},
@@ -181,6 +185,6 @@ const command lint_command = {
     .operands = "[FILE...]",
     .summary = "Print every way in which a stream breaks its protocol",
     .example = "agentwire lint --tools tools.json run.sse",
-    .options = {options, reading_options},
+    .options = {options, job_options, reading_options},
     .run = run,
 };

@@ -11,7 +11,8 @@ typedef struct {
     bool strict;
     aw_json *json;
     uint64_t counts[AW_ERROR + 1]; /* By severity, over all files. */
-    size_t unreadable_files;
+    bool all_read;                 /* Known at the end. */
+    const char *last_hint;
     /* JUnit states a file's counts before its cases, so those wait here. */
     FILE *cases;
     uint64_t case_count;
@@ -25,6 +26,7 @@ typedef struct {
     void (*finding)(lint_report *report, aw_position at, const aw_diagnostic *finding);
     void (*end_file)(lint_report *report, bool readable);
     void (*end)(lint_report *report);
+    const char *joint; /* As in an input_task. */
 } lint_format;
 
 extern const lint_format text_format, json_format, sarif_format, junit_format;

@@ -38,8 +38,8 @@ static void begin(lint_report *report)
 {
     (void)report;
     setlocale(LC_CTYPE, "C.UTF-8");
-    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"agentwire lint\">\n",
-          stdout);
+    print_bytes(aw_str_from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                            "<testsuites name=\"agentwire lint\">\n"));
 }
 
 static void open_case(FILE *to, const char *file, const char *name)
@@ -112,4 +112,4 @@ static void end(lint_report *report)
     puts("</testsuites>");
 }
 
-const lint_format junit_format = {"junit", begin, add_case, end_file, end};
+const lint_format junit_format = {"junit", begin, add_case, end_file, end, NULL};

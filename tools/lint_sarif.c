@@ -67,6 +67,16 @@ static void write_rules(aw_json *json)
     aw_json_end_array(json);
 }
 
+static void print_so_far(aw_json *json)
+{
+    aw_str so_far;
+
+    if (aw_json_output(json, &so_far) != AW_OK)
+        die("out of memory");
+    print_bytes(so_far);
+    aw_json_clear(json);
+}
+
 static void begin(lint_report *report)
 {
     aw_json *json = report->json;
@@ -85,6 +95,7 @@ static void begin(lint_report *report)
     aw_json_end_object(json);
     aw_json_cstring(json, "columnKind", "unicodeCodePoints");
     aw_json_begin_array(json, "results");
+    print_so_far(json);
 }
 
 static void write_location(aw_json *json, const char *file, aw_position at, uint64_t character)
@@ -105,7 +116,6 @@ static void write_location(aw_json *json, const char *file, aw_position at, uint
 static void print_result(lint_report *report, aw_position at, const aw_diagnostic *finding)
 {
     aw_json *json = report->json;
-    aw_str so_far;
 
     aw_json_begin_object(json, NULL);
     aw_json_cstring(json, "ruleId", finding->rule);
@@ -117,10 +127,7 @@ static void print_result(lint_report *report, aw_position at, const aw_diagnosti
     if (finding->count > 1)
         aw_json_int(json, "occurrenceCount", (int64_t)finding->count);
     aw_json_end_object(json);
-    if (aw_json_output(json, &so_far) != AW_OK)
-        die("out of memory");
-    print_bytes(so_far);
-    aw_json_clear(json);
+    print_so_far(json);
 }
 
 static void end(lint_report *report)
@@ -130,7 +137,7 @@ static void end(lint_report *report)
     aw_json_end_array(json);
     aw_json_begin_array(json, "invocations");
     aw_json_begin_object(json, NULL);
-    aw_json_bool(json, "executionSuccessful", !report->unreadable_files);
+    aw_json_bool(json, "executionSuccessful", report->all_read);
     aw_json_end_object(json);
     aw_json_end_array(json);
     aw_json_end_object(json);
@@ -139,4 +146,4 @@ static void end(lint_report *report)
     print_json_line(json);
 }
 
-const lint_format sarif_format = {"sarif", begin, print_result, NULL, end};
+const lint_format sarif_format = {"sarif", begin, print_result, NULL, end, ","};

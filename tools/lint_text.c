@@ -33,7 +33,6 @@ static void begin_text(lint_report *report)
 
 static void print_text(lint_report *report, aw_position at, const aw_diagnostic *finding)
 {
-    static const char *last_hint;
     bool colour = wants_colour(stdout);
 
     write_diagnostic(stdout, report->file, at, finding);
@@ -42,9 +41,9 @@ static void print_text(lint_report *report, aw_position at, const aw_diagnostic 
         printf(" | %s\n%*s | %*s%s\n", finding->excerpt, margin, "",
                width_of(finding->excerpt, finding->caret), "", colour ? "\033[1;32m^\033[0m" : "^");
     }
-    if (finding->hint && finding->hint != last_hint)
+    if (finding->hint && finding->hint != report->last_hint)
         printf("  hint: %s\n", finding->hint);
-    last_hint = finding->hint;
+    report->last_hint = finding->hint;
 }
 
 static void end_text(lint_report *report)
@@ -64,7 +63,7 @@ static void end_text(lint_report *report)
         fputc('\n', stderr);
 }
 
-const lint_format text_format = {"text", begin_text, print_text, NULL, end_text};
+const lint_format text_format = {"text", begin_text, print_text, NULL, end_text, NULL};
 
 static void print_json(lint_report *report, aw_position at, const aw_diagnostic *finding)
 {

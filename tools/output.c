@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "command.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,10 +11,11 @@
 #include <unistd.h>
 
 static bool to_terminal;
+static bool messages_to_terminal;
 
-bool output_is_terminal(void)
+bool is_terminal(const FILE *to)
 {
-    return to_terminal;
+    return to == stdout ? to_terminal : to == stderr && messages_to_terminal;
 }
 
 void start_output(void)
@@ -23,15 +25,19 @@ void start_output(void)
 
     signal(SIGPIPE, SIG_IGN);
     to_terminal = isatty(STDOUT_FILENO);
+    messages_to_terminal = isatty(STDERR_FILENO);
     setvbuf(stdout, results, to_terminal ? _IOLBF : _IOFBF, sizeof results);
     setvbuf(stderr, messages, _IOLBF, sizeof messages);
 }
 
 __attribute__((noreturn)) static void stop_writing(void)
 {
-    if (errno == EPIPE)
+    int cause = errno;
+
+    yield_terminal(stderr);
+    if (cause == EPIPE)
         _exit(EXIT_FINE);
-    complain("cannot write the output: %s", strerror(errno));
+    complain("cannot write the output: %s", strerror(cause));
     _exit(EXIT_TROUBLE);
 }
 
@@ -51,6 +57,7 @@ void flush_output(void)
 
 int finish_output(int status)
 {
+    yield_terminal(stderr);
     flush_output();
     return status;
 }
@@ -76,6 +83,7 @@ void write_safely(FILE *to, aw_str text)
 {
     const unsigned char *bytes = (const unsigned char *)text.data;
 
+    yield_terminal(to);
     for (size_t i = 0; i < text.len; i++) {
         int next = i + 1 < text.len ? bytes[i + 1] : EOF;
         if (bytes[i] == '\r' && next == '\n')
@@ -97,9 +105,10 @@ void write_safely(FILE *to, aw_str text)
 
 bool wants_colour(FILE *to)
 {
+    if (!is_terminal(to))
+        return false;
     const char *no_colour = getenv("NO_COLOR");
-
-    return (!no_colour || !*no_colour) && isatty(fileno(to));
+    return !no_colour || !*no_colour;
 }
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list values)
@@ -107,6 +116,7 @@ __attribute__((format(printf, 1, 0))) static void say(const char *format, va_lis
     char message[2048];
 
     vsnprintf(message, sizeof message, format, values);
+    yield_terminal(stderr);
     fputs("agentwire: ", stderr);
     write_safely(stderr, aw_str_from(message));
     fputc('\n', stderr);

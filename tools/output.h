@@ -9,7 +9,13 @@
 /* Call once, before anything is printed. */
 void start_output(void);
 
-bool output_is_terminal(void);
+/* Whether stdout or stderr was a terminal at the start. That holds for what a job prints, too. */
+bool is_terminal(const FILE *to);
+
+static inline bool output_is_terminal(void)
+{
+    return is_terminal(stdout);
+}
 
 /* A terminal gets them through write_safely(), and anything else as they are.
  * A closed pipe ends the command quietly, and any other failed write with EXIT_TROUBLE. */

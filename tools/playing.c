@@ -13,14 +13,6 @@
 
 enum { MILLION = 1000 * 1000 };
 
-uint64_t now_us(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * MILLION + (uint64_t)now.tv_nsec / 1000;
-}
-
 bool sleep_until(uint64_t due, int socket)
 {
     struct pollfd watch = {socket, POLLRDHUP, 0};

@@ -1,13 +1,11 @@
-/* What recording and the two kinds of replay share: the clock, the plan and the files. */
+/* What recording and the two kinds of replay share: pauses, the plan and the files. */
 #ifndef TOOLS_PLAYING_H
 #define TOOLS_PLAYING_H
 
 #include "command.h"
+#include "system.h"
 
-/* A monotonic clock. */
-uint64_t now_us(void);
-
-/* Sleeps until that clock reads `due`. Returns false at once if the peer of `socket`, which may be
+/* Sleeps until now_us() reads `due`. Returns false at once if the peer of `socket`, which may be
  * -1, goes away. */
 bool sleep_until(uint64_t due, int socket);
 

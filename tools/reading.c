@@ -168,14 +168,24 @@ int read_stream(const reading *setup, aw_reader *reader, const char *path, event
     return status;
 }
 
+typedef struct {
+    reading setup;
+    int (*read_one)(const reading *setup, const char *path);
+} reading_task;
+
+static int run_reading_task(void *context, const char *path)
+{
+    const reading_task *task = context;
+
+    return task->read_one(&task->setup, path);
+}
+
 int read_each_input(const arguments *args, aw_event_set events,
                     int (*read_one)(const reading *setup, const char *path))
 {
-    reading setup = start_reading(args, events);
-    int status = args->operand_count ? EXIT_FINE : read_one(&setup, "-");
+    reading_task task = {start_reading(args, events), read_one};
+    int status = for_each_input(args, &(input_task){.run = run_reading_task, .context = &task});
 
-    for (size_t i = 0; i < args->operand_count; i++)
-        status = worse_status(status, read_one(&setup, args->operands[i]));
-    end_reading(&setup);
+    end_reading(&task.setup);
     return status;
 }

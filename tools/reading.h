@@ -2,7 +2,7 @@
 #ifndef TOOLS_READING_H
 #define TOOLS_READING_H
 
-#include "command.h"
+#include "jobs.h"
 
 #include <stdio.h>
 
@@ -31,17 +31,12 @@ void end_reading(reading *setup);
 int read_stream(const reading *setup, aw_reader *reader, const char *path, event_handler handle,
                 void *context);
 
-/* Calls `read_one` for each operand, or for stdin if there is none. Returns the worst status. */
+/* Calls `read_one` as for_each_input() does. */
 int read_each_input(const arguments *args, aw_event_set events,
                     int (*read_one)(const reading *setup, const char *path));
 
 /* Prints FILE:LINE:COLUMN: SEVERITY: MESSAGE [RULE]. */
 void write_diagnostic(FILE *to, const char *path, aw_position position,
                       const aw_diagnostic *diagnostic);
-
-static inline int worse_status(int a, int b)
-{
-    return a > b ? a : b;
-}
 
 #endif

@@ -1,6 +1,7 @@
 /* agentwire validate */
 #include "answer.h"
 #include "input.h"
+#include "jobs.h"
 #include "network.h"
 #include "output.h"
 
@@ -12,6 +13,7 @@
 enum { MAX_LINES_KEPT = 1 << 20 };
 
 typedef struct {
+    const arguments *args;
     aw_validator *validator;
     aw_json *json; /* With --json. */
     bool by_line;
@@ -150,16 +152,20 @@ static bool take_document(void *context, aw_str bytes)
     return true;
 }
 
-static bool validate_input(const arguments *args, validation *job, const char *path)
+static int validate_input(void *context, const char *path)
 {
+    validation *job = context;
+
+    job->all_valid = true;
     job->name = input_name(path);
     begin_document(job, 1);
     /* A recording is JSON lines too, and is checked as it stands. */
-    if (read_raw_input(args, path, job->by_line ? take_lines : take_document, job) != EXIT_FINE)
-        return false;
+    if (read_raw_input(job->args, path, job->by_line ? take_lines : take_document, job) !=
+        EXIT_FINE)
+        return EXIT_TROUBLE;
     if (!job->by_line || !job->blank)
         report_document(job);
-    return true;
+    return job->all_valid ? EXIT_FINE : EXIT_WRONG;
 }
 
 static aw_draft draft_named(const arguments *args, const char *name)
@@ -215,28 +221,26 @@ static int run(const arguments *args)
         usage_error(args, "give --schema");
     aw_schema *schema = load_as_asked(args);
     validation job = {
+        .args = args,
         .validator = need(aw_validator_new(schema, NULL)),
         .json = has_option(args, "json") ? need(aw_json_new(NULL)) : NULL,
         .by_line = has_option(args, "jsonl"),
-        .all_valid = true,
         .line_starts = need(malloc(MAX_LINES_KEPT * sizeof *job.line_starts)),
     };
-    bool all_read = args->operand_count || validate_input(args, &job, "-");
+    int status = for_each_input(args, &(input_task){.run = validate_input, .context = &job});
 
-    for (size_t i = 0; i < args->operand_count; i++)
-        all_read &= validate_input(args, &job, args->operands[i]);
     free(job.line_starts);
     aw_json_free(job.json);
     aw_validator_free(job.validator);
     aw_schema_free(schema);
-    return !all_read ? EXIT_TROUBLE : job.all_valid ? EXIT_FINE : EXIT_WRONG;
+    return status;
 }
 
 static const option_spec options[] = {
     {"schema", 0, "FILE", "The JSON Schema"},
     {"jsonl", 0, NULL, "Each line is a document"},
     {"json", 0, NULL, "Print {\"valid\", \"errors\"} for each document"},
-    {"draft", 0, "DRAFT", "For a schema with no $schema: 4, 6, 7, 2019-09 or 2020-12"},
+    {"draft", 0, "4|6|7|2019-09|2020-12", "The draft of a schema with no $schema"},
     {"no-formats", 0, NULL, "Do not assert \"format\""},
     {"ref-dir", 0, "URI=DIR", "Read a $ref that starts with URI from DIR (repeatable)"},
     {"max-errors", 0, "N", "List at most this many errors a document (50)"},
@@ -252,6 +256,6 @@ const command validate_command = {
     .operands = "[FILE...]",
     .summary = "Check JSON documents against a JSON Schema",
     .example = "agentwire validate --schema triage.json --jsonl answers.jsonl",
-    .options = {options},
+    .options = {options, job_options},
     .run = run,
 };
