@@ -15,7 +15,6 @@ foreach(schema ${schemas})
   string(APPEND embedded_schemas "SCHEMA(\"${name}\"${bytes})\n")
 endforeach()
 file(CONFIGURE OUTPUT schemas.def CONTENT "${embedded_schemas}")
-install(FILES ${schemas} DESTINATION ${CMAKE_INSTALL_DATADIR}/agentwire/schemas)
 
 add_library(agentwire-objects OBJECT ${core_sources})
 set_target_properties(agentwire-objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -24,19 +23,23 @@ target_compile_definitions(agentwire-objects PRIVATE AW_VERSION="${PROJECT_VERSI
 target_compile_options(agentwire-objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(agentwire-objects PRIVATE PkgConfig::CORE_PACKAGES)
 
-add_library(agentwire-static STATIC $<TARGET_OBJECTS:agentwire-objects>)
-add_library(agentwire-shared SHARED $<TARGET_OBJECTS:agentwire-objects>)
-set_target_properties(agentwire-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-foreach(library agentwire-static agentwire-shared)
-  set_target_properties(${library} PROPERTIES OUTPUT_NAME agentwire)
-  target_include_directories(${library} INTERFACE
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE PkgConfig::CORE_PACKAGES m)
-endforeach()
+# Makes NAME-static and NAME-shared from NAME-objects. PACKAGES is a pkg_check_modules prefix.
+function(agentwire_add_libraries name packages static_alias shared_alias)
+  foreach(kind static shared)
+    string(TOUPPER ${kind} type)
+    add_library(${name}-${kind} ${type} $<TARGET_OBJECTS:${name}-objects>)
+    add_library(agentwire::${${kind}_alias} ALIAS ${name}-${kind})
+    set_target_properties(${name}-${kind} PROPERTIES
+      OUTPUT_NAME ${name} EXPORT_NAME ${${kind}_alias})
+    target_include_directories(${name}-${kind} INTERFACE
+      $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>
+      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(${name}-${kind} PRIVATE ${${packages}_LINK_LIBRARIES} m)
+  endforeach()
+  set_target_properties(${name}-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endfunction()
 
-install(TARGETS agentwire-static agentwire-shared)
-install(DIRECTORY include/ TYPE INCLUDE)
+agentwire_add_libraries(agentwire CORE_PACKAGES static agentwire)
 
 if(AGENTWIRE_HTTP)
   add_subdirectory(http)

@@ -50,6 +50,10 @@ else()
   set_tests_properties(cli_network interop_replay PROPERTIES DISABLED ON)
 endif()
 
+# tests/install builds this against an installed copy. It is a target so that lint knows its flags.
+add_library(install-consumer OBJECT EXCLUDE_FROM_ALL install/count_calls.c)
+target_link_libraries(install-consumer PRIVATE agentwire-static)
+
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 add_executable(agentwire-bench bench/agentwire_bench.c)
 target_link_libraries(agentwire-bench PRIVATE agentwire-static PkgConfig::CRYPTO)

@@ -5,7 +5,7 @@ target_link_libraries(command-objects PUBLIC agentwire-static)
 
 add_executable(agentwire handover.c)
 target_link_libraries(agentwire PRIVATE command-objects)
-install(TARGETS agentwire)
+add_executable(agentwire::command ALIAS agentwire)
 
 # network.h says why this is a second program.
 if(AGENTWIRE_HTTP)
@@ -17,5 +17,4 @@ if(AGENTWIRE_HTTP)
     command-objects agentwire-http-static PkgConfig::MICROHTTPD Threads::Threads)
   target_compile_definitions(agentwire PRIVATE NETWORK_PROGRAM="$<TARGET_FILE_NAME:agentwire-net>")
   add_dependencies(agentwire agentwire-net)
-  install(TARGETS agentwire-net)
 endif()

@@ -20,6 +20,15 @@ typedef struct {
     int count;
 } option_table;
 
+const option_spec *option_at(const command *chosen, size_t index)
+{
+    for (size_t list = 0; list < MAX_OPTION_LISTS && chosen->options[list]; list++)
+        for (const option_spec *spec = chosen->options[list]; spec->name; spec++)
+            if (!index--)
+                return spec;
+    return index ? NULL : &help_option;
+}
+
 static void add_option(option_table *table, const option_spec *spec)
 {
     int code = spec->letter ? spec->letter : FIRST_LONG_CODE + table->count;
@@ -67,10 +76,8 @@ void parse_arguments(const command *chosen, int argc, char **argv, arguments *ar
     size_t room = 0;
     int dashes = 0;
 
-    for (size_t list = 0; list < MAX_OPTION_LISTS && chosen->options[list]; list++)
-        for (const option_spec *spec = chosen->options[list]; spec->name; spec++)
-            add_option(&table, spec);
-    add_option(&table, &help_option);
+    for (size_t i = 0; option_at(chosen, i); i++)
+        add_option(&table, option_at(chosen, i));
     for (int i = argc - 1; i >= 0; i--) {
         room += strlen(argv[i]) + 1;
         dashes = strcmp(argv[i], "--") ? dashes : i;

@@ -16,7 +16,7 @@ enum exit_status {
 typedef struct {
     const char *name;
     char letter;       /* Or 0. */
-    const char *value; /* What the help calls its value; NULL if it takes none. */
+    const char *value; /* Its value, as "FILE" or the choices "sse|jsonl"; NULL if it takes none. */
     const char *help;
 } option_spec;
 
@@ -50,6 +50,9 @@ struct arguments {
 
 /* NULL follows the last. */
 extern const command *const commands[];
+
+/* The command's options in turn, --help last; NULL past those. */
+const option_spec *option_at(const command *chosen, size_t index);
 
 /* Exits after --help, or on an option that the command lacks. Free `args->options` afterwards. */
 void parse_arguments(const command *chosen, int argc, char **argv, arguments *args);

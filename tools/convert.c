@@ -136,7 +136,7 @@ static int run(const arguments *args)
 }
 
 static const option_spec options[] = {
-    {"to", 0, "DIALECT", "Write ag-ui, niminal, openai-chat or anthropic (the input's own)"},
+    {"to", 0, "ag-ui|niminal|openai-chat|anthropic", "Write this dialect (the input's own)"},
     {"framing", 0, "sse|jsonl", "Frame the records so (as is usual for --to, or as the input)"},
     {"run-id", 0, "ID", "Give this id to a run that has none"},
     {"thread-id", 0, "ID", "Give this thread to a run that has none"},

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 32 };
+enum { LONGEST_NAME = 32, HELP_COLUMN = 31 };
 
 const option_spec help_option = {"help", 'h', NULL, "Print this help"};
 
@@ -16,24 +16,33 @@ void print_overview(FILE *to)
     fputs("\nSee 'agentwire COMMAND --help' for more, and 'agentwire --version'.\n", to);
 }
 
+option_forms forms_of(const option_spec *spec)
+{
+    const char letter[] = {'-', spec->letter, ',', ' ', '\0'};
+    option_forms forms;
+
+    snprintf(forms.text, sizeof forms.text, "%s--%s%s%s", spec->letter ? letter : "", spec->name,
+             spec->value ? " " : "", spec->value ? spec->value : "");
+    return forms;
+}
+
 static void print_option(const option_spec *spec)
 {
-    char forms[64];
+    int width = printf("  %s%s", spec->letter ? "" : "    ", forms_of(spec).text);
 
-    snprintf(forms, sizeof forms, "%c%c%c --%s %s", spec->letter ? '-' : ' ',
-             spec->letter ? spec->letter : ' ', spec->letter ? ',' : ' ', spec->name,
-             spec->value ? spec->value : "");
-    printf("  %-28s %s\n", forms, spec->help);
+    if (width >= HELP_COLUMN) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", spec->help);
 }
 
 void print_command_help(const command *chosen)
 {
     printf("%s.\n\nUsage: agentwire %s [OPTIONS] %s\n\nOptions:\n", chosen->summary, chosen->name,
            chosen->operands);
-    for (size_t list = 0; list < MAX_OPTION_LISTS && chosen->options[list]; list++)
-        for (const option_spec *spec = chosen->options[list]; spec->name; spec++)
-            print_option(spec);
-    print_option(&help_option);
+    for (size_t i = 0; option_at(chosen, i); i++)
+        print_option(option_at(chosen, i));
     printf("\nExample:\n  %s\n", chosen->example);
 }
 

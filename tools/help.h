@@ -8,6 +8,13 @@
 
 extern const option_spec help_option;
 
+typedef struct {
+    char text[128];
+} option_forms;
+
+/* Such as "-H, --header HEADER". */
+option_forms forms_of(const option_spec *spec);
+
 void print_overview(FILE *to);
 void print_command_help(const command *chosen);
 

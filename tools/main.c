@@ -1,8 +1,10 @@
 #include "command.h"
+#include "generate.h"
 #include "help.h"
 #include "input.h"
 #include "network.h"
 #include "output.h"
+#include "progress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +38,21 @@ const command *const commands[] = {
     NULL,
 };
 
+static int generate(const char *kind)
+{
+    if (!strcmp(kind, "man"))
+        print_man_page();
+    else if (!strcmp(kind, "markdown"))
+        print_markdown_reference();
+    else if (!strcmp(kind, "bash"))
+        print_bash_completion();
+    else if (!strcmp(kind, "zsh"))
+        print_zsh_completion();
+    else
+        die("--generate takes man, markdown, bash or zsh");
+    return EXIT_FINE;
+}
+
 static const command *find_command(const char *name)
 {
     const char *names[sizeof commands / sizeof commands[0]] = {0};
@@ -63,6 +80,7 @@ static int run_command(const command *chosen, int argc, char **argv)
     for (size_t i = 0; i < args.operand_count; i++)
         if (is_url(args.operands[i]))
             enter_network(&args);
+    start_progress(args.operands);
     int status = chosen->run(&args);
     free(args.options);
     free(invocation);
@@ -75,6 +93,8 @@ static int run(int argc, char **argv)
         printf("agentwire %s\n", aw_version());
         return EXIT_FINE;
     }
+    if (!strcmp(argv[0], "--generate"))
+        return generate(argc == 2 ? argv[1] : "");
     if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
         if (argc > 1)
             print_command_help(find_command(argv[1]));
