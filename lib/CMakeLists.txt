@@ -23,6 +23,11 @@ target_compile_definitions(agentwire-objects PRIVATE AW_VERSION="${PROJECT_VERSI
 target_compile_options(agentwire-objects PRIVATE -fno-semantic-interposition)
 target_link_libraries(agentwire-objects PRIVATE PkgConfig::CORE_PACKAGES)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_C_FLAGS MATCHES "AW_PORTABLE")
+  target_compile_definitions(agentwire-objects PRIVATE AW_DISPATCH_AVX2)
+  set_source_files_properties(stream/sweep_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+endif()
+
 # Makes NAME-static and NAME-shared from NAME-objects. PACKAGES is a pkg_check_modules prefix.
 function(agentwire_add_libraries name packages static_alias shared_alias)
   foreach(kind static shared)

@@ -64,7 +64,7 @@ static void take_frames(aw_framer *framer, aw_str checked, aw_buf *trace)
     aw_framed framed;
 
     while ((framed = aw_framer_next(framer, &frame)) != AW_FRAMER_STARVED ||
-           aw_framer_extend(framer)) {
+           aw_framer_extend(framer, true)) {
         if (framed != AW_FRAMED)
             continue;
         trace_frame(trace, &frame);

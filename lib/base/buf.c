@@ -2,10 +2,14 @@
 
 #include <stdio.h>
 
+enum { SMALL = 8 * 1024, MIDDLING = 64 * 1024 };
+
 bool aw_buf_grow(aw_heap *heap, aw_buf *buf, size_t extra)
 {
     size_t needed = extra < SIZE_MAX / 2 ? buf->len + extra + 1 : SIZE_MAX / 2;
-    size_t capacity = buf->capacity + buf->capacity / 2 + 48;
+    /* A buffer of middling size moves when it grows, and each move touches fresh pages. */
+    bool leaps = needed > SMALL && buf->capacity < MIDDLING;
+    size_t capacity = buf->capacity + (leaps ? 3 * buf->capacity : buf->capacity / 2) + 48;
 
     if (capacity < needed)
         capacity = needed;

@@ -41,12 +41,15 @@ AW_INLINE uint64_t aw_hash_last(uint64_t seed, uint64_t state, const char *bytes
 
 uint64_t aw_hash(uint64_t seed, aw_str text);
 
-/* The same as aw_hash(), and faster for short text. */
+/* The same as aw_hash(), with no branch on the length of short text. */
 AW_INLINE uint64_t aw_hash_padded(uint64_t seed, aw_str text)
 {
-    if (AW_UNLIKELY(text.len > AW_HASH_BLOCK))
-        return aw_hash(seed, text);
-    return aw_hash_last(seed, seed, text.data, text.len);
+    uint64_t state = seed;
+
+    for (; text.len > AW_HASH_BLOCK;
+         text = (aw_str){text.data + AW_HASH_BLOCK, text.len - AW_HASH_BLOCK})
+        state = aw_hash_last(seed, state, text.data, AW_HASH_BLOCK);
+    return aw_hash_last(seed, state, text.data, text.len);
 }
 
 /* Hashes text that comes in pieces, to the same result as aw_hash(). */

@@ -15,9 +15,11 @@ static void swap_with_carry(aw_echo *echo, aw_input *input)
 bool aw_echo_remember(aw_echo *echo, aw_input *input, const aw_token *string)
 {
     echo->len = 0;
-    echo->text.len = 0;
     if (string->len < SHORTEST)
         return false;
+    if (!input->in_carry && input->carry.capacity > echo->text.capacity)
+        swap_with_carry(echo, input); /* One large buffer is enough. */
+    echo->text.len = 0;
     if (input->in_carry && input->carry.len > ROOM && string->text == input->carry.data + ROOM &&
         input->window.len < string->len) {
         /* It is in place already, so move what follows the record instead. */

@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 
-enum { RECORD_SEPARATOR = 0x1E, LONGEST_LOOK_AHEAD = 64 };
+enum { RECORD_SEPARATOR = 0x1E, LONGEST_LOOK_AHEAD = 64, LONGEST_RETRIED = 1024 };
 
 void aw_framer_init(aw_framer *framer, aw_heap *heap, size_t max_record, size_t max_depth)
 {
@@ -202,11 +202,26 @@ aw_framed aw_framer_next(aw_framer *framer, aw_frame *frame)
     }
 }
 
-bool aw_framer_extend(aw_framer *framer)
+static bool can_start_over(const aw_framer *framer)
+{
+    return !framer->echo.head &&
+           (framer->state == AW_IN_JSON || (framer->state == AW_IN_SSE && !framer->sse.has_noise));
+}
+
+bool aw_framer_extend(aw_framer *framer, bool retries)
 {
     if (framer->echo.following)
         return aw_echo_follow(&framer->echo, &framer->input);
-    return aw_input_extend(&framer->input);
+    size_t len = framer->input.window.len;
+    if (!aw_input_extend(&framer->input))
+        return false;
+    /* A short frame that was only cut by a read gets another chance at a stencil. */
+    if (retries && len < LONGEST_RETRIED && framer->input.window.len - len >= len / 8 + 1 &&
+        can_start_over(framer)) {
+        framer->state = AW_BETWEEN_FRAMES;
+        framer->after_cr = false;
+    }
+    return true;
 }
 
 void aw_framer_restart(aw_framer *framer)

@@ -63,8 +63,9 @@ void aw_framer_free(aw_framer *framer);
 
 aw_framed aw_framer_next(aw_framer *framer, aw_frame *frame);
 
-/* After starving: takes in more of what was fed. False if there is none. */
-bool aw_framer_extend(aw_framer *framer);
+/* After starving: takes in more of what was fed. False if there is none.
+ * If it `retries`, it may go back to the start of the frame, at a cost in step with what came. */
+bool aw_framer_extend(aw_framer *framer, bool retries);
 
 /* Drops the unfinished frame. */
 void aw_framer_restart(aw_framer *framer);

@@ -209,6 +209,12 @@ static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
     sse->has_noise |= kind == NOISE;
     next_line(framer, end);
 
+    /* As a rule the blank line comes next, and needs no search. */
+    if (kind == DATA && !framer->after_cr &&
+        aw_str_starts_with(aw_str_skip(framer->input.window, sse->line_start), AW_STR("\n"))) {
+        next_line(framer, sse->line_start);
+        kind = BLANK;
+    }
     if (kind == BLANK)
         return dispatch(framer, frame, true);
     if (first && (kind == NOISE || kind == COMMENT))

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 
 enum { LONGEST_PATTERN = 2048, LONGEST_TAPE = 256, MOST_VALUES = 96 };
-enum { STRIDE = 3 * AW_VEC_SIZE, PATIENCE = 6, LONGEST_REST = 512 };
+enum { BLOCK = AW_STENCIL_BLOCK, PATIENCE = 6, LONGEST_REST = 512 };
 
 /* How much a value has been seen to change between records with the same target. */
 typedef enum { CONSTANT, SAME_LENGTH, ANY_LENGTH } variation;
@@ -25,8 +25,8 @@ typedef struct {
     size_t segment_start; /* In the pattern, where every segment starts a block. */
     size_t len;
     bool failed;
-    uint8_t low[LONGEST_PATTERN + STRIDE];
-    uint8_t span[LONGEST_PATTERN + STRIDE];
+    uint8_t low[LONGEST_PATTERN + BLOCK];
+    uint8_t span[LONGEST_PATTERN + BLOCK];
 } builder;
 
 static variation observe(builder *b, uint64_t place, aw_str text)
@@ -69,7 +69,7 @@ static bool add_literal(builder *b, const char *end)
 
 static size_t block_count(size_t segment_len)
 {
-    return 1 + (segment_len + STRIDE - 1 - AW_VEC_SIZE) / STRIDE * 3;
+    return segment_len ? (segment_len + BLOCK - 1) / BLOCK : 1;
 }
 
 static void add_hole(builder *b, aw_hole hole, aw_str text)
@@ -79,9 +79,9 @@ static void add_hole(builder *b, aw_hole hole, aw_str text)
         return;
     size_t len = b->len - b->segment_start;
     b->stencil->segments[b->segment_count++] = (aw_stencil_segment){NULL, (uint32_t)len, hole};
-    memset(b->low + b->len, 0, STRIDE);
-    memset(b->span + b->len, UINT8_MAX, STRIDE);
-    b->len = b->segment_start += block_count(len) * AW_VEC_SIZE;
+    memset(b->low + b->len, 0, BLOCK);
+    memset(b->span + b->len, UINT8_MAX, BLOCK);
+    b->len = b->segment_start += block_count(len) * BLOCK;
     b->at = aw_str_end(text);
 }
 
@@ -168,12 +168,13 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
         add_hole(b, AW_HOLE_ID, id);
     add_hole(b, AW_HOLE_NONE, (aw_str){aw_str_end(frame->bytes), 0});
 
-    size_t count = b->len / AW_VEC_SIZE;
+    size_t count = b->len / BLOCK;
     if (b->failed || !AW_RESERVE(b->heap, stencil->blocks, stencil->block_capacity, count))
         return false;
-    for (size_t i = 0; i < count; i++)
-        stencil->blocks[i] = (aw_stencil_block){aw_vec_load(b->low + i * AW_VEC_SIZE),
-                                                aw_vec_load(b->span + i * AW_VEC_SIZE)};
+    for (size_t i = 0; i < count; i++) {
+        memcpy(stencil->blocks[i].low, b->low + i * BLOCK, BLOCK);
+        memcpy(stencil->blocks[i].span, b->span + i * BLOCK, BLOCK);
+    }
     for (size_t i = 0, first = 0; i < b->segment_count;
          first += block_count(stencil->segments[i++].len))
         stencil->segments[i].blocks = stencil->blocks + first;
@@ -238,15 +239,20 @@ void aw_stencils_remove(aw_stencils *stencils, size_t slot)
     stencils->latest = 0;
 }
 
-/* The bytes of a block of the first segment in which no two stencils agree. */
-static unsigned telling_bytes(const aw_stencils *stencils, size_t index)
+static const uint8_t *low_bytes(const aw_stencil *stencil, size_t at)
+{
+    return stencil->blocks[at / BLOCK].low + at % BLOCK;
+}
+
+/* Of a vector's worth of the first segment, the bytes in which no two stencils agree. */
+static unsigned telling_bytes(const aw_stencils *stencils, size_t at)
 {
     aw_vec alike = aw_vec_splat(0);
 
     for (size_t i = 0; i < stencils->count; i++)
         for (size_t j = 0; j < i; j++)
-            alike = aw_vec_or(alike, aw_vec_equal(stencils->slots[i].blocks[index].low,
-                                                  stencils->slots[j].blocks[index].low));
+            alike = aw_vec_or(alike, aw_vec_equal(aw_vec_load(low_bytes(&stencils->slots[i], at)),
+                                                  aw_vec_load(low_bytes(&stencils->slots[j], at))));
     return aw_vec_mask(alike) ^ AW_VEC_ALL;
 }
 
@@ -258,14 +264,11 @@ void aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector 
     for (size_t i = 0; i < stencils->count; i++)
         len = stencils->slots[i].segments[0].len < len ? stencils->slots[i].segments[0].len : len;
     for (size_t at = 0; at < len && !selector->offset; at += AW_VEC_SIZE) {
-        unsigned telling = telling_bytes(stencils, at / AW_VEC_SIZE);
+        unsigned telling = telling_bytes(stencils, at);
         selector->offset = telling ? at + aw_first_bit(telling) : 0;
     }
-    for (size_t i = 0; i < stencils->count; i++) {
-        const uint8_t *low =
-            (const uint8_t *)&stencils->slots[i].blocks[selector->offset / AW_VEC_SIZE].low;
-        selector->slots[low[selector->offset % AW_VEC_SIZE] & 0x7F] = (uint8_t)i;
-    }
+    for (size_t i = 0; i < stencils->count; i++)
+        selector->slots[*low_bytes(&stencils->slots[i], selector->offset) & 0x7F] = (uint8_t)i;
 }
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils)

@@ -5,11 +5,15 @@
 #ifndef AW_FRAME_STENCIL_H
 #define AW_FRAME_STENCIL_H
 
+#include "base/wide.h"
 #include "event/frame.h"
 #include "json/number.h"
 #include "json/string.h"
 
-enum { AW_STENCIL_SEGMENTS = 8, AW_STENCIL_SLOTS = 8 };
+enum { AW_STENCIL_SEGMENTS = 8, AW_STENCIL_SLOTS = 8, AW_STENCIL_BLOCK = 2 * AW_WIDE_SIZE };
+
+/* How far ahead of the record being matched the input is asked for. */
+enum { AW_PREFETCH_DISTANCE = 4096 };
 
 typedef enum aw_hole {
     AW_HOLE_NONE, /* The record ends. */
@@ -20,16 +24,16 @@ typedef enum aw_hole {
     AW_HOLE_ID,
 } aw_hole;
 
-/* Sixteen bytes, each from `low` to `low + span`. That covers literal bytes, the digits of a
- * number that keeps its shape, and whatever follows the end of a segment. */
+/* Bytes that are each from `low` to `low + span`. That covers literal bytes, the digits of a number
+ * that keeps its shape, and whatever follows the end of a segment. */
 typedef struct aw_stencil_block {
-    aw_vec low;
-    aw_vec span;
+    uint8_t low[AW_STENCIL_BLOCK];
+    uint8_t span[AW_STENCIL_BLOCK];
 } aw_stencil_block;
 
 /* A run of fixed length, then a hole. */
 typedef struct aw_stencil_segment {
-    const aw_stencil_block *blocks; /* One, then three at a time. */
+    const aw_stencil_block *blocks;
     uint32_t len;
     aw_hole hole;
 } aw_stencil_segment;
@@ -94,9 +98,9 @@ static inline size_t aw_stencil_select(const aw_stencil_selector *selector, cons
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
 
-AW_INLINE aw_vec aw_stencil_excess(const aw_stencil_block *block, const char *at)
+AW_INLINE aw_wide aw_stencil_excess(const aw_stencil_block *block, const char *at, size_t half)
 {
-    return aw_vec_excess(aw_vec_subtract(aw_vec_load(at), block->low), block->span);
+    return aw_wide_excess(at + half, block->low + half, block->span + half);
 }
 
 /* Whether the bytes at `at` fit the segment. */
@@ -106,14 +110,16 @@ AW_INLINE bool aw_stencil_fits(const aw_stencil_segment *segment, const char *at
 
     if ((ptrdiff_t)segment->len > end - at)
         return false;
-    aw_vec excess = aw_stencil_excess(block, at);
-    for (size_t i = 1; i * AW_VEC_SIZE < segment->len; i += 3) {
-        const char *bytes = at + i * AW_VEC_SIZE;
-        excess = aw_vec_or(excess, aw_stencil_excess(block + i, bytes));
-        excess = aw_vec_or(excess, aw_stencil_excess(block + i + 1, bytes + AW_VEC_SIZE));
-        excess = aw_vec_or(excess, aw_stencil_excess(block + i + 2, bytes + 2 * AW_VEC_SIZE));
+    aw_wide excess = aw_stencil_excess(block, at, 0);
+    if (segment->len <= AW_WIDE_SIZE)
+        return aw_wide_is_zero(excess);
+    for (const char *stop = at + segment->len;;
+         excess = aw_wide_or(excess, aw_stencil_excess(++block, at, 0))) {
+        __builtin_prefetch(at + AW_PREFETCH_DISTANCE);
+        excess = aw_wide_or(excess, aw_stencil_excess(block, at, AW_WIDE_SIZE));
+        if ((at += AW_STENCIL_BLOCK) >= stop)
+            return aw_wide_is_zero(excess);
     }
-    return aw_vec_mask(aw_vec_is(excess, 0)) == AW_VEC_ALL;
 }
 
 /* Returns where the string at `at` ends, or NULL if a stencil must not take it. */

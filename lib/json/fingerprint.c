@@ -38,7 +38,7 @@ AW_INLINE uint64_t hash_string(aw_heap *heap, aw_fingerprint *print, const aw_to
     return aw_hasher_result(&print->string);
 }
 
-static void add_value(aw_heap *heap, aw_fingerprint *print, const aw_token *token)
+AW_INLINE void add_value(aw_heap *heap, aw_fingerprint *print, const aw_token *token)
 {
     uint64_t seed = heap->seed;
     uint64_t contents = 0;

@@ -154,7 +154,7 @@ static bool advance(aw_reader *reader)
 
     if (AW_UNLIKELY(reader->stage == AW_SNIFFING))
         return sniff(reader);
-    if (reader->stencils.count && aw_framer_at_rest(framer)) {
+    if (reader->stencils.count && framer->input.window.len && aw_framer_at_rest(framer)) {
         aw_reader_take_cached(reader);
         if (reader->queue.count || reader->heap.failure)
             return true;
@@ -166,7 +166,8 @@ static bool advance(aw_reader *reader)
         aw_reader_take_frame(reader, &frame);
         if (AW_UNLIKELY(reader->sink.too_many_open))
             end_at_limit(reader);
-    } else if (framed == AW_FRAMER_STARVED && !aw_framer_extend(framer)) {
+    } else if (framed == AW_FRAMER_STARVED &&
+               !aw_framer_extend(framer, reader->stencils.count > 0)) {
         if (!framer->input.finished)
             return false;
         if (!reader->heap.failure)
