@@ -1,7 +1,7 @@
 #include "json/writer.h"
 
 #include "base/utf8.h"
-#include "base/vector.h"
+#include "json/string.h"
 
 #include <stdalign.h>
 #include <yajl/yajl_gen.h>
@@ -10,14 +10,20 @@
  * prints through a callback, so they come from room that is there already. */
 enum { GENERATOR_ROOM = 1024 };
 
+enum { BLOCK = 64, STRING_PART = 512, LONGEST_ESCAPE = 6 };
+
+/* yajl_gen_number() puts the punctuation, and hands its text to print() unread. It is given one of
+ * these, in whose place print() writes the value. */
+static const char string_mark[] = "s", raw_mark[] = "r";
+
 struct aw_json {
     aw_heap own_heap;
     aw_heap *heap;
     yajl_gen generator;
     aw_buf output;
     aw_buf repaired;
+    aw_str value; /* What the next mark stands for. */
     bool misused;
-    bool compacting;
     size_t room_used;
     alignas(max_align_t) char room[GENERATOR_ROOM];
 };
@@ -42,51 +48,126 @@ static void leave_room(void *context, void *block)
     (void)context, (void)block;
 }
 
-/* Whether the block holds no white space and no backslash, so that only its quotes matter. */
-static bool is_simple_block(aw_vec bytes)
+/* What one block of JSON text leaves to the next. */
+typedef struct {
+    uint64_t quoted;  /* All ones inside a string. */
+    uint64_t escaped; /* 1 after a backslash. */
+} string_state;
+
+/* A bit for each byte of the block that is white space between tokens. */
+AW_INLINE uint64_t find_gaps(string_state *state, const char *block)
 {
-    return !aw_vec_mask(aw_vec_or(aw_vec_within(bytes, 0, ' '), aw_vec_is(bytes, '\\')));
+    uint64_t quotes = 0, slashes = 0, spaces = 0;
+
+    for (int i = 0; i < BLOCK; i += AW_VEC_SIZE) {
+        aw_vec bytes = aw_vec_load(block + i);
+        quotes |= (uint64_t)aw_vec_mask(aw_vec_is(bytes, '"')) << i;
+        slashes |= (uint64_t)aw_vec_mask(aw_vec_is(bytes, '\\')) << i;
+        spaces |= (uint64_t)aw_vec_mask(aw_vec_within(bytes, 0, ' ')) << i;
+    }
+    uint64_t escapes = aw_escape_starts(slashes & ~state->escaped);
+    uint64_t quoted = quotes & ~(escapes << 1 | state->escaped);
+    for (int shift = 1; shift < BLOCK; shift *= 2)
+        quoted ^= quoted << shift;
+    quoted ^= state->quoted;
+    *state = (string_state){0 - (quoted >> (BLOCK - 1)), escapes >> (BLOCK - 1)};
+    return spaces & ~quoted;
+}
+
+/* Copies a block without its gaps, and gives the new end. Both sides are padded. */
+AW_INLINE char *close_gaps(char *to, const char *block, uint64_t gaps)
+{
+    for (uint64_t kept = ~gaps; kept;) {
+        int start = __builtin_ctzll(kept);
+        uint64_t after = kept + (1ULL << start);
+        memcpy(to, block + start, BLOCK);
+        to += (after ? __builtin_ctzll(after) : BLOCK) - start;
+        kept &= after;
+    }
+    return to;
 }
 
 bool aw_json_append_compact(aw_heap *heap, aw_buf *buf, aw_str json)
 {
-    bool quoted = false;
+    char tail[3 * BLOCK];
+    string_state state = {0};
 
     if (!aw_buf_reserve(heap, buf, json.len))
         return false;
     char *to = buf->data + buf->len;
-    for (size_t at = 0; at < json.len;) {
-        size_t stop = json.len - at >= AW_VEC_SIZE ? at + AW_VEC_SIZE : json.len;
-        if (stop - at == AW_VEC_SIZE) {
-            aw_vec bytes = aw_vec_load(json.data + at);
-            unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"'));
-            bool inside = quoted && !quotes && !aw_vec_mask(aw_vec_is(bytes, '\\'));
-            if (inside || is_simple_block(bytes)) {
-                aw_vec_store(to, bytes);
-                to += AW_VEC_SIZE;
-                at = stop;
-                quoted ^= __builtin_parity(quotes);
-                continue;
-            }
-        }
-        while (at < stop) {
-            char byte = *to = json.data[at++];
-            quoted ^= byte == '"';
-            to += quoted | ((unsigned char)byte > ' ');
-            if (byte == '\\' && at < json.len)
-                *to++ = json.data[at++];
-        }
+    for (; json.len >= sizeof tail - BLOCK; json = aw_str_skip(json, BLOCK))
+        to = close_gaps(to, json.data, find_gaps(&state, json.data));
+    /* The text has no padding, so its end is read from a copy. */
+    if (json.len)
+        memcpy(memset(tail, 0, sizeof tail), json.data, json.len);
+    for (size_t at = 0; at < json.len; at += BLOCK) {
+        uint64_t beyond = json.len - at < BLOCK ? UINT64_MAX << (json.len - at) : 0;
+        to = close_gaps(to, tail + at, find_gaps(&state, tail + at) | beyond);
     }
     buf->len = (size_t)(to - buf->data);
     return true;
+}
+
+/* Writes the byte as a JSON string holds it, and gives the new end. */
+static char *put_escaped(char *to, unsigned char byte)
+{
+    static const char letters[] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
+                                   ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\'};
+    static const char digits[] = "0123456789ABCDEF";
+
+    if (byte < sizeof letters && letters[byte]) {
+        *to++ = '\\';
+        *to++ = letters[byte];
+    } else if (byte < ' ') {
+        const char escape[] = {'\\', 'u', '0', '0', digits[byte >> 4], digits[byte & 15]};
+        to = mempcpy(to, escape, sizeof escape);
+    } else {
+        *to++ = (char)byte;
+    }
+    return to;
+}
+
+/* `to` is padded, and has room for each byte's longest escape. */
+static char *put_string_part(char *to, const char *at, const char *end)
+{
+    while (end - at >= AW_VEC_SIZE) {
+        aw_vec bytes = aw_vec_load(at);
+        aw_vec marks = aw_vec_or(aw_vec_is(bytes, '"'), aw_vec_is(bytes, '\\'));
+        unsigned special = aw_vec_mask(aw_vec_or(marks, aw_vec_within(bytes, 0, ' ' - 1)));
+        unsigned plain = aw_first_bit(special | 1U << AW_VEC_SIZE);
+        aw_vec_store(to, bytes);
+        to += plain;
+        at += plain;
+        if (special)
+            to = put_escaped(to, (unsigned char)*at++);
+    }
+    while (at < end)
+        to = put_escaped(to, (unsigned char)*at++);
+    return to;
+}
+
+/* The same spelling as yajl's, which goes a byte at a time. */
+static void append_quoted(aw_heap *heap, aw_buf *buf, aw_str text)
+{
+    aw_buf_push(heap, buf, '"');
+    for (size_t len; text.len; text = aw_str_skip(text, len)) {
+        len = text.len < STRING_PART ? text.len : STRING_PART;
+        if (!aw_buf_reserve(heap, buf, len * LONGEST_ESCAPE))
+            return;
+        char *end = put_string_part(buf->data + buf->len, text.data, text.data + len);
+        buf->len = (size_t)(end - buf->data);
+    }
+    aw_buf_push(heap, buf, '"');
 }
 
 static void print(void *context, const char *text, size_t len)
 {
     aw_json *json = context;
 
-    if (json->compacting)
-        aw_json_append_compact(json->heap, &json->output, (aw_str){text, len});
+    if (text == string_mark)
+        append_quoted(json->heap, &json->output, json->value);
+    else if (text == raw_mark)
+        aw_json_append_compact(json->heap, &json->output, json->value);
     else
         aw_buf_append(json->heap, &json->output, (aw_str){text, len});
 }
@@ -160,6 +241,14 @@ static yajl_gen after_key(aw_json *json, const char *key)
     return json->generator;
 }
 
+static void put_value(aw_json *json, const char *key, const char *mark, aw_str value)
+{
+    after_key(json, key);
+    json->value = as_utf8(json, value);
+    if (!json->misused)
+        check(json, yajl_gen_number(json->generator, mark, 1));
+}
+
 void aw_json_begin_object(aw_json *json, const char *key)
 {
     if (!json->misused)
@@ -202,12 +291,10 @@ void aw_json_int(aw_json *json, const char *key, int64_t value)
 
 void aw_json_string(aw_json *json, const char *key, aw_str text)
 {
-    if (!text.data) {
+    if (text.data)
+        put_value(json, key, string_mark, text);
+    else
         aw_json_null(json, key);
-        return;
-    }
-    after_key(json, key);
-    aw_json_key(json, text);
 }
 
 void aw_json_cstring(aw_json *json, const char *key, const char *text)
@@ -217,13 +304,7 @@ void aw_json_cstring(aw_json *json, const char *key, const char *text)
 
 void aw_json_raw(aw_json *json, const char *key, aw_str value)
 {
-    if (json->misused)
-        return;
-    after_key(json, key);
-    value = as_utf8(json, value.len ? value : AW_STR("null"));
-    json->compacting = true;
-    check(json, yajl_gen_number(json->generator, value.data, value.len));
-    json->compacting = false;
+    put_value(json, key, raw_mark, value.len ? value : AW_STR("null"));
 }
 
 void aw_json_separator(aw_json *json, const char *text)

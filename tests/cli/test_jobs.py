@@ -28,7 +28,7 @@ def outcome(done):
 def on_terminal(words, streams, meanwhile=lambda: None):
     """What a terminal is sent by the named streams. The others go nowhere."""
     screen, terminal = pty.openpty()
-    ends = {name: subprocess.DEVNULL for name in ("stdout", "stderr")}
+    ends = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
     shown = b""
     with subprocess.Popen([AGENTWIRE, *words], **ends | dict.fromkeys(streams, terminal)):
         os.close(terminal)

@@ -167,7 +167,8 @@ class Linked(Consumer):
 
     def test_pkg_config_static(self):
         flags = (
-            r"$(pkg-config --static --cflags --libs %s | sed -E 's/-l(agentwire\S*)/-l:lib\1.a/g')"
+            "$(pkg-config --static --cflags --libs %s |"
+            r" sed -E 's/-l(agentwire\S*)/-l:lib\1.a/g')"
         )
         self.sh(f"cc triage.c -o triage {flags % 'agentwire'}", **FOUND)
         self.assert_triages("./triage", False)
@@ -197,8 +198,9 @@ class Linked(Consumer):
                 cp "$(pkg-config --variable pcfiledir $name)/$name.pc" found
             done
             cp "$H"/subproject/* .
-            PKG_CONFIG_LIBDIR=$PWD/found cmake -G Ninja -B out -DREPOSITORY="file://$PWD/repository" \
-                -DAGENTWIRE_HTTP=OFF -DAGENTWIRE_COMMAND=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+            PKG_CONFIG_LIBDIR=$PWD/found cmake -G Ninja -B out -DAGENTWIRE_HTTP=OFF \
+                -DREPOSITORY="file://$PWD/repository" -DAGENTWIRE_COMMAND=ON \
+                -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
             ninja -C out"""
         )
         self.assert_triages("out/triage", False)
