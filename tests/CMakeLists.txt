@@ -44,10 +44,13 @@ endforeach()
 
 if(AGENTWIRE_HTTP)
   find_package(Threads REQUIRED)
-  target_sources(http_client PRIVATE http/scripted_server.c)
-  target_link_libraries(http_client PRIVATE agentwire-http-static PkgConfig::CURL Threads::Threads)
+  foreach(name http_client http_answers)
+    target_sources(${name} PRIVATE http/scripted_server.c)
+    target_link_libraries(${name} PRIVATE agentwire-http-static PkgConfig::CURL Threads::Threads)
+  endforeach()
 else()
-  set_tests_properties(cli_network interop_replay PROPERTIES DISABLED ON)
+  set_tests_properties(cli_network cli_ask cli_ask_introspection cli_task cli_task_ollama
+                       interop_ask interop_replay PROPERTIES DISABLED ON)
 endif()
 
 # tests/install builds this against an installed copy. It is a target so that lint knows its flags.

@@ -42,6 +42,7 @@ typedef struct ag_ui {
     bool has_ids;
     bool introspection;
     bool detached;     /* The server has closed the connection, and not the run. */
+    bool recovered;    /* A snapshot stands for events of this run that could not be sent again. */
     bool spoke_in_run; /* The main agent has streamed text. */
 
     aw_map open[AG_SETS]; /* By id, an item. */

@@ -23,6 +23,7 @@ static void begin(ag_ui *ag, ag_phase phase, const aw_run *run)
     ag->thread_key = aw_hash(ag->base.heap->seed, run->thread_id);
     ag->has_ids = run->id.data && run->thread_id.data;
     ag->detached = false;
+    ag->recovered = false;
     ag->spoke_in_run = false;
 }
 
@@ -115,7 +116,7 @@ void aw_ag_run_finished(ag_ui *ag, ag_event *event)
     if (!aw_sink_in_run(ag->base.sink))
         return;
     aw_ag_close_lanes(ag);
-    for (ag_set set = 0; set < AG_SETS; set++)
+    for (ag_set set = 0; set < AG_SETS && !ag->recovered; set++)
         report_left_open(ag, set);
     if (aw_ag_is_linting(ag))
         aw_ag_advise_on_finish(ag, event->record);

@@ -100,6 +100,7 @@ void aw_ag_messages_snapshot(ag_ui *ag, ag_event *event)
     if (!messages)
         aw_report_unreadable(decoder, event->record, "messages", "an array");
     aw_ag_close_lanes(ag);
+    ag->recovered = ag->introspection;
     for (aw_token *old = aw_tape_first_item(messages); turn && old != turn;
          old = aw_tape_next_item(old))
         for (aw_token *call = first_call(old); call; call = aw_tape_next_item(call))
