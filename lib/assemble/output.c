@@ -7,6 +7,11 @@
 /* How much raw text may lie between two marks, and so be decoded again. */
 enum { MARK_SPACING = 2048, LARGEST_SPARE = 256 * 1024 };
 
+static aw_str repair(aw_call *call, aw_str text)
+{
+    return aw_queue_repair_once(call->sink->queue, text, &call->output.had_bad_utf8);
+}
+
 /* Replaces the output from `start` on with `text`, and announces only what that changes.
  * Returns whether it withdrew a line's end. */
 static bool replace_from(aw_call *call, size_t start, aw_str text)
@@ -65,7 +70,7 @@ static void decode_slice(aw_call *call, aw_str raw, bool may_be_invalid, bool la
     call->part.unescaper.replaced = unescaper.replaced;
     aw_part_report_surrogates(sink, &call->part);
 
-    aw_str repaired = may_be_invalid ? aw_queue_repair(sink->queue, text) : text;
+    aw_str repaired = may_be_invalid ? repair(call, text) : text;
     if (repaired.data == room)
         decoded->len += text.len;
     else
@@ -181,7 +186,7 @@ void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is
     if (call && call->phase == AW_PHASE_SUSPENDED)
         aw_call_close(call, AW_CLOSE_NORMAL);
     text = call
-               ? aw_part_keep(sink, &call->part, text)
+               ? aw_arena_copy(sink->heap, &call->part.arena, repair(call, text))
                : aw_arena_copy(sink->heap, &sink->queue->arena, aw_queue_repair(sink->queue, text));
     if (text.data)
         take_result(sink, call, id, text, is_error);
@@ -202,7 +207,7 @@ void aw_sink_result_string(aw_sink *sink, aw_item item, aw_str id, aw_token *str
     size_t held_len = held->len;
     sink->scratch.len = 0;
     aw_string_append(sink->heap, &sink->scratch, aw_str_skip(aw_token_raw(string), start.raw));
-    aw_str rest = aw_queue_repair(sink->queue, aw_buf_view(&sink->scratch));
+    aw_str rest = repair(call, aw_buf_view(&sink->scratch));
 
     /* As a rule the result is the output and a last line, so the two can share their bytes. */
     aw_buf *result = aw_str_starts_with(rest, aw_str_skip(aw_buf_view(held), start.decoded))

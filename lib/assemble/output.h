@@ -13,6 +13,7 @@ typedef struct aw_output_mark {
 typedef struct aw_output {
     aw_buf text;     /* Valid UTF-8; no `data` until a snapshot has come. */
     bool ends_short; /* The last snapshot ended inside a character, which is left out. */
+    bool had_bad_utf8;
     aw_output_mark *marks;
     size_t mark_count;
     size_t mark_capacity;

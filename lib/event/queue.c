@@ -24,11 +24,18 @@ const void *aw_queue_copy_object(aw_queue *queue, const void *object, size_t siz
 
 aw_str aw_queue_repair(aw_queue *queue, aw_str text)
 {
+    return aw_queue_repair_once(queue, text, &(bool){false});
+}
+
+aw_str aw_queue_repair_once(aw_queue *queue, aw_str text, bool *warned)
+{
     aw_buf repaired = {0};
 
     if (aw_utf8_is_valid(text))
         return text;
-    aw_report(queue, AW_RULE_INVALID_UTF8, NULL, "invalid UTF-8 is read as U+FFFD");
+    if (!*warned)
+        aw_report(queue, AW_RULE_INVALID_UTF8, NULL, "invalid UTF-8 is read as U+FFFD");
+    *warned = true;
     aw_utf8_append_repaired(queue->heap, &repaired, text);
     text = aw_arena_copy(queue->heap, &queue->arena, aw_buf_view(&repaired));
     aw_buf_free(queue->heap, &repaired);

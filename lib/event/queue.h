@@ -55,6 +55,9 @@ const void *aw_queue_copy_object(aw_queue *queue, const void *object, size_t siz
 /* `text`, or a copy of it with U+FFFD for what is not UTF-8, which draws a warning. */
 aw_str aw_queue_repair(aw_queue *queue, aw_str text);
 
+/* The same for text that is stated again and again: it warns only until `*warned` is set. */
+aw_str aw_queue_repair_once(aw_queue *queue, aw_str text, bool *warned);
+
 /* An aw_severity, or AW_SILENT. */
 static inline int aw_queue_severity(const aw_queue *queue, aw_rule rule)
 {

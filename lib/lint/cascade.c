@@ -101,6 +101,12 @@ bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule,
         return covers_shape(cascade, queue, rule, where);
     if (rule == AW_RULE_SYNTAX || rule == AW_RULE_DAMAGED_FRAME)
         note_lost(cascade, queue->frame, false);
+    bool follows_merge = cascade->merged && rule == AW_RULE_CALL_MALFORMED;
+    cascade->merged = rule == AW_RULE_ARGUMENTS_MERGED;
+    if (follows_merge)
+        return true;
+    if (aw_rule_is_in(rule, "state/"))
+        return cascade->misshapen;
     if (rule == AW_RULE_CALL_TRUNCATED)
         return cascade->misordered;
     if (!aw_rule_is_in(rule, "order/") || aw_queue_severity(queue, rule) != AW_ERROR)

@@ -9,6 +9,7 @@ typedef struct aw_cascade {
     uint64_t record_offset;
     bool misshapen;
     bool misordered;
+    bool merged; /* The call/malformed that comes next was explained already. */
     uint64_t variant_offset;
 
     /* The start of the last record that could not be read, in lower case. */

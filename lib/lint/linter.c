@@ -1,6 +1,7 @@
 #include "lint/linter.h"
 
 #include "base/hash.h"
+#include "base/utf8.h"
 #include "lint/cascade.h"
 #include "lint/findings.h"
 #include "lint/shape.h"
@@ -12,6 +13,7 @@ struct aw_linter {
     aw_cascade cascade;
     aw_shapes shapes;
     bool has_dialect;
+    bool has_sse_records;
     /* The last SSE event with data did not end in two LFs. */
     bool unsplit;
     bool unsplit_by_cr;
@@ -116,13 +118,29 @@ static void check_heartbeat(aw_queue *queue, const aw_frame *frame)
                   AW_QUOTED(frame->record.event));
 }
 
-void aw_linter_take_frame(aw_linter *linter, const aw_frame *frame, bool is_heartbeat)
+/* Whether AG-UI's client, which reads only lines that start with "data:", would see the frame. */
+static bool reaches_client(const aw_linter *linter, const aw_frame *frame)
+{
+    uint64_t column = frame->position.column;
+
+    if (frame->record.framing != AW_FRAMING_SSE)
+        return !linter->has_sse_records;
+    if (frame->position.line == 1 && column > sizeof AW_BOM "data")
+        column -= strlen(AW_BOM);
+    return frame->fault == AW_FAULT_SIZE || column == sizeof "data:" || column == sizeof "data: ";
+}
+
+bool aw_linter_take_frame(aw_linter *linter, const aw_frame *frame, bool is_heartbeat)
 {
     aw_queue *queue = linter->queue;
     aw_str text = frame->record.text;
 
     if (frame->kind == AW_FRAME_NOISE || !text.data)
-        return;
+        return true;
+    if (queue->in_ag_ui && !reaches_client(linter, frame)) {
+        aw_report(queue, AW_RULE_UNSEEN, NULL, "this is in no data field, and is skipped");
+        return false;
+    }
     if (frame->record.framing == AW_FRAMING_SSE && !line_ends_are_settled(linter))
         check_line_ends(linter, frame);
     if (text.len > AW_AG_UI_LARGEST_EVENT && count_utf16_units(text) > AW_AG_UI_LARGEST_EVENT)
@@ -133,6 +151,7 @@ void aw_linter_take_frame(aw_linter *linter, const aw_frame *frame, bool is_hear
     else if (frame->fault == AW_FAULT_CUT && frame->at_end && aw_str_starts_with(text, AW_STR("{")))
         aw_report_at(queue, AW_RULE_CUT_RECORD, aw_frame_locate(frame, aw_str_end(text)),
                      "the input ends inside this record");
+    return true;
 }
 
 static void report_repeated_keys(aw_queue *queue, aw_token *root)
@@ -146,6 +165,7 @@ static void report_repeated_keys(aw_queue *queue, aw_token *root)
 void aw_linter_take_record(aw_linter *linter, const aw_frame *frame)
 {
     linter->findings.bare_records = frame->record.framing != AW_FRAMING_SSE;
+    linter->has_sse_records |= !linter->findings.bare_records;
     if (AW_UNLIKELY(!linter->findings.released))
         aw_findings_release(&linter->findings);
     if (AW_UNLIKELY(frame->token_flags & AW_TOKEN_REPEATED))

@@ -17,8 +17,9 @@ void aw_linter_free(aw_linter *linter);
 
 void aw_linter_use_dialect(aw_linter *linter, const char *name);
 
-/* Sees every frame first. `is_heartbeat` says that the reader will skip it. */
-void aw_linter_take_frame(aw_linter *linter, const aw_frame *frame, bool is_heartbeat);
+/* Sees every frame first. `is_heartbeat` says that the reader will skip it.
+ * Returns false for one that must not be read. */
+bool aw_linter_take_frame(aw_linter *linter, const aw_frame *frame, bool is_heartbeat);
 
 /* Sees each record of the dialect before it is decoded. */
 void aw_linter_take_record(aw_linter *linter, const aw_frame *frame);

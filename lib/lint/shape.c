@@ -2,15 +2,14 @@
  * faults that consumers forgive from those they refuse, and to point at each one's token. */
 #include "lint/shape.h"
 
+#include "schema/scalars.h"
 #include "schema/schema.h"
 #include "schema/spelling.h"
 #include "json/tape.h"
 
 #include <agentwire/lint.h>
 
-#include <stdio.h>
-
-enum { MOST_PROPERTIES = 64, LONGEST_PATH = 200, LONGEST_SAFE_INTEGER = 15 };
+enum { MOST_PROPERTIES = 64, LONGEST_WHOLE_TAPE = 128, LONGEST_SAFE_INTEGER = 15 };
 
 /* A value, and the way to it from its record. */
 typedef struct place {
@@ -238,6 +237,8 @@ static void explain(aw_shapes *shapes, const aw_node *node, const place *at)
     const aw_node *applies = resolve(shapes, node, at->value);
     aw_token *item = aw_tape_first_item(at->value);
 
+    if (applies == &aw_anything)
+        return;
     if (!applies) {
         explain_tag(shapes, node->view[AW_TOKEN_OBJECT], at);
     } else if (at->value->kind == AW_TOKEN_OBJECT && opens(applies, at->value)) {
@@ -258,9 +259,11 @@ void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame)
         shapes->schema ? resolve(shapes, shapes->schema->root, frame->root) : NULL;
     uint64_t fault_count = queue->fault_count;
 
-    /* The validator takes no repeated key, and faults tend to come in runs. */
-    if (!definition || (!shapes->last_failed && !(frame->token_flags & AW_TOKEN_REPEATED) &&
-                        passes(shapes, definition, frame->root)))
+    /* Go by members at once where that is faster: faults tend to come in runs, and a large record
+     * is mostly values that need no look. The validator also takes no repeated key. */
+    bool by_members = shapes->last_failed || frame->root->len > LONGEST_WHOLE_TAPE ||
+                      frame->token_flags & AW_TOKEN_REPEATED;
+    if (!definition || (!by_members && passes(shapes, definition, frame->root)))
         return;
     explain(shapes, definition, &(place){frame->root, NULL, AW_NO_STR, 0});
     shapes->last_failed = queue->fault_count != fault_count;
@@ -275,6 +278,8 @@ static bool any_digits_pass(aw_shapes *shapes, const aw_node *node, const aw_tok
     if (number->flags || number->text[0] == '-' || number->len > LONGEST_SAFE_INTEGER ||
         node->constants || node->child_count || (node->numbers && node->numbers->step != 1))
         return false;
+    if (!node->numbers || aw_number_is_safe(node->numbers, number))
+        return true;
     aw_token least = {bounds[number->len == 1 ? 2 : 0] + 1, number->len, 0, AW_TOKEN_NUMBER, false};
     aw_token most = {bounds[1] + 1, number->len, 0, AW_TOKEN_NUMBER, false};
     return passes(shapes, node, &least) && passes(shapes, node, &most);

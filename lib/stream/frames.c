@@ -99,8 +99,8 @@ static void route(aw_reader *reader, const aw_frame *frame)
     const aw_dialect *dialect = reader->preamble.refusal.len ? NULL : reader->dialect;
     aw_frame_role role =
         dialect && dialect->role_of ? dialect->role_of(reader->decoder, frame) : AW_ROLE_CONTENT;
-    if (reader->linter)
-        aw_linter_take_frame(reader->linter, frame, role == AW_ROLE_HEARTBEAT);
+    if (reader->linter && !aw_linter_take_frame(reader->linter, frame, role == AW_ROLE_HEARTBEAT))
+        return;
     if (role == AW_ROLE_HEARTBEAT || !advance_cursor(reader, frame, role))
         return;
 

@@ -1,5 +1,6 @@
 /* agentwire, through its public API with default options, on the peers' command line.
- * It is fed 64 KiB at a time, or with `--mode record` one record at a time. */
+ * It is fed 64 KiB at a time, or with `--mode record` one record at a time.
+ * With `--mode lint` it lints, and any error stops it. */
 #include "peers/driver.h"
 
 #include <agentwire.h>
@@ -28,6 +29,9 @@ static void take_events(job *j, aw_reader *reader)
             complete(j, to_slice(aw_call_text(event->call)), got == wanted || got == AW_CALL_VALID);
         } else if (event->kind == AW_EVENT_CALL_DONE) {
             complete_output(j, to_slice(aw_call_output(event->call)));
+        } else if (event->kind == AW_EVENT_DIAGNOSTIC && event->diagnostic->severity == AW_ERROR &&
+                   strcmp(j->mode, "lint") == 0) {
+            die(event->diagnostic->message);
         }
     }
     if (status < 0)
@@ -80,8 +84,8 @@ int main(int argc, char **argv)
     configure(&j, argc, argv);
     if (strcmp(j.mode, "record") == 0)
         record_ends = find_record_ends(view(&j.input));
-    else if (*j.mode)
-        die("MODE is record");
+    else if (*j.mode && strcmp(j.mode, "lint") != 0)
+        die("MODE is record or lint");
     options = aw_options_new(NULL);
     tools = aw_tools_new(NULL);
     if (!options || !tools)
@@ -89,5 +93,9 @@ int main(int argc, char **argv)
     if (j.tools.p && aw_tools_add(tools, (aw_str){j.tools.p, j.tools.n}, NULL, &error) != AW_OK)
         die(error.message);
     aw_options_set_tools(options, tools);
+    if (strcmp(j.mode, "lint") == 0) {
+        aw_options_set_linting(options, true);
+        aw_options_set_events(options, AW_WANT(AW_EVENT_DIAGNOSTIC));
+    }
     return measure(&j, pass);
 }

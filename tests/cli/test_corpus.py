@@ -3,10 +3,12 @@
 import sys
 import unittest
 
-from harness import AGENTWIRE, run, shared
+from harness import AGENTWIRE, ROOT, json_lines, run, shared
 
 CHECKER = shared("tools/check-corpus")
 CORPUS = shared("corpus")
+STREAMS = sorted(path for end in ("sse", "jsonl", "array.txt") for path in CORPUS.rglob(f"*.{end}"))
+HANDWRITTEN = {"ag-ui", "ag-ui-validate", "conformance", "dart", "devtools", "providers", "rust"}
 
 
 class Corpus(unittest.TestCase):
@@ -20,6 +22,27 @@ class Corpus(unittest.TestCase):
 
     def test_convert(self):
         self.check("convert")
+
+    def test_lint(self):
+        self.check("lint")
+
+    def test_real_producers_break_no_protocol(self):
+        real = [path for path in STREAMS if path.parent.name not in HANDWRITTEN]
+        findings = json_lines(run("lint", "--format=json", *real).stdout)
+        errors = [each for each in findings if each["severity"] == "error"]
+        # In these a model's arguments are wrong, or a server has lost their end.
+        faulty = ("odd-arguments.jsonl", "triage-retry.jsonl", "together-lost-tail.sse")
+        self.assertGreater(len(real), 80)
+        self.assertEqual({each["rule"] for each in errors}, {"call/invalid", "call/malformed"})
+        self.assertEqual([each for each in errors if not each["file"].endswith(faulty)], [])
+
+    def test_output_conforms_to_its_schema(self):
+        for words in (["calls"], ["events", "--fields"], ["lint", "--format=json"]):
+            schema = ROOT / f"schemas/{words[0]}.schema.json"
+            output = run(*words, *STREAMS).stdout
+            self.assertGreater(output.count(b"\n"), 100)
+            done = run("validate", "--jsonl", "--schema", schema, stdin=output)
+            self.assertEqual(done.returncode, 0, done.stderr.decode()[:2000])
 
     def test_text(self):
         self.check("text")

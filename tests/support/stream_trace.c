@@ -39,6 +39,7 @@ static void add_particulars(aw_heap *heap, aw_buf *trace, const aw_event *event,
     if (event->kind == AW_EVENT_DIAGNOSTIC) {
         add(heap, trace, " ", aw_str_from(event->diagnostic->rule));
         add(heap, trace, " ", aw_str_from(detailed ? event->diagnostic->message : NULL));
+        add(heap, trace, " in ", aw_str_from(detailed ? event->diagnostic->excerpt : NULL));
     } else if (event->kind == AW_EVENT_RUN_START) {
         add(heap, trace, " ", event->run->id);
     } else if (event->kind == AW_EVENT_RUN_END) {

@@ -5,6 +5,15 @@
 
 #include <inttypes.h>
 
+void aw_ag_advise_on_start(ag_ui *ag, aw_token *record)
+{
+    aw_token *version = aw_tape_get_kind(record, "protocolVersion", AW_TOKEN_STRING);
+
+    if (version && !aw_tape_equals(version, "1.0"))
+        aw_report(ag->base.queue, AW_RULE_VERSION, version,
+                  "this is not version 1.0 of the protocol");
+}
+
 static void check_same_id(ag_ui *ag, aw_token *record, const char *key, uint64_t started_with)
 {
     aw_token *id = aw_tape_get_kind(record, key, AW_TOKEN_STRING);

@@ -46,8 +46,8 @@ static const struct event_type {
     {AW_TYPE_NAME("RUN_ERROR"), aw_ag_run_error, 0, LIFECYCLE},
     {AW_TYPE_NAME("STEP_STARTED"), aw_ag_step_started, AG_STEP, CLOSES_LANE},
     {AW_TYPE_NAME("STEP_FINISHED"), aw_ag_step_finished, AG_STEP, CLOSES_LANE},
-    {AW_TYPE_NAME("STATE_SNAPSHOT"), NULL, 0, CLOSES_LANE | PASSED_ON},
-    {AW_TYPE_NAME("STATE_DELTA"), NULL, 0, CLOSES_LANE | PASSED_ON},
+    {AW_TYPE_NAME("STATE_SNAPSHOT"), aw_ag_state_snapshot, 0, CLOSES_LANE | PASSED_ON},
+    {AW_TYPE_NAME("STATE_DELTA"), aw_ag_state_delta, 0, CLOSES_LANE | PASSED_ON},
     {AW_TYPE_NAME("MESSAGES_SNAPSHOT"), aw_ag_messages_snapshot, 0, NEEDS_RUN | PASSED_ON},
     {AW_TYPE_NAME("ACTIVITY_SNAPSHOT"), aw_ag_activity_snapshot, 0, PASSED_ON},
     {AW_TYPE_NAME("ACTIVITY_DELTA"), aw_ag_activity_delta, 0, PASSED_ON},
@@ -90,10 +90,12 @@ static bool decode(aw_decoder *decoder, aw_token *record)
                       type->set,
                       type->traits & RETIRED,
                       false};
+    /* Owners can clash only once there is a sub-agent. */
+    ag->has_agents |= event.agent.data != NULL;
     decoder->keeps_repeats = (type->traits & CLOSES_LANE) && ag->phase == AG_IN_RUN &&
-                             !ag->first_lane && !aw_queue_minds(decoder->queue, AW_RULE_OWNER);
+                             !ag->first_lane && !(ag->has_agents && aw_ag_is_linting(ag));
     if (!(type->traits & LIFECYCLE) && ag->phase != AG_IN_RUN)
-        aw_ag_check_in_run(ag, &event, type->traits & NEEDS_RUN || aw_ag_is_linting(ag));
+        aw_ag_check_in_run(ag, &event, type->traits & NEEDS_RUN);
     if (event.retired)
         aw_report(decoder->queue, AW_RULE_RETIRED, name, "%s is retired", type->name.data);
     if (event.agent.data && type->set != AG_AGENT && aw_ag_is_linting(ag))
@@ -139,6 +141,7 @@ static void release(aw_decoder *decoder)
     ag_ui *ag = (ag_ui *)decoder;
 
     aw_ag_free_lanes(ag);
+    aw_ag_free_documents(ag);
     for (ag_set set = 0; set < AG_SETS; set++)
         aw_map_free(decoder->heap, &ag->open[set]);
     aw_map_free(decoder->heap, &ag->step_depths);

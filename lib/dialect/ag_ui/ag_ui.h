@@ -33,6 +33,8 @@ typedef enum ag_phase {
     AG_FAILED,
 } ag_phase;
 
+typedef struct ag_documents ag_documents;
+
 typedef struct ag_ui {
     aw_decoder base;
     ag_phase phase;
@@ -40,6 +42,7 @@ typedef struct ag_ui {
     uint64_t run_key; /* A hash of its id. */
     uint64_t thread_key;
     bool has_ids;
+    bool has_agents;
     bool introspection;
     bool detached;     /* The server has closed the connection, and not the run. */
     bool recovered;    /* A snapshot stands for events of this run that could not be sent again. */
@@ -47,6 +50,7 @@ typedef struct ag_ui {
 
     aw_map open[AG_SETS]; /* By id, an item. */
     aw_recent owners;
+    ag_documents *documents;
     aw_map step_depths; /* When linting: how many steps were open at each one's start. */
 
     ag_lane main_lane;
@@ -129,6 +133,15 @@ ag_handler aw_ag_messages_snapshot;
 
 void aw_ag_take_owners(ag_ui *ag, aw_token *messages, bool overwrite);
 
+/* state.c. These do nothing unless linting. */
+
+ag_handler aw_ag_state_snapshot, aw_ag_state_delta;
+
+void aw_ag_set_state(ag_ui *ag, aw_token *state);
+void aw_ag_set_activity(ag_ui *ag, aw_str id, aw_token *content, bool overwrite);
+void aw_ag_patch_activity(ag_ui *ag, aw_str id, aw_token *patch);
+void aw_ag_free_documents(ag_ui *ag);
+
 /* advice.c */
 
 static inline bool aw_ag_is_linting(const ag_ui *ag)
@@ -136,6 +149,7 @@ static inline bool aw_ag_is_linting(const ag_ui *ag)
     return ag->base.queue->linting;
 }
 
+void aw_ag_advise_on_start(ag_ui *ag, aw_token *record);
 void aw_ag_advise_on_finish(ag_ui *ag, aw_token *record);
 void aw_ag_advise_on_usage(ag_ui *ag, aw_token *usage);
 void aw_ag_advise_on_message(ag_ui *ag, aw_token *message);

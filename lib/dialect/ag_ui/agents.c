@@ -166,14 +166,19 @@ void aw_ag_agent_ended(ag_ui *ag, ag_event *event)
 
 void aw_ag_activity_snapshot(ag_ui *ag, ag_event *event)
 {
-    aw_ag_set_owner(ag, AG_ACTIVITY, aw_text_field(&ag->base, event->record, "messageId"),
-                    event->agent,
-                    !aw_tape_is(aw_tape_member(event->record, "replace"), AW_TOKEN_FALSE));
+    aw_str id = aw_text_field(&ag->base, event->record, "messageId");
+    bool replaces = !aw_tape_is(aw_tape_member(event->record, "replace"), AW_TOKEN_FALSE);
+
+    aw_ag_set_owner(ag, AG_ACTIVITY, id, event->agent, replaces);
+    aw_ag_set_activity(ag, id, aw_tape_member(event->record, "content"), replaces);
 }
 
 void aw_ag_activity_delta(ag_ui *ag, ag_event *event)
 {
-    aw_ag_check_owner(ag, event, AG_ACTIVITY, aw_text_field(&ag->base, event->record, "messageId"));
+    aw_str id = aw_text_field(&ag->base, event->record, "messageId");
+
+    aw_ag_check_owner(ag, event, AG_ACTIVITY, id);
+    aw_ag_patch_activity(ag, id, aw_tape_member(event->record, "patch"));
 }
 
 void aw_ag_encrypted_value(ag_ui *ag, ag_event *event)

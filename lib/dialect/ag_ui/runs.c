@@ -35,7 +35,8 @@ void aw_ag_check_in_run(ag_ui *ag, const ag_event *event, bool needs_run)
         return;
     aw_report(ag->base.queue, needs_run ? AW_RULE_NO_RUN : AW_RULE_OUTSIDE_RUN, NULL, "%s comes %s",
               event->type.data, early ? "before RUN_STARTED" : "after the run has ended");
-    if (needs_run)
+    /* When linting, so that the events after it are not all reported too. */
+    if (needs_run || aw_ag_is_linting(ag))
         begin(ag, early ? AG_IN_RUN : AG_IN_STRAY_RUN, &(aw_run){0});
 }
 
@@ -46,6 +47,7 @@ static void take_input(ag_ui *ag, aw_token *input)
     for (aw_token *tool = aw_tape_first_item(tools); tool; tool = aw_tape_next_item(tool))
         aw_sink_declare_tool(ag->base.sink, aw_text_field(&ag->base, tool, "name"),
                              aw_tape_get(tool, "parameters"));
+    aw_ag_set_state(ag, aw_tape_get(input, "state"));
     aw_ag_take_owners(ag, aw_tape_member(input, "messages"), false);
 }
 
@@ -62,6 +64,8 @@ void aw_ag_run_started(ag_ui *ag, ag_event *event)
     if (!same_run)
         begin(ag, AG_IN_RUN, &run);
     ag->detached = false;
+    if (aw_ag_is_linting(ag))
+        aw_ag_advise_on_start(ag, event->record);
     take_input(ag, aw_tape_member(event->record, "input"));
 }
 

@@ -7,6 +7,18 @@ static bool has_role(aw_token *message, const char *role)
     return aw_tape_equals(aw_tape_member(message, "role"), role);
 }
 
+/* The official client drops a message of any other. */
+static bool has_known_role(aw_token *message)
+{
+    static const char *const roles[] = {"assistant", "user",     "tool",     "system",
+                                        "developer", "activity", "reasoning"};
+
+    for (size_t i = 0; i < AW_COUNT(roles); i++)
+        if (has_role(message, roles[i]))
+            return true;
+    return false;
+}
+
 static aw_token *first_call(aw_token *message)
 {
     return aw_tape_first_item(aw_tape_member(message, "toolCalls"));
@@ -23,12 +35,17 @@ void aw_ag_take_owners(ag_ui *ag, aw_token *messages, bool overwrite)
         ag_set set = has_role(message, "activity")    ? AG_ACTIVITY
                      : has_role(message, "reasoning") ? AG_REASONING
                                                       : AG_TEXT;
+        if (!has_known_role(message))
+            continue;
         if (set == AG_TEXT)
             aw_ag_note_message(ag, id);
+        if (set == AG_ACTIVITY)
+            aw_ag_set_activity(ag, id, aw_tape_member(message, "content"), overwrite);
         if (aw_ag_is_linting(ag))
             aw_ag_advise_on_message(ag, message);
         aw_ag_set_owner(ag, set, id, agent, overwrite);
-        for (aw_token *call = first_call(message); call; call = aw_tape_next_item(call))
+        for (aw_token *call = has_role(message, "assistant") ? first_call(message) : NULL; call;
+             call = aw_tape_next_item(call))
             aw_ag_set_owner(ag, AG_CALL, aw_text_field(decoder, call, "id"), agent, overwrite);
     }
 }

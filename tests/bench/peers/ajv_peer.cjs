@@ -8,9 +8,8 @@
 const { createHash } = require("node:crypto");
 const { readFileSync } = require("node:fs");
 const { parseArgs } = require("node:util");
-const { fastest, newCompiler, parse } = require("./harness.cjs");
+const { eachRecord, fastest, newCompiler, parse } = require("./harness.cjs");
 
-const CHUNK = 65536;
 const EXIT_UNSUPPORTED = 3;
 
 class Job {
@@ -76,20 +75,9 @@ const HANDLERS = {
   },
 };
 
-// Decodes whole lines, about CHUNK bytes at a time. SSE events have one data line here.
 function pass(job, format, input) {
   const handle = HANDLERS[format];
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  for (let start = 0, end; start < input.length; start = end) {
-    end = input.indexOf(10, start + CHUNK) + 1 || input.length;
-    for (const line of decoder.decode(input.subarray(start, end)).split("\n")) {
-      if (format === "niminal") {
-        if (line) handle(job, JSON.parse(line));
-      } else if (line.startsWith("data:") && !line.startsWith("data: [DONE]")) {
-        handle(job, JSON.parse(line.slice(5)));
-      }
-    }
-  }
+  eachRecord(input, (record) => handle(job, record));
 }
 
 function compile(path) {

@@ -1,9 +1,12 @@
 // What the Node peers share.
 "use strict";
 
+const CHUNK = 65536;
+
 // Returns a function that compiles a schema.
-function newCompiler() {
-  const ajv = new (require("ajv/dist/2020"))({ allowUnionTypes: true, strictTypes: false });
+function newCompiler(options = {}) {
+  const Ajv = require("ajv/dist/2020");
+  const ajv = new Ajv({ allowUnionTypes: true, strictTypes: false, ...options });
   return (schema) => ajv.compile(schema);
 }
 
@@ -13,6 +16,22 @@ function parse(text) {
     return JSON.parse(text);
   } catch {
     return undefined;
+  }
+}
+
+// Decodes whole lines, about CHUNK bytes at a time. SSE events have one data line here.
+function eachRecord(input, handle) {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  const bare = input[0] === "{".charCodeAt(0);
+  for (let start = 0, end; start < input.length; start = end) {
+    end = input.indexOf(10, start + CHUNK) + 1 || input.length;
+    for (const line of decoder.decode(input.subarray(start, end)).split("\n")) {
+      if (bare) {
+        if (line) handle(JSON.parse(line));
+      } else if (line.startsWith("data:") && !line.startsWith("data: [DONE]")) {
+        handle(JSON.parse(line.slice(5)));
+      }
+    }
   }
 }
 
@@ -28,4 +47,4 @@ function fastest(repeat, pass) {
   return seconds;
 }
 
-module.exports = { fastest, newCompiler, parse };
+module.exports = { eachRecord, fastest, newCompiler, parse };

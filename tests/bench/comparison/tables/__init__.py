@@ -1,10 +1,11 @@
 """A module for each subject. To add one, give it a TABLES list and name that below."""
 
-from . import convert, reader, replay, validator
+from . import convert, lint, reader, replay, validator
 
 TABLES = [
     *reader.TABLES,
     *validator.TABLES,
+    *lint.TABLES,
     *convert.TABLES,
     *replay.TABLES,
 ]
