@@ -55,8 +55,10 @@ const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t 
 const aw_str *aw_find_resembling_type(aw_token *type, const void *rows, size_t count,
                                       size_t row_size)
 {
+    aw_word room;
+
     for (size_t i = 0; aw_tape_is(type, AW_TOKEN_STRING) && i < count; i++)
-        if (aw_names_resemble(aw_token_raw(type), *name_at(rows, i, row_size)))
+        if (aw_names_resemble(aw_tape_word(type, &room), *name_at(rows, i, row_size)))
             return name_at(rows, i, row_size);
     return NULL;
 }

@@ -95,6 +95,20 @@ bool aw_tape_int(aw_token *value, int64_t *result);
  * kind. Invalid UTF-8 passes through. */
 aw_str aw_tape_text(aw_heap *heap, aw_arena *arena, aw_token *value);
 
+enum { AW_LONGEST_WORD = 384 };
+
+typedef struct aw_word {
+    char text[AW_LONGEST_WORD + AW_PAD];
+} aw_word;
+
+/* The same for a name, which is not NULL, with no allocation. One too long for `room` stays raw. */
+static inline aw_str aw_tape_word(const aw_token *name, aw_word *room)
+{
+    if (!(name->flags & AW_TOKEN_ESCAPED) || name->len > AW_LONGEST_WORD)
+        return aw_token_raw(name);
+    return (aw_str){room->text, aw_string_decode(aw_token_raw(name), room->text)};
+}
+
 /* The value as written. Absent for NULL. */
 aw_str aw_tape_json(aw_token *value);
 

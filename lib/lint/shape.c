@@ -173,7 +173,8 @@ static const aw_property *meant_by(const aw_object_rules *rules, aw_str key, aw_
 static void explain_stray_key(aw_shapes *shapes, const aw_object_rules *rules, const place *at,
                               aw_token *key, aw_token **given)
 {
-    aw_str name = aw_token_raw(key);
+    aw_word room;
+    aw_str name = aw_tape_word(key, &room);
     const aw_property *meant = meant_by(rules, name, given);
 
     if (meant && aw_property_is_in(rules, meant, rules->required)) {

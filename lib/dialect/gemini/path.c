@@ -22,11 +22,11 @@ static const char *read_quoted(aw_heap *heap, aw_buf *scratch, const char *at, c
 {
     scratch->len = 0;
     at = requote(heap, scratch, at, end);
-    if (!at || !aw_buf_reserve(heap, scratch, scratch->len))
+    if (!at || !aw_buf_reserve(heap, scratch, AW_PAD + scratch->len))
         return NULL;
     aw_str raw = {scratch->data, scratch->len - 1};
-    char *decoded = scratch->data + scratch->len;
-    aw_string_scan scan = aw_string_scan_from(raw.data, decoded);
+    char *decoded = scratch->data + scratch->len + AW_PAD;
+    aw_string_scan scan = aw_string_scan_from(raw.data, aw_str_end(raw) + 1);
     if (scan.stop != AW_STRING_CLOSED || scan.flags & AW_TOKEN_LONE_SURROGATE)
         return NULL;
     *key = (aw_str){decoded, aw_string_decode(raw, decoded)};

@@ -142,8 +142,9 @@ static const event_type event_types[] = {
 static bool has_response_type(aw_token *record)
 {
     aw_token *type = aw_tape_get_kind(record, "type", AW_TOKEN_STRING);
+    aw_word room;
 
-    return type && aw_str_starts_with(aw_token_raw(type), AW_STR("response."));
+    return type && aw_str_starts_with(aw_tape_word(type, &room), AW_STR("response."));
 }
 
 static bool is_whole_response(aw_token *record)
