@@ -25,6 +25,10 @@ add_library(fuzz-support STATIC support/fuzz.c support/promises.c support/twin.c
 target_include_directories(fuzz-support PUBLIC support)
 target_link_libraries(fuzz-support PUBLIC test-support portable-twin)
 
+# The example for users, which our own targets for streams use too.
+add_library(custom-mutator OBJECT ../docs/examples/libfuzzer/custom_mutator.c)
+target_link_libraries(custom-mutator PRIVATE agentwire-static)
+
 # targets/framing.c becomes the test fuzz_framing, which replays seeds/framing/, and in a build with
 # -DAGENTWIRE_SANITIZE=fuzzer-no-link,... also the libFuzzer program fuzzer_framing.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -41,3 +45,8 @@ foreach(source ${targets})
     target_link_options(fuzzer_${name} PRIVATE -fsanitize=fuzzer LINKER:--wrap=_ck_assert_failed)
   endif()
 endforeach()
+
+if(AGENTWIRE_SANITIZE MATCHES fuzzer)
+  target_link_libraries(fuzzer_dialects PRIVATE custom-mutator)
+  target_link_libraries(fuzzer_convert PRIVATE custom-mutator)
+endif()

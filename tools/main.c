@@ -12,7 +12,9 @@
 extern const command ask_command;
 extern const command calls_command;
 extern const command convert_command;
+extern const command fuzz_command;
 extern const command lint_command;
+extern const command mutate_command;
 extern const command record_command;
 extern const command replay_command;
 extern const command result_command;
@@ -33,6 +35,8 @@ const command *const commands[] = {
     &convert_command,
     &record_command,
     &replay_command,
+    &mutate_command,
+    &fuzz_command,
     &ask_command,
     &task_command,
     NULL,

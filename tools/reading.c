@@ -36,13 +36,14 @@ static void set_limits(const arguments *args, aw_options *options)
             usage_error(args, "--%s is out of range", names[limit]);
 }
 
-static void set_dialect(const arguments *args, aw_options *options)
+const char *dialect_option(const arguments *args)
 {
     const char *name = option_value(args, "from");
     char known[256] = "";
 
-    if (!name || aw_options_set_dialect(options, name) == AW_OK)
-        return;
+    for (size_t i = 0; aw_dialect_name(i); i++)
+        if (!name || !strcmp(name, aw_dialect_name(i)))
+            return name;
     for (size_t i = 0, len = 0; aw_dialect_name(i) && len < sizeof known; i++)
         len += (size_t)snprintf(known + len, sizeof known - len, "%s%s", i ? ", " : "",
                                 aw_dialect_name(i));
@@ -70,7 +71,8 @@ reading start_reading(const arguments *args, aw_event_set events)
 {
     reading setup = {args, need(aw_options_new(NULL)), load_tools(args), NULL};
 
-    set_dialect(args, setup.options);
+    if (dialect_option(args))
+        aw_options_set_dialect(setup.options, dialect_option(args));
     set_limits(args, setup.options);
     aw_options_set_choice(setup.options, (unsigned)option_count(args, "choice", 0));
     aw_options_set_tools(setup.options, setup.tools);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SHOWN_BEFORE = 400, SHOWN = 800, ROUNDS = 5, LONGEST_EXPANSION = 24 * 1024 };
+enum { SHOWN_BEFORE = 400, SHOWN = 1500, ROUNDS = 5, LONGEST_EXPANSION = 24 * 1024 };
 
 static aw_buf buffers[64];
 static size_t buffer_count;
@@ -32,7 +32,7 @@ void fail_property(const char *file, int line, const char *property)
     abort();
 }
 
-static void show(const char *label, aw_str text)
+void show_text(const char *label, aw_str text)
 {
     fprintf(stderr, "--- %s\n", label);
     fwrite(text.data, 1, text.len < SHOWN ? text.len : SHOWN, stderr);
@@ -46,8 +46,8 @@ void require_same(const char *property, aw_str expected, aw_str actual)
     size_t shorter = expected.len < actual.len ? expected.len : actual.len;
     size_t same = aw_common_prefix(expected.data, actual.data, shorter);
     size_t skipped = same > SHOWN_BEFORE ? same - SHOWN_BEFORE : 0;
-    show("expected", aw_str_skip(expected, skipped));
-    show("actual", aw_str_skip(actual, skipped));
+    show_text("expected", aw_str_skip(expected, skipped));
+    show_text("actual", aw_str_skip(actual, skipped));
     fail_property(__FILE__, __LINE__, property);
 }
 

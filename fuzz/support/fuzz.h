@@ -13,6 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 #define require(condition) ((condition) ? (void)0 : fail_property(__FILE__, __LINE__, #condition))
 _Noreturn void fail_property(const char *file, int line, const char *property);
 
+/* Prints the start of `text` on stderr. */
+void show_text(const char *label, aw_str text);
+
 /* Aborts, and shows where the two part, unless they are equal. */
 void require_same(const char *property, aw_str expected, aw_str actual);
 

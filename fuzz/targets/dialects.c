@@ -1,8 +1,11 @@
 /* The whole reader, in every dialect: the events are the same however the bytes are cut, with the
- * caches on or off and with either kind of kernel, and they keep the promises of event.h. */
+ * caches on or off and with either kind of kernel, and they keep the promises of event.h.
+ * A legal variant has the same calls. */
 #include "fuzz.h"
 #include "promises.h"
 #include "twin.h"
+
+#include "support/stream_trace.h"
 
 static const char tools[] =
     "[{\"name\":\"f\",\"parameters\":{\"type\":\"object\",\"required\":[\"a\"],"
@@ -51,6 +54,25 @@ static aw_str trace_of(const twin *library, const reader_setup *setup, aw_str st
     return aw_buf_view(trace);
 }
 
+static void check_legal_variant(aw_str stream, uint64_t *dice)
+{
+    aw_mutation_plan plan = {.seed = draw(dice, UINT32_MAX), .legal = true};
+    aw_buf *before = scratch();
+    aw_buf *after = scratch();
+    aw_mutator *mutator;
+    aw_variant variant;
+
+    if (aw_mutator_new(NULL, stream, NULL, &mutator, NULL) != AW_OK)
+        return;
+    require(aw_mutator_vary(mutator, &plan, &variant) == AW_OK && variant.legal);
+    trace_meaning(test_heap(), stream, before);
+    trace_meaning(test_heap(), variant.bytes, after);
+    if (!aw_str_equal(aw_buf_view(before), aw_buf_view(after)))
+        show_text("the variant", variant.bytes);
+    require_same("a legal variant keeps the calls", aw_buf_view(before), aw_buf_view(after));
+    aw_mutator_free(mutator);
+}
+
 void fuzz_one(aw_str input, uint64_t *dice)
 {
     aw_str stream = expand(input);
@@ -63,6 +85,9 @@ void fuzz_one(aw_str input, uint64_t *dice)
         trace_of(&vector_twin, &setup, stream, draw(dice, 3) ? draw_step(dice) : SIZE_MAX));
     require_same("vector equals portable", plain,
                  trace_of(&portable_twin, &setup, stream, draw_step(dice)));
+
+    if (draw(dice, 4) == 0)
+        check_legal_variant(stream, dice);
 
     /* Where memory runs out depends on the cuts, so that limit is left out of the comparisons. */
     if (draw(dice, 8) == 0) {

@@ -9,6 +9,7 @@
 #include <agentwire/event.h>
 #include <agentwire/json_writer.h>
 #include <agentwire/lint.h>
+#include <agentwire/mutate.h>
 #include <agentwire/options.h>
 #include <agentwire/reader.h>
 #include <agentwire/recording.h>

@@ -116,6 +116,25 @@ aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t s
     return take_events(heap, reader, trace, detailed);
 }
 
+void trace_meaning(aw_heap *heap, aw_str stream, aw_buf *trace)
+{
+    aw_reader *reader = aw_reader_new(NULL);
+    const aw_event *event;
+
+    aw_reader_lend(reader, stream.data, stream.len);
+    aw_reader_finish(reader);
+    while (aw_reader_next(reader, &event) == AW_OK) {
+        aw_event_kind kind = event->kind;
+        if (kind == AW_EVENT_TEXT || kind == AW_EVENT_REASONING)
+            aw_buf_append(heap, trace, event->text);
+        else if (kind == AW_EVENT_CALL || kind == AW_EVENT_CALL_DONE || kind == AW_EVENT_RUN_END ||
+                 kind == AW_EVENT_MESSAGE_START || kind == AW_EVENT_USAGE)
+            trace_event(heap, trace, event, false);
+    }
+    aw_buf_printf(heap, trace, "outcome %d\n", aw_reader_outcome(reader));
+    aw_reader_free(reader);
+}
+
 static void trace_with(const aw_options *options, aw_str stream, size_t step, aw_buf *trace,
                        bool detailed)
 {

@@ -18,6 +18,10 @@ void trace_event(aw_heap *heap, aw_buf *trace, const aw_event *event, bool detai
 aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t step, aw_buf *trace,
                        bool detailed);
 
+/* Appends what no legal variant of `stream` may change: its calls with their text and results, the
+ * text of its messages, and how its runs end. */
+void trace_meaning(aw_heap *heap, aw_str stream, aw_buf *trace);
+
 /* Asserts that every detail of the events is the same at many read sizes from 1 byte up, and with
  * caching on and off, for the default events and for all. `options` may be NULL; its events and
  * caching are overwritten. */

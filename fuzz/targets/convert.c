@@ -1,0 +1,122 @@
+/* Any stream, converted: the output keeps its protocol, lints clean if the input does, and has no
+ * whole call that the input lacks. The input is folded into a conversation on the way. */
+#include "fuzz.h"
+
+#include "support/token_trace.h"
+
+#include <agentwire.h>
+
+static aw_reader *reader_of(aw_str stream, aw_event_set events)
+{
+    aw_options *options = aw_options_new(NULL);
+
+    aw_options_set_events(options, events);
+    aw_reader *reader = aw_reader_new(options);
+    aw_options_free(options);
+    aw_reader_lend(reader, stream.data, stream.len);
+    aw_reader_finish(reader);
+    return reader;
+}
+
+/* A call's arguments without their spelling, between two bytes that no trace holds. */
+static void list_call(aw_buf *calls, const aw_event *event)
+{
+    uint64_t offset;
+
+    if (event->kind != AW_EVENT_CALL || !aw_call_json(event->call).data)
+        return;
+    aw_buf_push(test_heap(), calls, '\xFE');
+    trace_tokens(test_heap(), aw_call_json(event->call), SIZE_MAX, calls, &offset);
+    aw_buf_push(test_heap(), calls, '\xFF');
+}
+
+static aw_str convert(aw_str stream, aw_writer *writer, aw_buf *calls)
+{
+    aw_reader *reader = reader_of(stream, AW_WANT_WRITTEN);
+    const aw_event *event;
+    aw_str written;
+
+    while (aw_reader_next(reader, &event) == AW_OK) {
+        list_call(calls, event);
+        aw_writer_write(writer, event);
+    }
+    aw_writer_finish(writer, aw_reader_outcome(reader));
+    aw_reader_free(reader);
+    require(aw_writer_take(writer, &written) == AW_OK);
+    return written;
+}
+
+static void check_calls(aw_str written, aw_str known)
+{
+    aw_reader *reader = reader_of(written, AW_WANT(AW_EVENT_CALL));
+    aw_buf *call = scratch();
+    const aw_event *event;
+
+    while (aw_reader_next(reader, &event) == AW_OK) {
+        call->len = 0;
+        list_call(call, event);
+        if (call->len && !aw_str_contains(known, aw_buf_view(call))) {
+            show_text("the output", written);
+            fail_property(__FILE__, __LINE__, "every whole call is one of the input's");
+        }
+    }
+    aw_reader_free(reader);
+}
+
+typedef struct {
+    aw_str written;
+    bool input_is_clean;
+} expectation;
+
+static void check_finding(void *context, aw_position position, const aw_diagnostic *finding)
+{
+    const expectation *expected = context;
+    aw_str rule = aw_str_from(finding->rule);
+    bool is_inherited =
+        aw_str_starts_with(rule, AW_STR("call/")) || aw_str_starts_with(rule, AW_STR("stream/"));
+
+    (void)position;
+    if (finding->severity != AW_ERROR || (is_inherited && !expected->input_is_clean))
+        return;
+    show_text("the output", expected->written);
+    show_text(finding->rule, aw_str_from(finding->message));
+    fail_property(__FILE__, __LINE__, "the output lints clean");
+}
+
+static void check_folding(aw_str stream)
+{
+    aw_reader *reader = reader_of(stream, AW_WANT_CONVERSATION);
+    aw_conversation *conversation = aw_conversation_new(NULL, AW_FOLD_ALL);
+    const aw_event *event;
+    aw_str texts[2];
+
+    while (aw_reader_next(reader, &event) == AW_OK)
+        aw_conversation_take(conversation, reader, event, NULL);
+    require(aw_conversation_messages(conversation, &texts[0]) == AW_OK);
+    require(aw_conversation_state(conversation, &texts[1]) == AW_OK);
+    for (size_t i = 0; i < AW_COUNT(texts); i++) {
+        aw_value *value;
+        require(aw_value_parse(NULL, texts[i], &value, NULL) == AW_OK);
+        aw_value_free(value);
+    }
+    aw_conversation_free(conversation);
+    aw_reader_free(reader);
+}
+
+void fuzz_one(aw_str input, uint64_t *dice)
+{
+    static const char *const targets[] = {"ag-ui", "niminal", "openai-chat", "anthropic"};
+    aw_str stream = expand(input);
+    aw_buf *calls = scratch();
+    aw_writer *writer;
+    uint64_t errors;
+
+    require(aw_lint(stream, NULL, NULL, NULL, &errors) == AW_OK);
+    require(aw_writer_new(NULL, targets[draw(dice, AW_COUNT(targets))], &writer) == AW_OK);
+    aw_writer_set_eager(writer, draw(dice, 4) == 0);
+    expectation expected = {convert(stream, writer, calls), errors == 0};
+    require(aw_lint(expected.written, NULL, check_finding, &expected, &errors) == AW_OK);
+    check_calls(expected.written, aw_buf_view(calls));
+    aw_writer_free(writer);
+    check_folding(stream);
+}

@@ -1,0 +1,146 @@
+/* The mutator's parts. It reads a stream into records once. For each variant it lays them out as
+ * pieces, cuts, moves and spoils those, and then spells each one. */
+#ifndef AW_REPLAY_MUTATE_H
+#define AW_REPLAY_MUTATE_H
+
+#include "base/random.h"
+#include "replay/mutate_rules.h"
+#include "json/tape.h"
+
+#include <agentwire/mutate.h>
+#include <agentwire/options.h>
+
+enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_CUT + 1 };
+
+/* A member of a record's envelope. Its value follows its key. */
+typedef struct aw_member {
+    aw_token *key;
+    aw_token *object;
+    unsigned depth;
+    bool alone; /* No array around it has a second item. */
+} aw_member;
+
+typedef struct aw_source_record {
+    /* The stream is its head and then these three of each record. The tail runs to the next
+     * record, and so holds any comments and noise. */
+    aw_str lead, body, tail;
+    aw_str text; /* The body without the "data:" of its later lines. */
+    aw_str event;
+    aw_framing framing;
+    uint64_t line;
+    bool has_id;
+
+    aw_token *root; /* NULL if it is not JSON, or cannot be framed again. */
+    aw_member *members;
+    size_t member_count;
+
+    /* What a reader made of it. */
+    uint64_t target; /* The call or message that it appends to, if that is the last it does. */
+    uint64_t call;   /* 1 + the index of the one call that it is about. */
+    bool opens;      /* It does something before it appends. */
+    bool starts_call;
+    bool ends_call;
+    bool is_mixed;    /* It is about more than one call's arguments. */
+    bool is_odd;      /* It draws a diagnostic, rewrites text, or has several deltas. */
+    bool is_verbatim; /* Its delta is free text, whose escapes become part of the arguments. */
+
+    const aw_member *payload; /* If it may be cut or merged. */
+    aw_str owner;             /* If it may be moved. */
+    aw_token *counter;
+    bool restarts_count;
+
+    /* Set while shrinking. */
+    bool frozen;
+    bool dropped;
+} aw_source_record;
+
+/* A record of the variant. */
+typedef struct aw_variant_piece {
+    const aw_source_record *source;
+    const aw_source_record *frame; /* Whose lead and tail it has; NULL for new ones. */
+    aw_str payload;                /* The inside of that string, if it is replaced. */
+    unsigned number;               /* Among the pieces of its source. */
+    bool continues;                /* Another piece of its source follows. */
+    int64_t count;                 /* For the counter, if the pieces were renumbered. */
+
+    const aw_token *victim; /* A value that a fault replaces, or removes if `spoil` is absent. */
+    aw_str spoil;
+    aw_str text; /* Stands for the whole text, if it is present. */
+} aw_variant_piece;
+
+/* What a stream comes to. */
+typedef struct aw_meaning {
+    uint64_t digest;
+    uint64_t complaints; /* Diagnostics. */
+} aw_meaning;
+
+struct aw_mutator {
+    aw_heap heap;
+    aw_options *options;
+    const aw_mutation_rules *rules;
+    aw_arena source_arena;
+    aw_str stream;
+    aw_str head;
+    aw_str line_end;
+    aw_source_record *records;
+    size_t record_count, record_capacity;
+    aw_meaning meaning;
+
+    /* Of the variant in the making. */
+    uint64_t seed;
+    aw_change_set chosen;
+    aw_arena arena;
+    aw_variant_piece *pieces;
+    size_t piece_count, piece_capacity;
+    bool renumbered;
+    aw_str new_line_end; /* Absent if they stay. */
+    struct {
+        size_t count;
+        uint64_t line; /* Of the first. */
+    } made[AW_CHANGE_COUNT];
+    aw_buf scratch, bytes, description;
+};
+
+/* A number below `bound`, which is not 0. */
+static inline size_t aw_roll(uint64_t *dice, size_t bound)
+{
+    return (size_t)(aw_random_next(dice) % bound);
+}
+
+/* Each change rolls dice of its own for each record, so that taking one away disturbs no other. */
+uint64_t aw_dice_for(const aw_mutator *mutator, aw_change change, uint64_t place);
+
+/* Whether the variant makes a change to a piece. If so, gives its dice. */
+bool aw_change_applies(const aw_mutator *mutator, aw_change change, const aw_variant_piece *piece,
+                       uint64_t *dice);
+
+/* Counts a change that was made. `record` may be NULL. */
+void aw_note_change(aw_mutator *mutator, aw_change change, const aw_source_record *record);
+
+/* Makes the chosen changes to the records that are neither frozen nor dropped. */
+void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *variant);
+
+/* mutate_source.c */
+aw_status aw_read_source(aw_mutator *mutator);
+aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream);
+
+/* mutate_pieces.c */
+void aw_lay_out_pieces(aw_mutator *mutator);
+/* Makes room at `at`. NULL on failure. */
+aw_variant_piece *aw_insert_piece(aw_mutator *mutator, size_t at);
+
+/* mutate_faults.c */
+void aw_spoil_pieces(aw_mutator *mutator);
+void aw_spoil_bytes(aw_mutator *mutator);
+
+/* mutate_spelling.c: a piece's JSON text until the next is spelt; absent if it is as it was. */
+aw_str aw_spell_piece(aw_mutator *mutator, const aw_variant_piece *piece);
+/* The length of the character or escape that the inside of a string starts with. */
+size_t aw_unit_length(aw_str raw);
+/* Appends that character as one \u escape, or as two. */
+void aw_append_escaped(aw_heap *heap, aw_buf *out, aw_str unit, bool upper_case);
+
+/* mutate_framing.c: writes the pieces into `bytes`. */
+void aw_write_pieces(aw_mutator *mutator);
+
+#endif

@@ -1,0 +1,293 @@
+/* Reads the stream that is to be varied, and learns from the reader what each record does. */
+#include "replay/mutate.h"
+
+#include "base/hash.h"
+#include "json/tokenizer.h"
+
+#include <agentwire/reader.h>
+
+typedef void event_handler(aw_mutator *mutator, void *context, const aw_event *event);
+
+static aw_status read_events(aw_mutator *mutator, aw_str stream, aw_event_set wanted,
+                             event_handler *handle, void *context)
+{
+    const aw_event *event;
+    aw_status status = AW_ERR_NOMEM;
+
+    aw_options_set_events(mutator->options, wanted);
+    aw_reader *reader = aw_reader_new(mutator->options);
+    if (reader) {
+        aw_reader_lend(reader, stream.data, stream.len);
+        aw_reader_finish(reader);
+        while ((status = aw_reader_next(reader, &event)) == AW_OK)
+            handle(mutator, context, event);
+        if (!mutator->rules && aw_reader_dialect(reader))
+            mutator->rules = aw_mutation_rules_of(aw_reader_dialect(reader));
+    }
+    aw_reader_free(reader);
+    if (status == AW_ERR_NOMEM)
+        mutator->heap.failure = status;
+    return status;
+}
+
+/* The meaning */
+
+typedef struct {
+    aw_hasher hasher;
+    uint64_t complaints;
+} summary;
+
+static void sum_up(aw_mutator *mutator, void *context, const aw_event *event)
+{
+    summary *sum = context;
+    const aw_call *call = event->call;
+    char verdict = 0;
+
+    (void)mutator;
+    if (event->kind == AW_EVENT_DIAGNOSTIC) {
+        sum->complaints++;
+    } else if (event->kind == AW_EVENT_CALL) {
+        verdict = (char)aw_call_get_status(call);
+        aw_hasher_add(&sum->hasher, aw_call_id(call));
+        aw_hasher_add(&sum->hasher, aw_call_name(call));
+        aw_hasher_add(&sum->hasher, aw_call_text(call));
+    } else if (event->kind == AW_EVENT_RUN_END) {
+        verdict = (char)event->run->finish;
+    }
+    aw_hasher_add(&sum->hasher, (aw_str){&verdict, verdict != 0});
+    aw_hasher_add(&sum->hasher, event->text);
+}
+
+aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream)
+{
+    summary sum = {aw_hasher_start(0x2545F4914F6CDD1DU), 0};
+
+    read_events(mutator, stream,
+                AW_WANT(AW_EVENT_DIAGNOSTIC) | AW_WANT(AW_EVENT_CALL) | AW_WANT(AW_EVENT_RUN_END) |
+                    AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING),
+                sum_up, &sum);
+    return (aw_meaning){aw_hasher_result(&sum.hasher), sum.complaints};
+}
+
+/* The records */
+
+/* Where a record's text ends in the stream. Sets `*broken` if other lines part its data lines. */
+static const char *end_of_body(const char *at, const aw_record *record, bool *broken)
+{
+    aw_str rest = record->text;
+    const char *line_end;
+
+    while (record->framing == AW_FRAMING_SSE && (line_end = memchr(rest.data, '\n', rest.len))) {
+        at += line_end - rest.data;
+        rest = aw_str_between(line_end + 1, aw_str_end(rest));
+        at += 1 + (at[0] == '\r' && at[1] == '\n');
+        if (strncmp(at, "data:", 5) != 0) {
+            *broken = true;
+            return at;
+        }
+        at += 5 + (at[5] == ' ');
+    }
+    return at + rest.len;
+}
+
+static void add_record(aw_mutator *mutator, const aw_event *event)
+{
+    aw_heap *heap = &mutator->heap;
+    const aw_record *record = event->record;
+    const char *start = mutator->stream.data + event->position.offset;
+    bool broken = false;
+    aw_str body = aw_str_between(start, end_of_body(start, record, &broken));
+
+    if (!AW_RESERVE(heap, mutator->records, mutator->record_capacity, mutator->record_count + 1))
+        return;
+    mutator->records[mutator->record_count++] = (aw_source_record){
+        .lead = aw_str_between(mutator->stream.data + record->frame_offset, start),
+        .body = body,
+        .text = broken ? AW_NO_STR : aw_arena_copy(heap, &mutator->source_arena, record->text),
+        .event = aw_arena_copy(heap, &mutator->source_arena, record->event),
+        .framing = record->framing,
+        .line = event->position.line,
+        .has_id = record->id.data != NULL,
+    };
+}
+
+static void note_call(aw_source_record *record, const aw_event *event)
+{
+    aw_event_kind kind = event->kind;
+
+    if (kind != AW_EVENT_CALL_START && kind != AW_EVENT_CALL_DELTA && kind != AW_EVENT_CALL) {
+        record->is_mixed = true;
+        return;
+    }
+    uint64_t call = 1 + aw_call_index(event->call);
+    record->is_mixed |= record->call && record->call != call;
+    record->call = call;
+    record->starts_call |= kind == AW_EVENT_CALL_START;
+    record->ends_call |= kind == AW_EVENT_CALL;
+    record->is_verbatim |= aw_call_has(event->call, AW_CALL_FREE_TEXT);
+}
+
+static void take_event(aw_mutator *mutator, void *context, const aw_event *event)
+{
+    bool *has_appended = context;
+
+    if (event->kind == AW_EVENT_RECORD) {
+        add_record(mutator, event);
+        *has_appended = false;
+        return;
+    }
+    if (!mutator->record_count || mutator->heap.failure)
+        return;
+    aw_source_record *record = &mutator->records[mutator->record_count - 1];
+    /* The rest comes from the end of the input, or from what is no record. */
+    if (mutator->stream.data + event->position.offset >= aw_str_end(record->body))
+        return;
+    bool appends = event->kind == AW_EVENT_CALL_DELTA || event->kind == AW_EVENT_TEXT ||
+                   event->kind == AW_EVENT_REASONING;
+
+    note_call(record, event);
+    record->is_odd |= event->kind == AW_EVENT_DIAGNOSTIC || event->rewrites ||
+                      (appends && *has_appended && !record->is_verbatim);
+    record->opens |= !appends;
+    *has_appended |= appends;
+    record->target = !appends      ? 0
+                     : event->call ? 2 * aw_call_index(event->call) + 1
+                                   : 2 * event->message->index + 2;
+}
+
+/* The envelope */
+
+static void list_members(const aw_mutation_rules *rules, aw_source_record *record, aw_token *value,
+                         unsigned depth, bool alone)
+{
+    aw_token *first = aw_tape_first_item(value);
+
+    for (aw_token *item = first; item; item = aw_tape_next_item(item))
+        list_members(rules, record, item, depth, alone && !aw_tape_next_item(first));
+    for (aw_token *key = aw_tape_first_key(value); key; key = aw_tape_next_key(key)) {
+        if (record->members)
+            record->members[record->member_count] = (aw_member){key, value, depth, alone};
+        record->member_count++;
+        if (aw_token_opens(key + 1) && aw_key_is_among(key, rules->envelopes))
+            list_members(rules, record, key + 1, depth + 1, alone);
+    }
+}
+
+static void parse_record(aw_mutator *mutator, aw_tokenizer *tokenizer, aw_source_record *record)
+{
+    aw_heap *heap = &mutator->heap;
+
+    aw_tokenizer_reset(tokenizer);
+    /* With a repeated key, the order of the keys would matter. */
+    if (!record->text.data || !aw_tokenize_all(tokenizer, record->text) ||
+        !aw_tape_is(tokenizer->tokens, AW_TOKEN_OBJECT) ||
+        tokenizer->seen_flags & AW_TOKEN_REPEATED)
+        return;
+    size_t size = tokenizer->count * sizeof(aw_token);
+    aw_token *root = aw_arena_take(heap, &mutator->source_arena, size);
+    if (!root)
+        return;
+    record->root = memcpy(root, tokenizer->tokens, size);
+    list_members(mutator->rules, record, root, 0, true);
+    record->members =
+        aw_arena_take(heap, &mutator->source_arena, record->member_count * sizeof(aw_member));
+    record->member_count = 0;
+    if (record->members)
+        list_members(mutator->rules, record, root, 0, true);
+}
+
+static bool is_empty(const aw_token *value)
+{
+    return value->kind == AW_TOKEN_NULL || (value->kind == AW_TOKEN_STRING && !value->len) ||
+           (value->kind == AW_TOKEN_ARRAY && value->len == 1);
+}
+
+static const aw_member *find_payload(const aw_mutation_rules *rules, const aw_source_record *record)
+{
+    const aw_member *found = NULL;
+
+    for (size_t i = 0; i < record->member_count; i++) {
+        const aw_member *member = &record->members[i];
+        if (is_empty(member->key + 1))
+            continue;
+        if (aw_key_is_among(member->key, rules->one_offs))
+            return NULL;
+        if (member->key[1].kind != AW_TOKEN_STRING ||
+            !aw_key_is_among(member->key, rules->payloads))
+            continue;
+        if (found || !member->alone)
+            return NULL;
+        found = member;
+    }
+    return found;
+}
+
+static aw_str find_owner(const aw_mutation_rules *rules, const aw_source_record *record)
+{
+    const aw_member *deepest = NULL;
+
+    /* An AG-UI chunk ends whatever was open before it. */
+    if (aw_tape_equals(aw_tape_get(record->root, "type"), "TOOL_CALL_CHUNK"))
+        return AW_NO_STR;
+    for (size_t i = 0; i < record->member_count; i++) {
+        const aw_member *member = &record->members[i];
+        /* These state the whole message so far, or that it ends. */
+        if (aw_key_is_among(member->key, "message partial finish_reason") &&
+            !is_empty(member->key + 1))
+            return AW_NO_STR;
+        if (aw_key_is_among(member->key, rules->owner) &&
+            (!deepest || member->depth > deepest->depth))
+            deepest = member;
+    }
+    return deepest ? aw_tape_json(deepest->key + 1) : AW_NO_STR;
+}
+
+static void study_records(aw_mutator *mutator)
+{
+    const aw_mutation_rules *rules = mutator->rules;
+    int64_t last_count = INT64_MAX;
+    aw_tokenizer tokenizer;
+
+    aw_tokenizer_init(&tokenizer, &mutator->heap, AW_DEFAULT_MAX_DEPTH);
+    for (size_t i = 0; i < mutator->record_count; i++) {
+        aw_source_record *record = &mutator->records[i];
+        bool is_last = i + 1 == mutator->record_count;
+        int64_t count = 0;
+
+        record->tail = aw_str_between(aw_str_end(record->body),
+                                      is_last ? aw_str_end(mutator->stream) : record[1].lead.data);
+        parse_record(mutator, &tokenizer, record);
+        if (record->target && !record->is_odd)
+            record->payload = find_payload(rules, record);
+        if (!record->is_mixed && !record->is_odd && !record->has_id && !is_last &&
+            !aw_str_trim(record->tail).len)
+            record->owner = find_owner(rules, record);
+        aw_token *counter = rules->counter ? aw_tape_get(record->root, rules->counter) : NULL;
+        if (aw_tape_int(counter, &count) && count < INT32_MAX) {
+            record->counter = counter;
+            record->restarts_count = count <= last_count;
+            last_count = count;
+        }
+    }
+    aw_tokenizer_free(&tokenizer);
+}
+
+aw_status aw_read_source(aw_mutator *mutator)
+{
+    aw_event_set wanted = AW_WANT_ALL & ~(AW_WANT_FIELDS | AW_WANT(AW_EVENT_CALL_VIOLATION));
+    bool has_appended = false;
+    aw_status status = read_events(mutator, mutator->stream, wanted, take_event, &has_appended);
+
+    if (status != AW_END || mutator->heap.failure)
+        return mutator->heap.failure ? mutator->heap.failure : status;
+    if (!mutator->record_count || !mutator->rules)
+        return AW_ERR_INVALID;
+    study_records(mutator);
+    mutator->head = aw_str_between(mutator->stream.data, mutator->records[0].lead.data);
+    aw_str tail = mutator->records[0].tail;
+    mutator->line_end = aw_str_starts_with(tail, AW_STR("\r\n")) ? AW_STR("\r\n")
+                        : aw_str_starts_with(tail, AW_STR("\r")) ? AW_STR("\r")
+                                                                 : AW_STR("\n");
+    mutator->meaning = aw_meaning_of(mutator, mutator->stream);
+    return mutator->heap.failure;
+}
