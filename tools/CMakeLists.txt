@@ -1,7 +1,14 @@
-file(GLOB command_sources CONFIGURE_DEPENDS *.c)
+file(GLOB command_sources CONFIGURE_DEPENDS *.c show/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/handover\\.c$")
 add_library(command-objects OBJECT ${command_sources})
 target_link_libraries(command-objects PUBLIC agentwire-static)
+
+# The page of `show --html` is compiled in.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS show/page.html)
+file(READ show/page.html page HEX)
+string(REGEX REPLACE "(..)" "0x\\1," page ${page})
+file(CONFIGURE OUTPUT page.inc CONTENT ${page})
+target_include_directories(command-objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(agentwire handover.c)
 target_link_libraries(agentwire PRIVATE command-objects)

@@ -5,6 +5,12 @@
 
 #include <stdlib.h>
 
+void write_present(aw_json *json, const char *key, aw_str text)
+{
+    if (text.data)
+        aw_json_string(json, key, text);
+}
+
 static void write_flag(aw_json *json, const char *key, const aw_call *call, aw_call_flag flag)
 {
     if (aw_call_has(call, flag))
@@ -39,8 +45,7 @@ void write_call_members(aw_json *json, const aw_call *call, bool raw)
     if (violation_count)
         aw_violations_write(json, "errors", violations, violation_count);
     write_output(json, call);
-    if (aw_call_agent(call).data)
-        aw_json_string(json, "agent", aw_call_agent(call));
+    write_present(json, "agent", aw_call_agent(call));
     write_flag(json, "server", call, AW_CALL_SERVER);
     if (aw_call_has(call, AW_CALL_FROM_SNAPSHOT))
         aw_json_cstring(json, "source", "snapshot");

@@ -4,6 +4,9 @@
 
 #include <agentwire.h>
 
+/* Writes the member unless its text is absent. */
+void write_present(aw_json *json, const char *key, aw_str text);
+
 /* Writes the members that describe `call` into an open object. `raw` adds its text in any case. */
 void write_call_members(aw_json *json, const aw_call *call, bool raw);
 

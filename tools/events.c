@@ -3,12 +3,6 @@
 #include "output.h"
 #include "reading.h"
 
-static void write_present(aw_json *json, const char *key, aw_str text)
-{
-    if (text.data)
-        aw_json_string(json, key, text);
-}
-
 static void write_run(aw_json *json, const aw_run *run)
 {
     write_present(json, "id", run->id);
@@ -91,9 +85,6 @@ static void write_details(aw_json *json, const aw_event *event)
     case AW_EVENT_STEP_END:
         aw_json_string(json, "name", event->name);
         break;
-    case AW_EVENT_MESSAGE_START:
-        write_message(json, event->message);
-        break;
     case AW_EVENT_TEXT:
     case AW_EVENT_REASONING:
     case AW_EVENT_SIGNATURE:
@@ -127,6 +118,7 @@ static void write_details(aw_json *json, const aw_event *event)
     case AW_EVENT_CALL:
         write_call_members(json, event->call, false);
         break;
+    case AW_EVENT_MESSAGE_START:
     case AW_EVENT_MESSAGE_END:
     case AW_EVENT_CALL_DONE:
     case AW_EVENT_RECORD:
@@ -149,6 +141,8 @@ static void take_event(void *context, const aw_event *event)
     aw_json_int(json, "line", (int64_t)event->position.line);
     if (event->message)
         aw_json_int(json, "message_index", (int64_t)event->message->index);
+    if (event->message && event->kind == AW_EVENT_MESSAGE_START)
+        write_message(json, event->message);
     if (event->kind == AW_EVENT_CALL)
         note_call_status(&p->unusable, event->call);
     else if (event->call)

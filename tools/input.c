@@ -2,6 +2,7 @@
 
 #include "network.h"
 #include "output.h"
+#include "playing.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -14,6 +15,14 @@
 #include <unistd.h>
 
 enum { READ_SIZE = 128 * 1024 };
+
+static bool is_live; /* The input comes at its own pace, and is not just read from a disk. */
+static int64_t arrival_us = -1;
+
+int64_t input_time_us(void)
+{
+    return arrival_us;
+}
 
 static bool is_stdin(const char *path)
 {
@@ -69,6 +78,7 @@ int read_descriptor(int fd, bytes_handler handle, void *context)
     struct stat about;
     bool may_block = fstat(fd, &about) != 0 || !S_ISREG(about.st_mode);
 
+    is_live = may_block;
     for (;;) {
         if (may_block)
             wait_for(fd);
@@ -117,6 +127,7 @@ static int read_bytes(const arguments *args, aw_reader *reader, const char *path
 {
     if (!is_url(path))
         return read_file(path, handle, context);
+    is_live = true;
     download job = {.args = args, .reader = reader, .handle = handle, .context = context};
     return download_url(&job, path) ? EXIT_FINE : fail_on(path, job.error.message);
 }
@@ -132,6 +143,7 @@ typedef struct {
     void *context;
     aw_status status; /* AW_OK if the handler has stopped. */
     aw_error error;
+    uint64_t start_us;
 } unpacking;
 
 static bool unpack(void *context, aw_str bytes)
@@ -140,9 +152,14 @@ static bool unpack(void *context, aw_str bytes)
     aw_piece piece;
 
     aw_unpacker_lend(job->unpacker, bytes.data, bytes.len);
-    while ((job->status = aw_unpacker_next(job->unpacker, &piece, &job->error)) == AW_OK)
+    while ((job->status = aw_unpacker_next(job->unpacker, &piece, &job->error)) == AW_OK) {
+        if (aw_unpacker_origin(job->unpacker))
+            arrival_us = (int64_t)piece.us;
+        else
+            arrival_us = is_live ? (int64_t)(now_us() - job->start_us) : -1;
         if (!job->handle(job->context, piece.bytes))
             break;
+    }
     return job->status == AW_MORE;
 }
 
@@ -158,7 +175,7 @@ void mention_ending(const char *path, const aw_ending *ending)
 int read_input_with(const arguments *args, aw_reader *reader, const char *path,
                     bytes_handler handle, void *context)
 {
-    unpacking job = {need(aw_unpacker_new(NULL)), handle, context, AW_MORE, {""}};
+    unpacking job = {need(aw_unpacker_new(NULL)), handle, context, AW_MORE, {""}, now_us()};
     int status = read_bytes(args, reader, path, unpack, &job);
 
     aw_unpacker_finish(job.unpacker);

@@ -28,6 +28,10 @@ int read_descriptor(int fd, bytes_handler handle, void *context);
 /* Says so on stderr if the recording at `path` did not end with a clean close. */
 void mention_ending(const char *path, const aw_ending *ending);
 
+/* When the bytes last handed over came, as recorded or since the reading began; -1 for a plain
+ * file. */
+int64_t input_time_us(void);
+
 bool is_url(const char *path);
 
 /* What messages call the input: a URL has no credentials or query. It lasts until the exit. */

@@ -22,24 +22,14 @@ extern const command task_command;
 extern const command text_command;
 extern const command events_command;
 extern const command state_command;
+extern const command show_command;
 extern const command validate_command;
 
 const command *const commands[] = {
-    &calls_command,
-    &result_command,
-    &text_command,
-    &events_command,
-    &state_command,
-    &validate_command,
-    &lint_command,
-    &convert_command,
-    &record_command,
-    &replay_command,
-    &mutate_command,
-    &fuzz_command,
-    &ask_command,
-    &task_command,
-    NULL,
+    &calls_command,   &result_command, &text_command,     &events_command,
+    &state_command,   &show_command,   &validate_command, &lint_command,
+    &convert_command, &record_command, &replay_command,   &mutate_command,
+    &fuzz_command,    &ask_command,    &task_command,     NULL,
 };
 
 static int generate(const char *kind)

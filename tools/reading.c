@@ -130,13 +130,13 @@ static void take_events(event_loop *loop)
     const aw_event *event;
 
     while ((loop->status = aw_reader_next(loop->reader, &event)) == AW_OK) {
+        if (loop->handle)
+            loop->handle(loop->context, event);
         if (event->kind == AW_EVENT_DIAGNOSTIC)
             note_diagnostic(loop, event);
         else if (event->kind == AW_EVENT_RUN_END)
             loop->run_went_wrong |=
                 event->run->finish == AW_FINISH_FAILED || event->run->finish == AW_FINISH_TRUNCATED;
-        if (loop->handle)
-            loop->handle(loop->context, event);
     }
 }
 

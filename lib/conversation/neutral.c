@@ -71,6 +71,17 @@ static void add_result(aw_conversation *c, const aw_post *call, const aw_event *
         aw_post_set_label(&c->heap, result, AW_LABEL_ERROR, event->text);
 }
 
+/* These two are for an event of a message or a call. */
+static aw_map *open_like(aw_conversation *c, const aw_event *event)
+{
+    return event->message ? &c->open_messages : &c->open_calls;
+}
+
+static uint64_t index_of(const aw_event *event)
+{
+    return event->message ? event->message->index : aw_call_index(event->call);
+}
+
 static void change_post(aw_conversation *c, aw_post *post, const aw_event *event)
 {
     switch (event->kind) {
@@ -86,10 +97,8 @@ static void change_post(aw_conversation *c, aw_post *post, const aw_event *event
         identify_call(c, post, event->call);
         break;
     case AW_EVENT_MESSAGE_END:
-        aw_map_remove(&c->heap, &c->open_messages, AW_NUMBER_KEY(event->message->index));
-        break;
     case AW_EVENT_CALL_DONE:
-        aw_map_remove(&c->heap, &c->open_calls, AW_NUMBER_KEY(aw_call_index(event->call)));
+        aw_map_remove(&c->heap, open_like(c, event), AW_NUMBER_KEY(index_of(event)));
         break;
     default:
         break;
@@ -101,10 +110,8 @@ void aw_fold_neutral(aw_conversation *c, const aw_event *event)
     aw_post *post = NULL;
 
     aw_arena_reset(&c->heap, &c->arena);
-    if (event->message)
-        post = aw_post_in(&c->heap, &c->open_messages, AW_NUMBER_KEY(event->message->index));
-    else if (event->call)
-        post = aw_post_in(&c->heap, &c->open_calls, AW_NUMBER_KEY(aw_call_index(event->call)));
+    if (event->message || event->call)
+        post = aw_post_in(&c->heap, open_like(c, event), AW_NUMBER_KEY(index_of(event)));
 
     if (event->kind == AW_EVENT_RUN_START)
         c->turn = NULL;
