@@ -1,9 +1,10 @@
 """The programs that docs/reading.md points to."""
 
 import json
+import re
 import unittest
 
-from harness import BUILD, Case, agui_call, agui_run, run, sse
+from harness import BUILD, EXAMPLES, Case, agui_call, agui_run, run, sse
 
 
 class SaveContent(Case):
@@ -31,6 +32,18 @@ class SaveContent(Case):
 
 
 class Others(Case):
+    def test_the_guide_quotes_print_calls(self):
+        quotes = re.findall("```c\n(.*?)```", (EXAMPLES.parent / "reading.md").read_text(), re.S)
+        self.assertTrue(quotes)
+        for quote in quotes:
+            self.assertIn(quote, (EXAMPLES / "print_calls.c").read_text())
+
+    def test_print_calls(self):
+        events = agui_run(*agui_call("a", "f", "{"), *agui_call("b", "f", '{"x":1,"y":2}'))
+        done = run(program=BUILD / "print_calls", stdin=sse(events))
+        self.assertEqual((done.returncode, done.stdout), (0, b"call 1 has 2 arguments\n"))
+        self.assertEqual(run(program=BUILD / "print_calls", stdin=sse(events[:-1])).returncode, 1)
+
     def test_outline_with_yajl(self):
         program = BUILD / "outline_with_yajl"
         call = agui_call("c", "f", '{"a":{"b', '":1},"c":2}')

@@ -9,15 +9,28 @@ import subprocess
 import tty
 import unittest
 
-from harness import AGENTWIRE, EXAMPLES, Case, agui_call, agui_run, json_lines, jsonl, run, sse
+from harness import (
+    AGENTWIRE,
+    EXAMPLES,
+    ROOT,
+    Case,
+    agui_call,
+    agui_run,
+    json_lines,
+    jsonl,
+    run,
+    sse,
+)
 
 CONTROLS = "\x1b]0;x\x07\x9b31m\x7f\r\x08"
 REWRITTEN = jsonl(
     [
+        {"version": 1, "type": "session_start", "session_id": "s"},
         {"version": 1, "type": "run_start", "run_id": "r"},
         {"version": 1, "type": "message_delta", "delta": "Wrong"},
         {"version": 1, "type": "message", "role": "assistant", "content": "Right."},
         {"version": 1, "type": "run_end", "run_id": "r"},
+        {"version": 1, "type": "session_end", "session_id": "s", "success": True},
     ]
 )
 
@@ -90,7 +103,7 @@ class Terminal(Case):
         self.assertEqual(json.loads(output)["state"], "\x7f\x9b")
 
     def test_text_streams_and_is_then_corrected(self):
-        self.assertRegex(self.on_terminal("text", stream=REWRITTEN), r"^Wrong(.|\n)*Right\.\n$")
+        self.assertEqual(self.on_terminal("text", stream=REWRITTEN), "Wrong\nRight.\n")
 
     def test_show_dims_reasoning(self):
         thought = {"type": "REASONING_MESSAGE_CHUNK", "messageId": "r", "delta": "Hm"}
@@ -161,7 +174,7 @@ class Show(Case):
     def test_the_manual_shows_a_real_transcript(self):
         done = run("show", "--tools", EXAMPLES / "tools.json", EXAMPLES / "triage-retry.sse")
         self.assertEqual((done.returncode, done.stderr), (1, b""))
-        self.assertIn(f"```\n{done.stdout.decode()}```", (EXAMPLES / "../viewing.md").read_text())
+        self.assertIn(f"```\n{done.stdout.decode()}```", (ROOT / "docs/viewing.md").read_text())
 
     def test_parallel_calls_are_kept_apart(self):
         first = agui_call("a", "f", '{"x":"1', '2"}')

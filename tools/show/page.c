@@ -107,6 +107,7 @@ static void write_finding(const aw_diagnostic *finding)
     aw_json_cstring(json, "name", finding->rule);
     aw_json_cstring(json, "status", aw_severity_name(finding->severity));
     aw_json_cstring(json, "message", finding->message);
+    write_present(json, "excerpt", aw_str_from(finding->excerpt));
     write_present(json, "hint", aw_str_from(finding->hint));
     aw_json_int(json, "count", (int64_t)finding->count);
 }
