@@ -149,7 +149,9 @@ class Events(Case):
         self.assertEqual(ends, [("/a", "xy"), ("/n", 1.0), ("", None)])
 
     def test_an_unusable_call_fails(self):
-        self.assertEqual(run("events", stdin=sse(agui_run(*agui_call("c", "f", "{")))).returncode, 1)
+        self.assertEqual(
+            run("events", stdin=sse(agui_run(*agui_call("c", "f", "{")))).returncode, 1
+        )
 
 
 class State(Case):
