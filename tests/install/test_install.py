@@ -90,8 +90,10 @@ class Installed(Consumer):
     def test_each_library_exports_what_its_headers_declare(self):
         declared = {"libagentwire.so": set(), "libagentwire-http.so": set()}
         for header in (PREFIX / "include/agentwire").iterdir():
-            names = re.findall(r"^AW_API [^(;]*?\b(aw_\w+)\(", header.read_text(), re.M)
-            declared[f"libagentwire{'-http' if header.stem == 'http' else ''}.so"] |= set(names)
+            text = header.read_text()
+            is_http = header.stem == "http" or "#include <agentwire/http.h>" in text
+            names = re.findall(r"^AW_API [^(;]*?\b(aw_\w+)\(", text, re.M)
+            declared["libagentwire-http.so" if is_http else "libagentwire.so"] |= set(names)
         for library, names in declared.items():
             self.assertEqual(self.symbols("-D", library), names)
 
@@ -114,7 +116,8 @@ class Installed(Consumer):
     def test_cxx_links_every_function(self):
         names = self.symbols("-D", "libagentwire.so") | self.symbols("-D", "libagentwire-http.so")
         (self.folder / "all.cc").write_text(
-            "#include <agentwire.h>\n#include <agentwire/http.h>\nint main() {}\n"
+            "".join(f'#include "{header}"\n' for header in (PREFIX / "include").rglob("*.h"))
+            + "int main() {}\n"
             + "".join(f"auto keep_{name} = {name};\n" for name in names)
         )
         self.sh("g++ all.cc $(pkg-config --cflags --libs agentwire-http)", **FOUND)
@@ -186,7 +189,8 @@ class Linked(Consumer):
     def test_fetch_content_from_the_source_archive_without_http(self):
         self.sh(
             """cpack --config "$B/CPackSourceConfig.cmake" -B packed
-            mkdir repository; tar -xf packed/agentwire-*.tar.gz -C repository --strip-components 1"""
+            mkdir repository
+            tar -xf packed/agentwire-*.tar.gz -C repository --strip-components 1"""
         )
         unwanted = "-name .git -o -name 'build*' -type d -o -name node_modules -o -name .cache"
         self.assertEqual(self.sh(f"find repository {unwanted}"), "")

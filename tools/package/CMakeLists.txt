@@ -27,13 +27,13 @@ function(install_generated kind file folder)
 endfunction()
 
 install_library(agentwire "${PROJECT_DESCRIPTION}" "" "${CORE_PACKAGES_LDFLAGS};-lm")
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/lib/include/ TYPE INCLUDE PATTERN http.h EXCLUDE)
 if(AGENTWIRE_HTTP)
   install_library(agentwire-http "Reads agent streams over HTTP, with libcurl"
                   "agentwire = ${PROJECT_VERSION}" "${CURL_LDFLAGS}")
-  install(FILES ${PROJECT_SOURCE_DIR}/lib/include/agentwire/http.h
-          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/agentwire)
+else()
+  set(without_http REGEX "/(http|ask|task)\\.h$" EXCLUDE)
 endif()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/lib/include/ TYPE INCLUDE ${without_http})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/agentwire)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/agentwire
         PATTERN CMakeLists.txt EXCLUDE)
@@ -73,9 +73,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# yajl_bridge.h includes yajl's header, and the suggestions are for static linking.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libyajl-dev)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
-# For static linking.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libyajl-dev, libpcre2-dev, liburiparser-dev, libcurl4-openssl-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libpcre2-dev, liburiparser-dev, libcurl4-openssl-dev")
 
 string(REGEX REPLACE "[][+.*?()^$|\\]" "\\\\\\0" root "${PROJECT_SOURCE_DIR}")
 set(CPACK_SOURCE_GENERATOR TGZ)

@@ -1,6 +1,6 @@
 """A module for each subject. To add one, give it a TABLES list and name that below."""
 
-from . import convert, lint, reader, replay, validator
+from . import command, convert, lint, reader, replay, validator
 
 TABLES = [
     *reader.TABLES,
@@ -8,4 +8,5 @@ TABLES = [
     *lint.TABLES,
     *convert.TABLES,
     *replay.TABLES,
+    *command.TABLES,
 ]
