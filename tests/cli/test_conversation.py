@@ -69,6 +69,7 @@ class Conversation(Case):
         self.result(page(tool_span(2, LAST[:-5]), old), 1)
         self.result(page(tool_span(2, None), old), 1)
         self.result(page(chat_span(2, asked("c2", BAD)), old), 1)
+        self.result(page(span(2, output={"messages": "[...]"}), old), 1)
         self.result(page({"trace_id": "t", "attributes": "lost"}, old), 1)
         self.result("[\n" + json.dumps(tool_span(2, LAST))[:-9] + ",\n" + json.dumps(old) + "]", 1)
         self.result(page(tool_span(2, BAD), old), 0, FIRST, ("--schema", SCHEMA, "--last-valid"))

@@ -142,6 +142,8 @@ static void take_span(conversation *saved, aw_token *span)
                              attributes ? "a string" : "an object");
         return;
     }
+    if (messages && messages->kind != AW_TOKEN_ARRAY)
+        aw_report_unreadable(&saved->decoder, span, "gen_ai.output.messages", "an array");
     saved->span_count++;
     note_time(saved, aw_text_field(&saved->decoder, span, "start_time"));
     take_definitions(saved, attribute(attributes, "gen_ai.tool.definitions"));
