@@ -270,7 +270,7 @@ bool aw_call_restate(aw_call *call, aw_str text)
     return true;
 }
 
-aw_progress aw_call_progress(const aw_call *call)
+aw_progress aw_call_progress(aw_call *call)
 {
     const aw_parser *parser = call->parser;
 
@@ -278,6 +278,9 @@ aw_progress aw_call_progress(const aw_call *call)
         return !aw_call_is_whole(call) ? AW_TEXT_NOT_JSON
                : call->empty           ? AW_TEXT_EMPTY
                                        : AW_TEXT_WHOLE;
+    /* A batch may have left text unread. */
+    if (parser->stream.tokenizer.position < parser->stream.text.len)
+        aw_call_read(call, false);
     if (parser->stream.fault)
         return AW_TEXT_NOT_JSON;
     if (parser->stream.whole)
@@ -287,7 +290,7 @@ aw_progress aw_call_progress(const aw_call *call)
 
 aw_progress aw_sink_call_progress(aw_sink *sink, aw_item item)
 {
-    const aw_call *call = aw_sink_call(sink, item);
+    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
 
     return call ? aw_call_progress(call) : AW_TEXT_NOT_JSON;
 }

@@ -1,26 +1,32 @@
 #include "assemble/batch.h"
 
+enum { LONGEST_WAIT = 1024 };
+
 bool aw_batch_add(aw_call *call, aw_str raw)
 {
-    aw_sink *sink = call->sink;
-    aw_parser *parser = call->parser;
-    aw_buf *text = &parser->stream.text;
-    size_t room = raw.len + AW_UNESCAPE_SLACK + AW_VEC_SIZE;
+    aw_buf *text = &call->parser->stream.text;
 
-    if (call->too_large || call->discarding || call->part.unescaper.high ||
-        text->len + room > sink->max_arguments || !aw_buf_reserve(sink->heap, text, room))
+    if (!aw_batch_enter(call, raw.len))
         return false;
-    if (!parser->batched) {
-        parser->batched = true;
-        parser->batch_start = text->len;
-        parser->next_batched = sink->batched_calls;
-        sink->batched_calls = call;
-        call->vouched = false;
-    }
     text->len += aw_string_decode(raw, text->data + text->len);
-    parser->batch_end =
-        (text->capacity < sink->max_arguments ? text->capacity : sink->max_arguments) - AW_VEC_SIZE;
     return true;
+}
+
+/* Text that only goes on with a key or a string can bring no news until a bound is near, so it can
+ * wait for a later batch. On a live connection, that is every other delta. */
+static bool can_wait(const aw_parser *parser)
+{
+    const aw_json_stream *stream = &parser->stream;
+    size_t added = stream->text.len - parser->batch_start;
+    size_t unread = stream->text.len - stream->tokenizer.position;
+
+    if (added >= AW_VEC_SIZE || unread > LONGEST_WAIT ||
+        !aw_tokenizer_is_in_quotes(&stream->tokenizer))
+        return false;
+    unsigned quotes =
+        aw_vec_mask(aw_vec_is(aw_vec_load(stream->text.data + parser->batch_start), '"'));
+    return !(quotes & ((1U << added) - 1)) &&
+           (!parser->schema || unread <= aw_evaluator_string_slack(parser->evaluator));
 }
 
 bool aw_batch_flush(aw_sink *sink)
@@ -29,10 +35,12 @@ bool aw_batch_flush(aw_sink *sink)
 
     for (aw_call *call = sink->batched_calls; call; call = call->parser->next_batched) {
         aw_parser *parser = call->parser;
-        aw_call_read(call, false);
+        bool waits = parser->stream.text.len == parser->batch_start || can_wait(parser);
+        if (!waits)
+            aw_call_read(call, false);
         parser->batched = false;
         parser->batch_end = 0;
-        if (AW_UNLIKELY(aw_call_has_news(call))) {
+        if (!waits && AW_UNLIKELY(aw_call_has_news(call))) {
             parser->stream.text.len = parser->batch_start;
             aw_call_reread(call, parser->schema);
             has_news = parser->taken_back = true;

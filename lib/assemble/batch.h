@@ -9,10 +9,33 @@ static inline bool aw_batch_is_allowed(const aw_sink *sink)
     return !(sink->queue->wanted & (AW_WANT_FIELDS | AW_WANT(AW_EVENT_CALL_DELTA)));
 }
 
+/* Puts a call that is not closed in the batch, with room for `len` bytes and a short delta.
+ * False if aw_sink_append() must take its next delta. */
+static inline bool aw_batch_enter(aw_call *call, size_t len)
+{
+    aw_sink *sink = call->sink;
+    aw_parser *parser = call->parser;
+    aw_buf *text = &parser->stream.text;
+    size_t room = len + AW_UNESCAPE_SLACK + AW_VEC_SIZE;
+
+    if (call->too_large || call->discarding || call->vouched || call->part.unescaper.high ||
+        text->len + room > sink->max_arguments || !aw_buf_reserve(sink->heap, text, room))
+        return false;
+    if (!parser->batched) {
+        parser->batched = true;
+        parser->batch_start = text->len;
+        parser->next_batched = sink->batched_calls;
+        sink->batched_calls = call;
+    }
+    parser->batch_end =
+        (text->capacity < sink->max_arguments ? text->capacity : sink->max_arguments) - AW_VEC_SIZE;
+    return true;
+}
+
 /* Appends a delta to a call that is not closed. False if aw_sink_append() must take it. */
 bool aw_batch_add(aw_call *call, aw_str raw);
 
-/* The same, quickly, where aw_batch_add() has made room. False if it has not. */
+/* The same, quickly, where aw_batch_enter() has made room. False if it has not. */
 AW_INLINE bool aw_batch_add_short(aw_parser *parser, const char *raw, aw_short_string string)
 {
     aw_buf *text = &parser->stream.text;

@@ -158,7 +158,7 @@ static void move_to(aw_call *call, aw_call_phase phase)
     call->phase = phase;
 }
 
-static bool may_go_on(const aw_call *call, aw_closing closing)
+static bool may_go_on(aw_call *call, aw_closing closing)
 {
     aw_progress progress = aw_call_progress(call);
 

@@ -125,7 +125,7 @@ bool aw_call_has_news(const aw_call *call);
 void aw_call_append(aw_call *call, const aw_token *string);
 void aw_call_append_text(aw_call *call, aw_str text);
 bool aw_call_restate(aw_call *call, aw_str text);
-aw_progress aw_call_progress(const aw_call *call);
+aw_progress aw_call_progress(aw_call *call);
 
 /* verdict.c */
 

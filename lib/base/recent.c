@@ -31,7 +31,7 @@ const aw_recent_entry *aw_recent_find(const aw_recent *recent, uint64_t key)
 
 static bool grow(aw_heap *heap, table *full)
 {
-    table larger = {NULL, full->capacity ? full->capacity * 4 : 16, full->count};
+    table larger = {NULL, full->capacity ? full->capacity * 2 : 16, full->count};
 
     larger.entries = aw_alloc(heap, larger.capacity * sizeof *larger.entries);
     if (!larger.entries)

@@ -41,6 +41,12 @@ static inline bool aw_input_at_end(const aw_input *input)
     return input->finished && !input->source.len && !input->backlog.len;
 }
 
+/* Whether all that was fed has been read, and more may come. */
+static inline bool aw_input_is_drained(const aw_input *input)
+{
+    return !input->window.len && !input->source.len && !input->backlog.len && !input->finished;
+}
+
 void aw_input_free(aw_input *input);
 
 #endif

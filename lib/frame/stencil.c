@@ -29,11 +29,12 @@ typedef struct {
     uint8_t span[LONGEST_PATTERN + BLOCK];
 } builder;
 
-static variation observe(builder *b, uint64_t place, aw_str text)
+/* `len` is that of the part of `text` whose length matters. */
+static variation observe(builder *b, uint64_t place, aw_str text, size_t len)
 {
     aw_stencils *stencils = b->stencils;
-    value seen = {place, aw_hash_padded(b->heap->seed, text), b->stencil->target,
-                  (uint32_t)text.len, CONSTANT};
+    value seen = {place, aw_hash_padded(b->heap->seed, text), b->stencil->target, (uint32_t)len,
+                  CONSTANT};
     size_t i = 0;
 
     while (i < stencils->value_count && stencils->values[i].place != place)
@@ -99,12 +100,36 @@ static void add_digits(builder *b, aw_str digits)
     }
 }
 
+static aw_str leading_digits(aw_str text)
+{
+    aw_str digits = {text.data, 0};
+
+    while (digits.len < text.len && aw_is_digit(text.data[digits.len]))
+        digits.len++;
+    return digits;
+}
+
+static bool is_fraction(aw_str text)
+{
+    return text.data[0] == '.' && leading_digits(aw_str_skip(text, 1)).len == text.len - 1;
+}
+
+/* A fraction has one digit, and as many more as it likes. */
+static void add_decimal(builder *b, aw_str whole, aw_str fraction)
+{
+    add_digits(b, whole);
+    add_digits(b, (aw_str){fraction.data, 1});
+    add_hole(b, AW_HOLE_DIGITS, aw_str_skip(fraction, 1));
+}
+
 static void add_unused_value(builder *b, const aw_token *token, size_t ordinal)
 {
     aw_str key = token[-1].kind == AW_TOKEN_KEY ? aw_token_raw(&token[-1]) : AW_NO_STR;
     uint64_t place = ordinal + (key.len ? aw_hash_padded(b->heap->seed, key) : 0);
     aw_str text = aw_token_raw(token);
-    variation varies = observe(b, place, text);
+    aw_str whole = leading_digits(text);
+    variation varies =
+        observe(b, place, text, token->kind == AW_TOKEN_NUMBER ? whole.len : text.len);
 
     if (varies == CONSTANT)
         return;
@@ -112,8 +137,10 @@ static void add_unused_value(builder *b, const aw_token *token, size_t ordinal)
         varies = SAME_LENGTH;
     if (token->kind == AW_TOKEN_STRING)
         add_hole(b, AW_HOLE_STRING, text);
-    else if (varies == SAME_LENGTH && !(token->flags & AW_TOKEN_FRACTION) && *text.data != '-')
+    else if (varies == SAME_LENGTH && whole.len == text.len)
         add_digits(b, text);
+    else if (varies == SAME_LENGTH && whole.len && is_fraction(aw_str_skip(text, whole.len)))
+        add_decimal(b, whole, aw_str_skip(text, whole.len + 1));
     else
         add_hole(b, AW_HOLE_NUMBER, text);
 }
@@ -131,7 +158,7 @@ static void add_record(builder *b, const aw_token *root, const aw_token *payload
     }
     while (padding.data[-1] == ' ')
         padding = (aw_str){padding.data - 1, padding.len + 1};
-    if (observe(b, 0, padding) != CONSTANT)
+    if (observe(b, 0, padding, padding.len) != CONSTANT)
         add_hole(b, AW_HOLE_SPACES, padding);
 }
 
@@ -160,11 +187,18 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
     aw_stencil *stencil = b->stencil;
     aw_str id = frame->record.id;
 
-    stencil->id_leads = id.data && id.data < frame->record.text.data;
-    if (stencil->id_leads)
+    bool id_leads = id.data && id.data < frame->record.text.data;
+    bool counts = id_leads && id.len && id.data[0] != '0' && leading_digits(id).len == id.len;
+
+    stencil->id_leads = id_leads && !counts;
+    stencil->id_start = counts ? (uint16_t)(id.data - frame->bytes.data) : 0;
+    stencil->id_len = counts ? (uint16_t)id.len : 0;
+    if (counts)
+        add_digits(b, id);
+    else if (id_leads)
         add_hole(b, AW_HOLE_ID, id);
     add_record(b, frame->root, payload);
-    if (id.data && !stencil->id_leads)
+    if (id.data && !id_leads)
         add_hole(b, AW_HOLE_ID, id);
     add_hole(b, AW_HOLE_NONE, (aw_str){aw_str_end(frame->bytes), 0});
 
@@ -208,14 +242,13 @@ static bool should_rest(aw_stencils *stencils)
 }
 
 void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *frame,
-                       const aw_token *payload, uint64_t target, bool sequenced)
+                       const aw_token *payload, uint64_t target, aw_id_kind ids)
 {
     builder b;
 
-    /* Keep to one kind, so that a record without an id never moves the cursor. */
-    if (stencils->have_ids != (frame->record.id.data != NULL))
+    if (stencils->ids != ids)
         aw_stencils_drop(stencils);
-    stencils->have_ids = frame->record.id.data != NULL;
+    stencils->ids = ids;
     if (!frame->bytes.data || frame->root->len > LONGEST_TAPE || should_rest(stencils))
         return;
     stencils->latest = choose_slot(stencils, target);
@@ -224,7 +257,6 @@ void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *fra
     b.stencils = stencils;
     b.stencil = &stencils->slots[stencils->latest];
     b.stencil->target = target;
-    b.stencil->sequenced = sequenced;
     b.at = frame->bytes.data;
     if (!build(&b, frame, payload))
         aw_stencils_drop(stencils);
@@ -239,36 +271,64 @@ void aw_stencils_remove(aw_stencils *stencils, size_t slot)
     stencils->latest = 0;
 }
 
-static const uint8_t *low_bytes(const aw_stencil *stencil, size_t at)
+static const uint8_t *low_bytes(const aw_stencil *stencil, const aw_stencil_selector *place)
 {
-    return stencil->blocks[at / BLOCK].low + at % BLOCK;
+    return stencil->segments[place->segment].blocks[place->offset / BLOCK].low +
+           place->offset % BLOCK;
 }
 
-/* Of a vector's worth of the first segment, the bytes in which no two stencils agree. */
-static unsigned telling_bytes(const aw_stencils *stencils, size_t at)
+/* Of a vector's worth of bytes, those in which no two stencils agree. */
+static unsigned telling_bytes(const aw_stencils *stencils, const aw_stencil_selector *place)
 {
     aw_vec alike = aw_vec_splat(0);
 
     for (size_t i = 0; i < stencils->count; i++)
         for (size_t j = 0; j < i; j++)
-            alike = aw_vec_or(alike, aw_vec_equal(aw_vec_load(low_bytes(&stencils->slots[i], at)),
-                                                  aw_vec_load(low_bytes(&stencils->slots[j], at))));
+            alike =
+                aw_vec_or(alike, aw_vec_equal(aw_vec_load(low_bytes(&stencils->slots[i], place)),
+                                              aw_vec_load(low_bytes(&stencils->slots[j], place))));
     return aw_vec_mask(alike) ^ AW_VEC_ALL;
 }
 
-void aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector)
+/* Whether the stencils agree in all of one segment. Stores the length of the shortest. */
+static bool all_agree(const aw_stencils *stencils, size_t index, size_t *len)
 {
-    size_t len = SIZE_MAX;
+    const aw_stencil *first = &stencils->slots[0];
+    const aw_stencil_segment *model = &first->segments[index];
+    bool agree = model->hole != AW_HOLE_NONE;
+
+    *len = model->len;
+    for (size_t i = 1; i < stencils->count; i++) {
+        const aw_stencil *stencil = &stencils->slots[i];
+        const aw_stencil_segment *segment = &stencil->segments[index];
+        agree = agree && segment->len == model->len && segment->hole == model->hole &&
+                !memcmp(segment->blocks, model->blocks,
+                        block_count(model->len) * sizeof *model->blocks);
+        *len = segment->len < *len ? segment->len : *len;
+        if (stencil->id_start != first->id_start || stencil->id_len != first->id_len) {
+            *len = 0;
+            return false;
+        }
+    }
+    return agree;
+}
+
+bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector)
+{
+    unsigned telling = 0;
+    size_t len;
 
     *selector = (aw_stencil_selector){0};
+    while (all_agree(stencils, selector->segment, &len))
+        selector->segment++;
+    while (selector->offset < len && !(telling = telling_bytes(stencils, selector)))
+        selector->offset += AW_VEC_SIZE;
+    if (!telling)
+        return false;
+    selector->offset += aw_first_bit(telling);
     for (size_t i = 0; i < stencils->count; i++)
-        len = stencils->slots[i].segments[0].len < len ? stencils->slots[i].segments[0].len : len;
-    for (size_t at = 0; at < len && !selector->offset; at += AW_VEC_SIZE) {
-        unsigned telling = telling_bytes(stencils, at);
-        selector->offset = telling ? at + aw_first_bit(telling) : 0;
-    }
-    for (size_t i = 0; i < stencils->count; i++)
-        selector->slots[*low_bytes(&stencils->slots[i], selector->offset) & 0x7F] = (uint8_t)i;
+        selector->slots[*low_bytes(&stencils->slots[i], selector) & 0x7F] = (uint8_t)i;
+    return true;
 }
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils)

@@ -20,6 +20,7 @@ typedef enum aw_hole {
     AW_HOLE_PAYLOAD,
     AW_HOLE_STRING,
     AW_HOLE_NUMBER,
+    AW_HOLE_DIGITS,
     AW_HOLE_SPACES,
     AW_HOLE_ID,
 } aw_hole;
@@ -39,9 +40,9 @@ typedef struct aw_stencil_segment {
 } aw_stencil_segment;
 
 typedef struct aw_stencil {
-    uint64_t target; /* What the payload is appended to. */
-    bool sequenced;  /* See aw_cursor_advance(). */
-    bool id_leads;   /* The id stands before the record's text. */
+    uint64_t target;           /* What the payload is appended to. */
+    bool id_leads;             /* The hole for the id stands before the record's text. */
+    uint16_t id_start, id_len; /* Of an id whose digits need no hole. */
     uint16_t line_count;
     aw_position text_start; /* Counted from the frame's start, and without the id. */
     aw_stencil_segment segments[AW_STENCIL_SEGMENTS];
@@ -49,12 +50,15 @@ typedef struct aw_stencil {
     size_t block_capacity;
 } aw_stencil;
 
+/* What the SSE ids of a record are. The stencils are all of one kind. */
+typedef enum aw_id_kind { AW_NO_IDS, AW_PLAIN_IDS, AW_SEQUENCED_IDS } aw_id_kind;
+
 /* A zeroed cache is empty. */
 typedef struct aw_stencils {
     aw_stencil slots[AW_STENCIL_SLOTS];
     size_t count;
     size_t latest; /* The slot that is tried first. */
-    bool have_ids;
+    aw_id_kind ids;
     unsigned idle; /* Stencils made since the last hit. */
     unsigned rest; /* Records to let pass before the next is made. */
     struct aw_stencil_value *values;
@@ -63,6 +67,7 @@ typedef struct aw_stencils {
 } aw_stencils;
 
 typedef struct aw_stencil_hit {
+    size_t slot;
     const char *payload;
     const char *payload_end;
     unsigned payload_flags;
@@ -72,7 +77,7 @@ typedef struct aw_stencil_hit {
 
 /* Makes a stencil of a repeatable record, unless they have not been paying. */
 void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *frame,
-                       const aw_token *payload, uint64_t target, bool sequenced);
+                       const aw_token *payload, uint64_t target, aw_id_kind ids);
 
 static inline void aw_stencils_drop(aw_stencils *stencils)
 {
@@ -84,17 +89,13 @@ void aw_stencils_remove(aw_stencils *stencils, size_t slot);
 
 /* Chooses among interleaved stencils without a branch, by one byte in which they all differ. */
 typedef struct aw_stencil_selector {
-    size_t offset; /* 0 if there is no such byte. */
+    size_t segment; /* They all agree before this one. */
+    size_t offset;
     uint8_t slots[128];
 } aw_stencil_selector;
 
-void aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector);
-
-/* The only slot that may fit the text at `at`, which is longer than the selector's offset. */
-static inline size_t aw_stencil_select(const aw_stencil_selector *selector, const char *at)
-{
-    return selector->slots[at[selector->offset] & 0x7F];
-}
+/* False if there is no such byte. */
+bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector);
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
 
@@ -147,7 +148,9 @@ AW_INLINE const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const c
     }
     for (unsigned len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len) {
         aw_vec bytes = aw_vec_load(at);
-        aw_vec fits = hole == AW_HOLE_ID ? aw_vec_within(bytes, '!', '~') : aw_vec_is(bytes, ' ');
+        aw_vec fits = hole == AW_HOLE_DIGITS ? aw_vec_within(bytes, '0', '9')
+                      : hole == AW_HOLE_ID   ? aw_vec_within(bytes, '!', '~')
+                                             : aw_vec_is(bytes, ' ');
         len = aw_first_bit(~aw_vec_mask(fits));
     }
     if (hole == AW_HOLE_ID)
@@ -155,17 +158,40 @@ AW_INLINE const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const c
     return at;
 }
 
-/* Returns where the frame at `at` ends, or NULL if it does not fit. The text is padded. */
-AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil, const char *at, const char *end,
-                                       aw_stencil_hit *hit)
+/* Passes `*segment`, or the one that the selector puts in its place. Returns where it ends, or
+ * NULL. */
+AW_INLINE const char *aw_stencil_pass_segment(const aw_stencils *stencils,
+                                              const aw_stencil_selector *selector,
+                                              const aw_stencil_segment **segment, const char *at,
+                                              const char *end, aw_stencil_hit *hit)
 {
+    if (selector && *segment == &stencils->slots[0].segments[selector->segment]) {
+        if ((ptrdiff_t)selector->offset >= end - at)
+            return NULL;
+        hit->slot = selector->slots[at[selector->offset] & 0x7F];
+        *segment = &stencils->slots[hit->slot].segments[selector->segment];
+    }
+    if (AW_UNLIKELY(!aw_stencil_fits(*segment, at, end)))
+        return NULL;
+    at += (*segment)->len;
+    AW_ASSUME(at != NULL);
+    return at;
+}
+
+/* Returns where the frame at `at` ends, or NULL if it does not fit the stencil in `slot`.
+ * With a selector, `slot` is 0 and any stencil may fit. The text is padded. */
+AW_INLINE const char *aw_stencil_match(const aw_stencils *stencils, size_t slot,
+                                       const aw_stencil_selector *selector, const char *at,
+                                       const char *end, aw_stencil_hit *hit)
+{
+    const aw_stencil *stencil = &stencils->slots[slot];
     const aw_stencil_segment *segment = stencil->segments;
 
-    hit->id = AW_NO_STR;
+    hit->slot = slot;
+    hit->id = (aw_str){at + stencil->id_start, stencil->id_len};
     for (;; segment++) {
-        if (AW_UNLIKELY(!aw_stencil_fits(segment, at, end)))
+        if (!(at = aw_stencil_pass_segment(stencils, selector, &segment, at, end, hit)))
             return NULL;
-        at += segment->len;
         if (AW_LIKELY(segment->hole == AW_HOLE_PAYLOAD))
             break;
         if (!(at = aw_stencil_pass_hole(segment->hole, at, end, &hit->id)))
@@ -182,9 +208,8 @@ AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil, const char *at
     hit->payload_end = at;
 
     for (segment++;; segment++) {
-        if (AW_UNLIKELY(!aw_stencil_fits(segment, at, end)))
+        if (!(at = aw_stencil_pass_segment(stencils, selector, &segment, at, end, hit)))
             return NULL;
-        at += segment->len;
         if (AW_LIKELY(segment->hole == AW_HOLE_NONE))
             return at;
         if (!(at = aw_stencil_pass_hole(segment->hole, at, end, &hit->id)))

@@ -488,6 +488,11 @@ void aw_tokenizer_skip_string_text(aw_tokenizer *tokenizer, size_t len, unsigned
     tokenizer->scalar_flags |= flags;
 }
 
+bool aw_tokenizer_is_in_quotes(const aw_tokenizer *tokenizer)
+{
+    return tokenizer->state == STRING_TEXT || tokenizer->state == KEY_TEXT;
+}
+
 size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer)
 {
     bool unfinished = tokenizer->state == KEY_TEXT || tokenizer->state == NUMBER_TEXT;

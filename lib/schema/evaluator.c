@@ -205,6 +205,18 @@ aw_verdict aw_evaluator_verdict(const aw_evaluator *evaluator)
     return evaluator->verdict;
 }
 
+uint64_t aw_evaluator_string_slack(const aw_evaluator *evaluator)
+{
+    const aw_text *text = &evaluator->text;
+    uint64_t least = UINT64_MAX;
+
+    if (evaluator->finished || evaluator->skipped_depth)
+        return least;
+    AW_EACH_CHECK (evaluator, evaluator->top, check)
+        least = check->node->length.max < least ? check->node->length.max : least;
+    return text->compared || least < text->characters ? 0 : least - text->characters;
+}
+
 const aw_violation *aw_evaluator_first_violation(aw_evaluator *evaluator)
 {
     return evaluator->verdict == AW_VERDICT_INVALID ? &evaluator->log.first : NULL;

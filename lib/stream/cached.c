@@ -17,13 +17,15 @@ static void find_targets(aw_sweep *sweep)
         aw_parser *parser = call ? call->parser : NULL;
         sweep->targets[slot] = (aw_sweep_target){parser ? call : NULL, parser,
                                                  aw_sink_find(sink, item, AW_PART_MESSAGE)};
+        if (parser && slot == stencils->latest)
+            aw_batch_enter(call, 0);
     }
 }
 
 static AW_NOINLINE const char *match(const aw_sweep *sweep, size_t slot, aw_place record,
                                      aw_stencil_hit *hit)
 {
-    return aw_stencil_match(&sweep->reader->stencils.slots[slot], record.at, sweep->end, hit);
+    return aw_stencil_match(&sweep->reader->stencils, slot, NULL, record.at, sweep->end, hit);
 }
 
 static void append_alone(aw_reader *reader, size_t slot, aw_place record, const aw_stencil_hit *hit)
@@ -111,6 +113,8 @@ void aw_reader_take_cached(aw_reader *reader)
     /* No record that fits before this is too large. */
     sweep.end = window.data + (window.len < framer->max_record ? window.len : framer->max_record);
     sweep.going = true;
+    sweep.last_ids[0] = sweep.last_ids[1] = AW_NO_STR;
+    sweep.batch_start = sweep.next;
     find_targets(&sweep);
     for (size_t slot = stencils->latest, untried = stencils->count;
          sweep.going && untried && sweep.next.at < sweep.end;) {
@@ -124,9 +128,12 @@ void aw_reader_take_cached(aw_reader *reader)
         }
         slot = slot + 1 == stencils->count ? 0 : slot + 1;
     }
+    flush(&sweep, sweep.next.at);
     if (!runs)
         return;
-    flush(&sweep, sweep.next.at);
+    for (size_t i = 0; i < AW_COUNT(sweep.last_ids); i++)
+        if (sweep.last_ids[i].data)
+            aw_cursor_advance(&reader->heap, &reader->cursor, sweep.last_ids[i], false);
     aw_framer_pass_lines(framer, (size_t)(sweep.next.at - window.data),
                          (size_t)(sweep.next.line - framer->line));
     stencils->idle = 0;

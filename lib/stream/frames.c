@@ -30,11 +30,11 @@ static void announce_record(aw_reader *reader, const aw_frame *frame)
                   NULL, "no blank line follows this event");
 }
 
-static void drop_stale_stencils(aw_reader *reader, const aw_frame *frame)
+static void drop_stale_stencils(aw_reader *reader, aw_id_kind ids)
 {
     aw_stencils *stencils = &reader->stencils;
 
-    if (!reader->decoder->keeps_repeats || stencils->have_ids != (frame->record.id.data != NULL) ||
+    if (!reader->decoder->keeps_repeats || stencils->ids != ids ||
         (reader->linter && aw_linter_needs_next_frame(reader->linter)))
         aw_stencils_drop(stencils);
     for (size_t slot = stencils->count; slot-- > 0;)
@@ -46,6 +46,9 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
 {
     aw_sink *sink = &reader->sink;
     uint64_t fault_count = reader->queue.fault_count;
+    aw_id_kind ids = !frame->record.id.data ? AW_NO_IDS
+                     : sequenced            ? AW_SEQUENCED_IDS
+                                            : AW_PLAIN_IDS;
 
     if (reader->linter)
         aw_linter_take_record(reader->linter, frame);
@@ -58,10 +61,10 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
 
     if (!repeatable || !sink->appended || reader->queue.fault_count != fault_count ||
         (reader->linter && !aw_linter_allows_stencil(reader->linter, frame, sink->appended)))
-        drop_stale_stencils(reader, frame);
+        drop_stale_stencils(reader, ids);
     else if (!aw_queue_wants(&reader->queue, AW_EVENT_RECORD))
         aw_stencils_learn(&reader->heap, &reader->stencils, frame, sink->appended,
-                          sink->appended_to, sequenced);
+                          sink->appended_to, ids);
     if (sink->snapshot)
         sink->echo_item =
             aw_echo_remember(&reader->framer.echo, &reader->framer.input, sink->snapshot)

@@ -154,10 +154,14 @@ static bool advance(aw_reader *reader)
 
     if (AW_UNLIKELY(reader->stage == AW_SNIFFING))
         return sniff(reader);
-    if (reader->stencils.count && framer->input.window.len && aw_framer_at_rest(framer)) {
-        aw_reader_take_cached(reader);
+    if (reader->stencils.count && aw_framer_at_rest(framer)) {
+        aw_input *input = &framer->input;
+        if (input->window.len || aw_input_extend(input))
+            aw_reader_take_cached(reader);
         if (reader->queue.count || reader->heap.failure)
             return true;
+        if (aw_input_is_drained(input))
+            return false;
     }
     aw_framed framed = aw_framer_next(framer, &frame);
     if (reader->heap.failure)
@@ -182,7 +186,8 @@ static AW_NOINLINE aw_status fill_queue(aw_reader *reader)
 
     while (queue->taken == queue->count) {
         bool starved = false;
-        aw_queue_reset(queue);
+        if (queue->count || queue->arena.used)
+            aw_queue_reset(queue);
         if (reader->sink.parts.retired)
             aw_sink_recycle(&reader->sink);
         if (reader->stage != AW_ENDED && !reader->heap.failure)

@@ -29,6 +29,7 @@ typedef struct aw_sweep {
     bool going; /* Until `most_waiting` events wait. */
     size_t most_waiting;
     aw_place batch_start;
+    aw_str last_ids[2]; /* Of plain ids, only these matter to the cursor. */
     aw_sweep_target targets[AW_STENCIL_SLOTS];
 } aw_sweep;
 
@@ -53,20 +54,36 @@ AW_INLINE void aw_sweep_set_position(aw_reader *reader, const aw_stencil *stenci
     position->column = stencil->text_start.column;
 }
 
-/* Takes the record if it fits the stencil in `slot`. Returns whether to try the next.
- * One of `parser` and `message` is the slot's target, or neither is. */
-AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, aw_parser *parser,
-                               aw_open_message *message, aw_place *record)
+/* Whether the record with this id is new. */
+AW_INLINE bool aw_sweep_take_id(aw_sweep *sweep, aw_str id)
 {
     aw_reader *reader = sweep->reader;
-    const aw_stencil *stencil = &reader->stencils.slots[slot];
+
+    if (reader->stencils.ids == AW_SEQUENCED_IDS)
+        return aw_cursor_advance(&reader->heap, &reader->cursor, id, true);
+    sweep->last_ids[0] = sweep->last_ids[1];
+    sweep->last_ids[1] = id;
+    return true;
+}
+
+/* Takes the record if it fits, as aw_stencil_match() has it. Returns whether to try the next.
+ * Without a selector, `parser` and `message` are the slot's target. */
+AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, const aw_stencil_selector *selector,
+                               aw_parser *parser, aw_open_message *message, aw_place *record)
+{
+    aw_reader *reader = sweep->reader;
     aw_stencil_hit hit;
-    const char *next = aw_stencil_match(stencil, record->at, sweep->end, &hit);
+    const char *next =
+        aw_stencil_match(&reader->stencils, slot, selector, record->at, sweep->end, &hit);
+    const aw_stencil *stencil = &reader->stencils.slots[hit.slot];
     bool going = true;
 
-    if (!next || (hit.id.data &&
-                  !aw_cursor_advance(&reader->heap, &reader->cursor, hit.id, stencil->sequenced)))
+    if (!next || (reader->stencils.ids && !aw_sweep_take_id(sweep, hit.id)))
         return false;
+    if (selector) {
+        parser = sweep->targets[hit.slot].parser;
+        message = sweep->targets[hit.slot].message;
+    }
     if (AW_UNLIKELY(!parser || hit.short_payload.len == AW_VEC_SIZE ||
                     !aw_batch_add_short(parser, hit.payload, hit.short_payload))) {
         if (AW_LIKELY(message && !(hit.payload_flags & AW_TOKEN_ESCAPED) &&
@@ -75,7 +92,7 @@ AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, aw_parser *parser,
             aw_message_deliver(&reader->sink, message, message->len,
                                aw_str_between(hit.payload, hit.payload_end));
         } else {
-            aw_sweep_append(sweep, slot, *record);
+            aw_sweep_append(sweep, hit.slot, *record);
         }
         going = sweep->going = reader->queue.count < sweep->most_waiting;
     }
@@ -93,18 +110,15 @@ AW_INLINE void aw_sweep_records(aw_sweep *sweep, size_t slot)
 
     if (slot == AW_ANY_SLOT) {
         aw_stencil_selector selector;
-        aw_stencils_find_selector(&sweep->reader->stencils, &selector);
-        while (selector.offset && (size_t)(sweep->end - record.at) > selector.offset) {
-            slot = aw_stencil_select(&selector, record.at);
-            if (!aw_sweep_record(sweep, slot, targets[slot].parser, targets[slot].message, &record))
-                break;
-        }
+        if (aw_stencils_find_selector(&sweep->reader->stencils, &selector))
+            while (aw_sweep_record(sweep, 0, &selector, NULL, NULL, &record))
+                continue;
     } else if (targets[slot].parser) {
         for (aw_parser *parser = targets[slot].parser;
-             aw_sweep_record(sweep, slot, parser, NULL, &record);)
+             aw_sweep_record(sweep, slot, NULL, parser, NULL, &record);)
             continue;
     } else {
-        while (aw_sweep_record(sweep, slot, NULL, targets[slot].message, &record))
+        while (aw_sweep_record(sweep, slot, NULL, NULL, targets[slot].message, &record))
             continue;
     }
     sweep->next = record;
