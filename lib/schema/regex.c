@@ -11,6 +11,9 @@ enum {
     COST_OF_A_CALL = 32,
     QUICK_STEPS = 10000,
     STEPS_PER_BYTE = 16,
+    LONGEST_UNMETERED = 1024,
+    MOVES_PER_STEP = 8,
+    BYTES_PER_MOVE = 32, /* Of a run over like characters. */
     MAX_INTERPRETER_KIB = 8 * 1024,
     MAX_JIT_STACK = 256 * 1024 * 1024,
 };
@@ -22,7 +25,16 @@ struct aw_regex {
     _Atomic(pcre2_code *) native;
     atomic_size_t effort;
     bool tried_native;
+    /* PCRE2 counts steps anew at each place where a match may start, and a run over many characters
+     * as one, so its limit leaves quadratic time. Long text goes to this copy, which reports every
+     * move. NULL if the pattern is too large for that. */
+    aw_regex *metered;
 };
+
+typedef struct {
+    uint64_t moves_left;
+    size_t position;
+} meter;
 
 static void *allocate(size_t size, void *heap)
 {
@@ -35,10 +47,10 @@ static void release(void *block, void *heap)
 }
 
 /* Leaves `*fault` alone if memory ran out first. */
-static pcre2_code *compile(aw_heap *heap, aw_str source, bool *standard, int *fault)
+static pcre2_code *compile(aw_heap *heap, aw_str source, uint32_t extra, bool *standard, int *fault)
 {
     const uint32_t options = PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS |
-                             PCRE2_MATCH_UNSET_BACKREF | PCRE2_NEVER_BACKSLASH_C;
+                             PCRE2_MATCH_UNSET_BACKREF | PCRE2_NEVER_BACKSLASH_C | extra;
     pcre2_general_context *memory = pcre2_general_context_create(allocate, release, heap);
     pcre2_compile_context *context = memory ? pcre2_compile_context_create(memory) : NULL;
     pcre2_code *code = NULL;
@@ -58,23 +70,43 @@ static pcre2_code *compile(aw_heap *heap, aw_str source, bool *standard, int *fa
     return code;
 }
 
-aw_regex *aw_regex_compile(aw_regex_set *set, aw_str source, aw_error *error)
+static aw_regex *new_regex(aw_regex_set *set, aw_str source, uint32_t extra, int *fault)
 {
-    aw_map_value *known = aw_map_put(set->heap, &set->by_source, source);
-    int fault = PCRE2_ERROR_NOMEMORY;
     bool standard;
+    pcre2_code *code = compile(set->heap, source, extra, &standard, fault);
+    aw_regex *regex = code ? aw_alloc(set->heap, sizeof *regex) : NULL;
 
-    if (known && known->pointer)
-        return known->pointer;
-    pcre2_code *code = compile(set->heap, source, &standard, &fault);
-    aw_regex *regex = code && known ? aw_alloc(set->heap, sizeof *regex) : NULL;
     if (!regex) {
-        pcre2_get_error_message(fault, (PCRE2_UCHAR *)error->message, sizeof error->message);
         pcre2_code_free(code);
         return NULL;
     }
     regex->set = set;
     regex->interpreted = code;
+    return regex;
+}
+
+static void free_regex(aw_regex *regex)
+{
+    if (!regex)
+        return;
+    pcre2_code_free(regex->native);
+    pcre2_code_free(regex->interpreted);
+    aw_free(regex->set->heap, regex);
+}
+
+aw_regex *aw_regex_compile(aw_regex_set *set, aw_str source, aw_error *error)
+{
+    aw_map_value *known = aw_map_put(set->heap, &set->by_source, source);
+    int fault = PCRE2_ERROR_NOMEMORY;
+
+    if (known && known->pointer)
+        return known->pointer;
+    aw_regex *regex = known ? new_regex(set, source, 0, &fault) : NULL;
+    if (!regex) {
+        pcre2_get_error_message(fault, (PCRE2_UCHAR *)error->message, sizeof error->message);
+        return NULL;
+    }
+    regex->metered = new_regex(set, source, PCRE2_AUTO_CALLOUT, &fault);
     return known->pointer = regex;
 }
 
@@ -84,11 +116,9 @@ void aw_regex_set_free(aw_regex_set *set)
 
     for (size_t cursor = 0; (entry = aw_map_next(&set->by_source, &cursor, NULL));) {
         aw_regex *regex = entry->pointer;
-        if (!regex)
-            continue;
-        pcre2_code_free(regex->native);
-        pcre2_code_free(regex->interpreted);
-        aw_free(set->heap, regex);
+        if (regex)
+            free_regex(regex->metered);
+        free_regex(regex);
     }
     aw_map_free(set->heap, &set->by_source);
 }
@@ -97,7 +127,7 @@ aw_truth aw_regex_is_valid(aw_heap *heap, aw_str source)
 {
     int fault = PCRE2_ERROR_HEAP_FAILED;
     bool standard;
-    pcre2_code *code = compile(heap, source, &standard, &fault);
+    pcre2_code *code = compile(heap, source, 0, &standard, &fault);
     bool compiled = code != NULL;
 
     pcre2_code_free(code);
@@ -179,6 +209,19 @@ static int run_on_large_stack(aw_matcher *matcher, const pcre2_code *code, aw_st
     return result;
 }
 
+static int count_moves(pcre2_callout_block *match, void *context)
+{
+    meter *spent = context;
+    size_t at = match->current_position;
+    uint64_t moves = 1 + (at > spent->position ? (at - spent->position) / BYTES_PER_MOVE : 0);
+
+    spent->position = at;
+    if (moves > spent->moves_left)
+        return PCRE2_ERROR_CALLOUT;
+    spent->moves_left -= moves;
+    return 0;
+}
+
 /* The two engines count steps differently. Both get their turn, so that the answer does not
  * depend on how much the pattern was used before. */
 static aw_truth search_at_length(aw_matcher *matcher, aw_regex *regex, aw_str text)
@@ -186,15 +229,18 @@ static aw_truth search_at_length(aw_matcher *matcher, aw_regex *regex, aw_str te
     uint64_t steps = matcher->max_steps + (uint64_t)text.len * STEPS_PER_BYTE;
     const pcre2_code *native = make_native(regex);
     int result = PCRE2_ERROR_MATCHLIMIT;
+    meter spent = {steps * MOVES_PER_STEP, 0};
 
+    pcre2_set_callout(matcher->context, count_moves, &spent);
     pcre2_set_match_limit(matcher->context, steps < INT32_MAX ? (uint32_t)steps : INT32_MAX);
     if (native)
         result = run_native(matcher, native, text);
     if (result == PCRE2_ERROR_JIT_STACKLIMIT)
         result = run_on_large_stack(matcher, native, text);
-    if (truth_of(result) == AW_UNKNOWN)
+    if (truth_of(result) == AW_UNKNOWN && result != PCRE2_ERROR_CALLOUT)
         result = run_interpreted(matcher, regex, text);
     pcre2_set_match_limit(matcher->context, QUICK_STEPS);
+    pcre2_set_callout(matcher->context, NULL, NULL);
     return truth_of(result);
 }
 
@@ -206,6 +252,8 @@ aw_truth aw_regex_search(aw_matcher *matcher, aw_regex *regex, aw_str text)
 
     if (AW_UNLIKELY(!matcher->data) && !prepare(matcher))
         return AW_UNKNOWN;
+    if (AW_UNLIKELY(text.len > LONGEST_UNMETERED) && regex->metered)
+        return search_at_length(matcher, regex->metered, text);
     if (AW_LIKELY(native && matcher->max_steps >= QUICK_STEPS))
         found = truth_of(run_native(matcher, native, text));
     else if (matcher->max_steps >= QUICK_STEPS &&
