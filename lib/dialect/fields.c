@@ -91,7 +91,9 @@ void aw_report_type(aw_decoder *decoder, aw_token *record, const void *rows, siz
                   "there is no type \"%.*s\"; did you mean \"%s\"?", AW_QUOTED(name), meant->data);
         aw_sink_lose_record(decoder->sink);
     } else if (name.len) {
-        const char *near = nearest_type(name, rows, count, row_size);
+        const char *near = aw_queue_minds(decoder->queue, AW_RULE_UNKNOWN_TYPE)
+                               ? nearest_type(name, rows, count, row_size)
+                               : "";
         aw_report(decoder->queue, AW_RULE_UNKNOWN_TYPE, type,
                   "records of the unknown type \"%.*s\" are skipped%s%s%s", AW_QUOTED(name),
                   *near ? "; did you mean \"" : "", near, *near ? "\"?" : "");

@@ -28,6 +28,7 @@ typedef struct aw_sse_state {
     aw_span data, event, id;
     aw_position data_position;
     bool is_error, has_cr, has_noise, echo_sought;
+    bool data_tried; /* Its one data line was found not to be whole. */
 } aw_sse_state;
 
 typedef struct aw_json_state {
@@ -66,6 +67,16 @@ aw_framed aw_framer_next(aw_framer *framer, aw_frame *frame);
 /* After starving: takes in more of what was fed. False if there is none.
  * If it `retries`, it may go back to the start of the frame, at a cost in step with what came. */
 bool aw_framer_extend(aw_framer *framer, bool retries);
+
+/* After starving: whether no part of a frame is held. */
+static inline bool aw_framer_is_empty(const aw_framer *framer)
+{
+    return !framer->input.window.len && !framer->echo.following &&
+           (framer->state == AW_BETWEEN_FRAMES || framer->state == AW_SKIPPING_LINE);
+}
+
+/* Frees the buffers of an empty framer. */
+void aw_framer_trim(aw_framer *framer);
 
 /* Drops the unfinished frame. */
 void aw_framer_restart(aw_framer *framer);

@@ -140,12 +140,13 @@ static aw_framed refuse_size(aw_framer *framer, aw_frame *frame)
 /* Whether a field that the event has already must belong to the next one. */
 static bool starts_next_event(aw_framer *framer, line_kind kind)
 {
-    const aw_sse_state *sse = &framer->sse;
+    aw_sse_state *sse = &framer->sse;
     bool repeats = kind == DATA || kind == ERROR || (kind == EVENT && sse->event.start) ||
                    (kind == ID && sse->id.start);
 
-    if (!repeats || sse->data_count != 1)
+    if (!repeats || sse->data_count != 1 || sse->data_tried)
         return false;
+    sse->data_tried = true;
     aw_tokenizer_reset(&framer->tokenizer);
     return is_done(data_of(framer)) || aw_tokenize_all(&framer->tokenizer, data_of(framer));
 }

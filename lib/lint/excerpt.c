@@ -70,8 +70,10 @@ bool aw_excerpt_take(aw_excerpt *excerpt, const aw_frame *frame, aw_position whe
     aw_make_printable(excerpt->text, (size_t)(out - excerpt->text));
 
     /* Counting far into a line, for each of its findings, would take quadratic time. */
-    excerpt->character = where.column;
-    for (size_t i = 0; at <= LONGEST_COUNTED && i < at; i++)
-        excerpt->character -= continues_character(line.data[i]);
+    size_t counted = at <= LONGEST_COUNTED ? at : 0;
+    uint32_t continuations = 0;
+    for (size_t i = 0; i < counted; i++)
+        continuations += continues_character(line.data[i]);
+    excerpt->character = where.column - continuations;
     return true;
 }

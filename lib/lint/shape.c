@@ -98,8 +98,7 @@ static void report(aw_shapes *shapes, aw_rule rule, const place *at, const aw_to
                    const void *cause, aw_str detail, const char *format, ...)
 {
     aw_queue *queue = shapes->queue;
-    aw_str type =
-        aw_tape_text(queue->heap, &queue->arena, aw_tape_member(queue->frame->root, "type"));
+    aw_str type = shapes->type;
     aw_buf path = {0};
     aw_buf text = {0};
     va_list values;
@@ -266,6 +265,7 @@ void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame)
                       frame->token_flags & AW_TOKEN_REPEATED;
     if (!definition || (!by_members && passes(shapes, definition, frame->root)))
         return;
+    shapes->type = aw_tape_text(queue->heap, &queue->arena, aw_tape_member(frame->root, "type"));
     explain(shapes, definition, &(place){frame->root, NULL, AW_NO_STR, 0});
     shapes->last_failed = queue->fault_count != fault_count;
 }

@@ -15,8 +15,9 @@ static unsigned least(unsigned a, unsigned b)
 unsigned aw_misspelling(aw_str key, aw_str name)
 {
     unsigned rows[3][LONGEST_COMPARED + 1] = {{0}};
+    size_t longer = key.len > name.len ? key.len : name.len;
 
-    if (key.len > LONGEST_COMPARED || name.len > LONGEST_COMPARED)
+    if (longer > LONGEST_COMPARED || 3 * (2 * longer - key.len - name.len) > longer)
         return AW_NOT_NEAR;
     for (unsigned i = 0; i <= key.len; i++) {
         unsigned *row = rows[i % 3];
@@ -34,7 +35,7 @@ unsigned aw_misspelling(aw_str key, aw_str name)
         }
     }
     unsigned edits = rows[key.len % 3][name.len];
-    return 3 * edits <= (key.len > name.len ? key.len : name.len) ? edits : AW_NOT_NEAR;
+    return edits <= longer / 3 ? edits : AW_NOT_NEAR;
 }
 
 aw_str aw_nearest_property(const aw_node *node, aw_str key)

@@ -83,7 +83,8 @@ void aw_pi_update_execution(aw_pi *pi, aw_token *event)
         aw_pi_place_window(decoder, call->slot.item, &call->window,
                            aw_joined_text(decoder, content), truncation))
         return;
-    call->window = (aw_pi_window){0};
+    if (aw_tape_first_item(content))
+        call->window = (aw_pi_window){0};
     replace_output(decoder, call->slot.item, content);
 }
 
