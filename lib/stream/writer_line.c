@@ -180,6 +180,8 @@ void aw_line_edit(aw_writer *writer, aw_entry *entry, uint64_t keep, aw_str text
         text = aw_str_skip(text, same);
         if (at + same < entry->sent)
             start_again(writer, entry, at + same);
+        if (writer->heap.failure)
+            return;
         held->len = at + same;
     }
     entry->watch = (aw_brace_watch){0};
