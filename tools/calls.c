@@ -6,12 +6,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* One call with no result makes every later line wait. Past this much, they wait in a file. */
+enum { MOST_HELD_BYTES = 2 * 1024 * 1024 };
 
 /* A line that waits for the calls before it. */
 typedef struct {
     bool ready;
-    char *text;
+    char *text; /* NULL if it is in the file. */
     size_t len;
+    off_t offset;
 } held_line;
 
 typedef struct {
@@ -23,6 +28,9 @@ typedef struct {
     uint64_t next_index;
     held_line *held; /* A ring, by index. */
     size_t held_capacity;
+    size_t held_bytes;
+    FILE *spill;
+    off_t spill_len;
     unusable_calls unusable;
 } printer;
 
@@ -41,6 +49,23 @@ static aw_str line_of(printer *p, const aw_call *call)
     return finish_json_line(p->json);
 }
 
+static bool spill(printer *p, aw_str line)
+{
+    if (p->held_bytes + line.len <= MOST_HELD_BYTES || (!p->spill && !(p->spill = tmpfile())))
+        return false;
+    if (pwrite(fileno(p->spill), line.data, line.len, p->spill_len) != (ssize_t)line.len)
+        return false;
+    p->spill_len += (off_t)line.len;
+    return true;
+}
+
+static void forget(printer *p, held_line *line)
+{
+    p->held_bytes -= line->text ? line->len : 0;
+    free(line->text);
+    *line = (held_line){0};
+}
+
 static void hold(printer *p, uint64_t index, aw_str line)
 {
     if (index - p->next_index >= p->held_capacity) {
@@ -53,8 +78,22 @@ static void hold(printer *p, uint64_t index, aw_str line)
         p->held_capacity = capacity;
     }
     held_line *place = &p->held[index % p->held_capacity];
-    free(place->text);
-    *place = (held_line){true, memcpy(need(malloc(line.len + 1)), line.data, line.len), line.len};
+    forget(p, place);
+    *place = (held_line){true, NULL, line.len, p->spill_len};
+    if (spill(p, line))
+        return;
+    place->text = memcpy(need(malloc(line.len + 1)), line.data, line.len);
+    p->held_bytes += line.len;
+}
+
+static void print_spilt(const printer *p, const held_line *line)
+{
+    char *text = need(malloc(line->len));
+
+    if (pread(fileno(p->spill), text, line->len, line->offset) != (ssize_t)line->len)
+        die("cannot read a temporary file back");
+    print_bytes((aw_str){text, line->len});
+    free(text);
 }
 
 /* Prints the next line if it is there, or in any case moves past it if `force`. */
@@ -64,9 +103,11 @@ static bool release_next(printer *p, bool force)
 
     if (!next || (!next->ready && !force))
         return false;
-    print_bytes((aw_str){next->text, next->len});
-    free(next->text);
-    *next = (held_line){0};
+    if (next->text)
+        print_bytes((aw_str){next->text, next->len});
+    else if (next->len)
+        print_spilt(p, next);
+    forget(p, next);
     p->next_index++;
     return true;
 }
@@ -106,6 +147,8 @@ static int print_calls(const reading *setup, const char *path)
 
     for (size_t i = 0; i < p.held_capacity; i++)
         release_next(&p, true);
+    if (p.spill)
+        fclose(p.spill);
     free(p.held);
     aw_json_free(p.json);
     aw_reader_free(reader);
