@@ -53,7 +53,8 @@ void aw_call_return_parser(aw_call *call)
     call->parser = NULL;
     aw_carried_let_go(sink->heap, parser->carried);
     parser->carried = NULL;
-    if (sink->spare_parser_count == MOST_SPARE_PARSERS || sink->heap->failure) {
+    if (sink->spare_parser_count == MOST_SPARE_PARSERS || text.len > AW_LARGEST_REUSED ||
+        sink->heap->failure) {
         free_parser(sink->heap, parser);
         return;
     }
@@ -69,6 +70,7 @@ void aw_sink_free_parsers(aw_sink *sink)
         sink->spare_parsers = parser->next_spare;
         free_parser(sink->heap, parser);
     }
+    sink->spare_parser_count = 0;
 }
 
 static void take_tokens(aw_call *call, const aw_token_run *run)

@@ -82,6 +82,9 @@ void aw_sink_free(aw_sink *sink);
 /* Reuses what has ended. No event may be waiting. */
 void aw_sink_recycle(aw_sink *sink);
 
+/* Frees what is kept for reuse. */
+void aw_sink_trim(aw_sink *sink);
+
 /* After memory has run out: makes it safe to end what was being read. */
 void aw_sink_abandon_open(aw_sink *sink);
 

@@ -150,6 +150,7 @@ void aw_output_free(aw_heap *heap, aw_output *output)
 {
     aw_buf_free(heap, &output->text);
     aw_free(heap, output->marks);
+    *output = (aw_output){0};
 }
 
 /* `text` lasts as long as `call`, or if that is NULL, as the event. */

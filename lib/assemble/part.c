@@ -1,6 +1,6 @@
 #include "assemble/part.h"
 
-enum { MOST_SPARES = 16, LARGEST_SPARE_TEXT = 256 * 1024 };
+enum { MOST_SPARES = 16 };
 
 aw_part *aw_parts_make(aw_heap *heap, aw_parts *parts, aw_part_kind kind, size_t size)
 {
@@ -13,7 +13,11 @@ aw_part *aw_parts_make(aw_heap *heap, aw_parts *parts, aw_part_kind kind, size_t
     } else if (!(part = aw_alloc(heap, size))) {
         return NULL;
     }
-    *part = (aw_part){.kind = kind, .references = 1, .arena = part->arena, .text = part->text};
+    *part = (aw_part){.kind = kind,
+                      .references = 1,
+                      .trim_count = parts->trim_count,
+                      .arena = part->arena,
+                      .text = part->text};
     return part;
 }
 
@@ -31,12 +35,13 @@ bool aw_parts_enter(aw_heap *heap, aw_parts *parts, aw_part *part)
     struct aw_part_slot *slot = &parts->slots[index];
     parts->first_free = slot->next_free;
     slot->part = part;
-    slot->generation = slot->generation % (UINT32_MAX - 1) + 1;
-    part->item = (aw_item)slot->generation << 32 | index;
+    parts->generation = parts->generation % (UINT32_MAX - 1) + 1;
+    part->item = (aw_item)parts->generation << 32 | index;
 
     part->earlier = parts->last;
     *(parts->last ? &parts->last->later : &parts->first) = part;
     parts->last = part;
+    parts->live_count++;
     return true;
 }
 
@@ -49,6 +54,8 @@ void aw_parts_leave(aw_parts *parts, aw_part *part)
     parts->first_free = index + 1;
     *(part->earlier ? &part->earlier->later : &parts->first) = part->later;
     *(part->later ? &part->later->earlier : &parts->last) = part->earlier;
+    parts->live_count--;
+    parts->has_outlived_trim |= part->trim_count != parts->trim_count;
     part->item = 0;
     aw_parts_let_go(parts, part);
 }
@@ -70,18 +77,18 @@ static void destroy(aw_heap *heap, aw_part *part)
 
 void aw_parts_recycle(aw_heap *heap, aw_parts *parts, aw_part *part)
 {
-    if (parts->spare_count == MOST_SPARES) {
+    if (parts->spare_count == MOST_SPARES || part->arena.used > AW_LARGEST_REUSED) {
         destroy(heap, part);
         return;
     }
     aw_arena_reset(heap, &part->arena);
-    aw_buf_recycle(heap, &part->text, LARGEST_SPARE_TEXT);
+    aw_buf_recycle(heap, &part->text, AW_LARGEST_REUSED);
     part->later = parts->spare[part->kind];
     parts->spare[part->kind] = part;
     parts->spare_count++;
 }
 
-void aw_parts_free(aw_heap *heap, aw_parts *parts)
+void aw_parts_trim(aw_heap *heap, aw_parts *parts)
 {
     for (size_t kind = 0; kind < AW_COUNT(parts->spare); kind++) {
         while (parts->spare[kind]) {
@@ -90,5 +97,12 @@ void aw_parts_free(aw_heap *heap, aw_parts *parts)
             destroy(heap, part);
         }
     }
+    parts->spare_count = 0;
+    parts->trim_count++;
+    parts->has_outlived_trim = false;
+    if (parts->live_count)
+        return;
     aw_free(heap, parts->slots);
+    parts->slots = NULL;
+    parts->slot_count = parts->slot_capacity = parts->first_free = 0;
 }

@@ -8,11 +8,15 @@
 
 typedef enum aw_part_kind { AW_PART_STEP, AW_PART_MESSAGE, AW_PART_CALL } aw_part_kind;
 
+/* What has held more text than the largest is not reused, or a small successor would keep it. */
+enum { AW_FEW_PARTS = 4, AW_LARGEST_REUSED = 32 * 1024 };
+
 /* The first member of each. */
 typedef struct aw_part {
     aw_item item; /* 0 once it has ended. */
     aw_part_kind kind;
     unsigned references;
+    uint32_t trim_count; /* The table's, when the part was made. */
     aw_unescaper unescaper;
     struct aw_part *earlier;
     struct aw_part *later; /* Once it is let go, the next on its list. */
@@ -24,17 +28,20 @@ typedef struct aw_part {
 typedef struct aw_parts {
     struct aw_part_slot {
         aw_part *part;
-        uint32_t generation;
         uint32_t next_free; /* One more than its index; 0 ends the list. */
     } * slots;
+    size_t live_count;
     size_t slot_count;
     size_t slot_capacity;
     uint32_t first_free;
-    aw_part *first; /* In order of appearance. */
+    uint32_t generation; /* Tells a slot's item from its earlier ones. */
+    aw_part *first;      /* In order of appearance. */
     aw_part *last;
     aw_part *retired; /* Let go, but events that wait may still point to them. */
     aw_part *spare[AW_PART_CALL + 1];
     size_t spare_count;
+    uint32_t trim_count;
+    bool has_outlived_trim; /* A part that the last trim had to leave has ended since. */
 } aw_parts;
 
 static inline aw_part *aw_parts_find(const aw_parts *parts, aw_item item)
@@ -60,7 +67,7 @@ void aw_parts_let_go(aw_parts *parts, aw_part *part);
 /* Takes a retired part that holds nothing but its arena and text. */
 void aw_parts_recycle(aw_heap *heap, aw_parts *parts, aw_part *part);
 
-/* No part may be live or retired. */
-void aw_parts_free(aw_heap *heap, aw_parts *parts);
+/* Frees what is kept for reuse: everything, if no part is live or retired. */
+void aw_parts_trim(aw_heap *heap, aw_parts *parts);
 
 #endif

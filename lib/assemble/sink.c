@@ -20,24 +20,41 @@ void aw_sink_recycle(aw_sink *sink)
     }
 }
 
+void aw_sink_trim(aw_sink *sink)
+{
+    aw_part *part = sink->parts.last;
+
+    /* Only the newest, so that this takes no time with many open. */
+    for (int left = AW_FEW_PARTS; part && left; part = part->earlier, left--)
+        if (part->kind == AW_PART_CALL && ((aw_call *)part)->parser)
+            aw_tokenizer_trim(&((aw_call *)part)->parser->stream.tokenizer);
+    /* Of these only the result is needed, unless one is the answer. */
+    for (size_t i = 0; i < AW_CORRECTABLE_CALLS; i++)
+        if (sink->correctable[i] && sink->correctable[i]->part.references == 1)
+            aw_buf_free(sink->heap, &sink->correctable[i]->part.text);
+    aw_parts_trim(sink->heap, &sink->parts);
+    aw_sink_free_parsers(sink);
+    aw_output_free(sink->heap, &sink->spare_output);
+    aw_buf_free(sink->heap, &sink->scratch);
+}
+
 void aw_sink_free(aw_sink *sink)
 {
     aw_heap *heap = sink->heap;
 
     aw_answer_free(sink);
-    for (size_t i = 0; i < AW_CORRECTABLE_CALLS; i++)
+    for (size_t i = 0; i < AW_CORRECTABLE_CALLS; i++) {
         aw_parts_let_go(&sink->parts, (aw_part *)sink->correctable[i]);
+        sink->correctable[i] = NULL;
+    }
     while (sink->parts.first)
         aw_parts_leave(&sink->parts, sink->parts.first);
     aw_sink_recycle(sink);
-    aw_parts_free(heap, &sink->parts);
-    aw_sink_free_parsers(sink);
+    aw_sink_trim(sink);
     aw_sink_free_carried(sink);
     aw_map_free(heap, &sink->waiting);
     aw_recent_free(heap, &sink->history);
     aw_arena_free(heap, &sink->run_arena);
-    aw_output_free(heap, &sink->spare_output);
-    aw_buf_free(heap, &sink->scratch);
 }
 
 void aw_sink_abandon_open(aw_sink *sink)

@@ -103,7 +103,10 @@ bool aw_map_remove(aw_heap *heap, aw_map *map, aw_str key)
     if (!found)
         return false;
     vacate(heap, found);
-    map->count--;
+    if (!--map->count) {
+        aw_map_clear(heap, map);
+        return true;
+    }
 
     /* Close the gap, or it would hide the entries that probed past it. */
     size_t gap = (size_t)(found - map->entries);

@@ -22,6 +22,16 @@ void aw_framer_free(aw_framer *framer)
     aw_free(heap, framer->lines);
 }
 
+void aw_framer_trim(aw_framer *framer)
+{
+    aw_framer_free(framer);
+    framer->input.window = framer->input.source = AW_NO_STR;
+    framer->input.in_carry = false;
+    framer->echo = (aw_echo){0};
+    framer->lines = NULL;
+    framer->line_capacity = 0;
+}
+
 size_t aw_find_line_end(aw_str text, size_t from)
 {
     for (size_t at = from; at < text.len; at += AW_VEC_SIZE) {

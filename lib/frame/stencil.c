@@ -331,9 +331,17 @@ bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector 
     return true;
 }
 
+void aw_stencils_trim(aw_heap *heap, aw_stencils *stencils)
+{
+    for (size_t i = stencils->count; i < AW_STENCIL_SLOTS; i++) {
+        aw_free(heap, stencils->slots[i].blocks);
+        stencils->slots[i] = (aw_stencil){0};
+    }
+}
+
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils)
 {
-    for (size_t i = 0; i < AW_STENCIL_SLOTS; i++)
-        aw_free(heap, stencils->slots[i].blocks);
+    aw_stencils_drop(stencils);
+    aw_stencils_trim(heap, stencils);
     aw_free(heap, stencils->values);
 }

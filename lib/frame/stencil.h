@@ -97,6 +97,9 @@ typedef struct aw_stencil_selector {
 /* False if there is no such byte. */
 bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector);
 
+/* Frees what the slots that are not in use hold. */
+void aw_stencils_trim(aw_heap *heap, aw_stencils *stencils);
+
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
 
 AW_INLINE aw_wide aw_stencil_excess(const aw_stencil_block *block, const char *at, size_t half)

@@ -455,6 +455,13 @@ void aw_tokenizer_free(aw_tokenizer *tokenizer)
     aw_tokenizer_init(tokenizer, tokenizer->heap, tokenizer->max_depth);
 }
 
+void aw_tokenizer_trim(aw_tokenizer *tokenizer)
+{
+    aw_free(tokenizer->heap, tokenizer->tokens);
+    tokenizer->tokens = NULL;
+    tokenizer->count = tokenizer->capacity = 0;
+}
+
 void aw_tokenizer_reset(aw_tokenizer *tokenizer)
 {
     if (AW_UNLIKELY(tokenizer->capacity > LARGEST_KEPT_TAPE || tokenizer->keys.large.count))

@@ -91,6 +91,9 @@ bool aw_tokenizer_is_in_quotes(const aw_tokenizer *tokenizer);
 /* Returns how many leading bytes aw_tokenize_pieces() is done with, which the caller must drop. */
 size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer);
 
+/* Frees the tokens that aw_tokenize_pieces() gave, which can go on without them. */
+void aw_tokenizer_trim(aw_tokenizer *tokenizer);
+
 /* aw_tokenize() to the end of text that must be one value and nothing else. */
 bool aw_tokenize_all(aw_tokenizer *tokenizer, aw_str text);
 

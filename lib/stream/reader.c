@@ -196,10 +196,12 @@ static AW_NOINLINE aw_status fill_queue(aw_reader *reader)
             return reader->final_status == AW_END && !reader->framer.input.finished
                        ? AW_MORE
                        : reader->final_status;
-        if (AW_UNLIKELY(reader->heap.failure))
+        if (AW_UNLIKELY(reader->heap.failure)) {
             fail_for_memory(reader);
-        else if (starved)
+        } else if (starved) {
+            aw_reader_shrink(reader);
             return AW_MORE;
+        }
     }
     return AW_OK;
 }

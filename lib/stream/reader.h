@@ -40,6 +40,8 @@ struct aw_reader {
     bool filled_inbox;      /* The last read from a descriptor gave all that was asked. */
     uint64_t record_count;  /* Those that were parsed. */
     uint64_t cached_count;
+    size_t trimmed_size; /* What the last trim left. */
+    uint64_t trims_spent;
     aw_buf feedback;
 };
 
@@ -57,6 +59,11 @@ bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start);
 
 /* Reports an input that held no run. */
 void aw_reader_report_nothing(aw_reader *reader);
+
+/* idle.c */
+
+/* To be called when the input has run out and no event waits. */
+void aw_reader_shrink(aw_reader *reader);
 
 /* cached.c */
 

@@ -1,5 +1,6 @@
 /* Messages, calls and reasoning spans: their START, content and END events. */
 #include "dialect/ag_ui/ag_ui.h"
+#include "dialect/provider.h"
 
 /* The retired events have no ids, and only one of a kind can be open. No real id is this. */
 #define RETIRED_ID AW_STR("\xFFthinking")
@@ -192,15 +193,12 @@ aw_str aw_ag_content_text(ag_ui *ag, aw_token *content)
     if (content->kind != AW_TOKEN_ARRAY)
         return aw_tape_json(content);
 
-    ag->scratch.len = 0;
-    for (aw_token *part = aw_tape_first_item(content); part; part = aw_tape_next_item(part)) {
-        aw_str text = aw_text_field(&ag->base, part, "text");
-        /* Joining would lose the media. */
-        if (!text.data || !aw_tape_equals(aw_tape_member(part, "type"), "text"))
+    /* Joining would lose the media. */
+    for (aw_token *part = aw_tape_first_item(content); part; part = aw_tape_next_item(part))
+        if (!aw_tape_get_kind(part, "text", AW_TOKEN_STRING) ||
+            !aw_tape_equals(aw_tape_member(part, "type"), "text"))
             return aw_tape_json(content);
-        aw_buf_append(ag->base.heap, &ag->scratch, text);
-    }
-    return aw_buf_view(&ag->scratch);
+    return aw_joined_text(&ag->base, content);
 }
 
 void aw_ag_result(ag_ui *ag, ag_event *event)

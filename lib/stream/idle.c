@@ -1,0 +1,49 @@
+/* Gives spare memory back when a reader waits between records, since it may wait for long. */
+#include "stream/reader.h"
+
+/* With the allocator's own overhead, the goal comes to under 16 KB. */
+enum { IDLE_GOAL = 14 * 1024, WORKING_ROOM = 3 * 1024, LARGE = 64 * 1024 };
+
+/* Buffers that go must grow again, so a busy stream has to earn each trim past the first few.
+ * Some are saved for when something large has passed. */
+enum { FREE_TRIMS = 48, SAVED_TRIMS = 16, BYTES_PER_TRIM = 256 * 1024 };
+
+static bool earn_trim(aw_reader *reader)
+{
+    uint64_t earned = reader->framer.input.offset / BYTES_PER_TRIM;
+
+    if (reader->trims_spent >= earned + FREE_TRIMS + (reader->heap.used > LARGE ? SAVED_TRIMS : 0))
+        return false;
+    reader->trims_spent = (reader->trims_spent > earned ? reader->trims_spent : earned) + 1;
+    return true;
+}
+
+static bool holds_too_much(const aw_reader *reader)
+{
+    const aw_parts *parts = &reader->sink.parts;
+    size_t used = reader->heap.used;
+    size_t needed = reader->trimmed_size;
+
+    if (AW_LIKELY(used <= IDLE_GOAL))
+        return false;
+    if (parts->has_outlived_trim && parts->live_count <= AW_FEW_PARTS)
+        return true;
+    /* Where what is open puts the goal out of reach, trying again would only churn the buffers. */
+    return used > needed + (needed > IDLE_GOAL ? needed : WORKING_ROOM);
+}
+
+void aw_reader_shrink(aw_reader *reader)
+{
+    aw_sink *sink = &reader->sink;
+
+    /* The next snapshot of a running tool will be compared with the last one. */
+    if (!holds_too_much(reader) || !aw_framer_is_empty(&reader->framer) ||
+        aw_parts_find(&sink->parts, sink->echo_item) || !earn_trim(reader))
+        return;
+    aw_framer_trim(&reader->framer);
+    aw_stencils_trim(&reader->heap, &reader->stencils);
+    aw_queue_free(&reader->queue);
+    aw_sink_trim(sink);
+    reader->filled_inbox = false;
+    reader->trimmed_size = reader->heap.used;
+}
