@@ -2,9 +2,6 @@
 #include "stream/reader.h"
 #include "support/stream_trace.h"
 
-#include <glob.h>
-#include <stdio.h>
-
 enum { MOST_ITEMS = 256, LARGEST_STREAM = 12 * 1024 };
 
 /* ck_assert() is too slow for inner loops: it writes to a file even when it holds. */
@@ -311,10 +308,7 @@ static void free_schemas(void)
 
 void add_tests(TCase *tests)
 {
-    char pattern[4096];
-
-    snprintf(pattern, sizeof pattern, "%s/{*,*/*}/*.{sse,jsonl,array.txt}", shared_path("corpus"));
-    glob(pattern, GLOB_BRACE, NULL, &corpus);
+    corpus = public_streams();
     tcase_add_unchecked_fixture(tests, load_schemas, free_schemas);
     ADD_TABLE_TEST(tests, batches_and_carried_schemas_survive, manners);
     ADD_TABLE_TEST(tests, snapshots_survive, manners);

@@ -61,6 +61,15 @@ const char *shared_path(const char *relative)
     return path;
 }
 
+glob_t public_streams(void)
+{
+    glob_t paths = {0};
+
+    shared_path("corpus");
+    glob(source_path("../shared/corpus/{*,*/*}/*.{sse,jsonl,array.txt}"), GLOB_BRACE, NULL, &paths);
+    return paths;
+}
+
 aw_buf read_file(const char *path)
 {
     aw_buf contents = {0};

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 
 #include <check.h>
+#include <glob.h>
 
 /* Each test file defines this, and adds its tests with tcase_add_test() and the like. */
 void add_tests(TCase *tests);
@@ -23,6 +24,9 @@ const char *source_path(const char *relative);
 /* A path under the public test material beside the checkout. If it is not there, says so and
  * exits as a skipped suite, so call it first from add_tests(). */
 const char *shared_path(const char *relative);
+
+/* The paths of the public streams that are text. Skips as shared_path() does. */
+glob_t public_streams(void);
 
 /* Padded, and followed by a NUL. Free it with aw_buf_free(test_heap(), ...). */
 aw_buf read_file(const char *path);

@@ -1,0 +1,134 @@
+/* The writer and the conversation run out of memory at every allocation of every public stream. */
+#include "support/made_stream.h"
+
+enum { LARGEST_STREAM = 8 * 1024 };
+
+/* Returns the first failure, and leaves in `out` what was produced before it. */
+typedef aw_status consumer(faulty_memory *memory, size_t limit, aw_reader *reader, aw_buf *out);
+
+static glob_t corpus;
+static const char *target;
+
+static aw_status take_written(aw_writer *writer, aw_buf *out)
+{
+    aw_str bytes;
+    aw_status status = aw_writer_take(writer, &bytes);
+
+    aw_buf_append(test_heap(), out, bytes);
+    return status;
+}
+
+static aw_status write_events(faulty_memory *memory, size_t limit, aw_reader *reader, aw_buf *out)
+{
+    aw_allocator allocator = faulty_allocator(memory);
+    const aw_event *event;
+    aw_writer *writer;
+    aw_status status = aw_writer_new(&allocator, target, &writer);
+
+    if (status != AW_OK)
+        return status;
+    aw_writer_set_memory_limit(writer, limit);
+    aw_reader_skip_events(reader, ~AW_WANT_WRITTEN);
+    while (aw_reader_next(reader, &event) == AW_OK) {
+        aw_writer_write(writer, event);
+        take_written(writer, out);
+    }
+    aw_writer_finish(writer, aw_reader_outcome(reader));
+    status = take_written(writer, out);
+    aw_writer_free(writer);
+    return status;
+}
+
+static aw_status fold_events(faulty_memory *memory, size_t limit, aw_reader *reader, aw_buf *out)
+{
+    aw_options *options = counted_options(memory, NULL);
+    const aw_event *event;
+    aw_str json;
+
+    if (!options)
+        return AW_ERR_NOMEM;
+    aw_options_set_limit(options, AW_LIMIT_MEMORY, limit);
+    aw_conversation *conversation = aw_conversation_new(options, AW_FOLD_ALL);
+    aw_options_free(options);
+    if (!conversation)
+        return AW_ERR_NOMEM;
+    while (aw_reader_next(reader, &event) == AW_OK)
+        aw_conversation_take(conversation, reader, event, NULL);
+    aw_status status = aw_conversation_messages(conversation, &json);
+    if (status == AW_OK) {
+        aw_buf_append(test_heap(), out, json);
+        status = aw_conversation_state(conversation, &json);
+    }
+    if (status == AW_OK)
+        aw_buf_append(test_heap(), out, json);
+    aw_conversation_free(conversation);
+    return status;
+}
+
+static aw_status consume(consumer *take, aw_str stream, faulty_memory *memory, size_t limit,
+                         aw_buf *out)
+{
+    aw_options *options = aw_options_new(NULL);
+
+    aw_options_set_events(options, AW_WANT_WRITTEN | AW_WANT_CONVERSATION);
+    aw_reader *reader = aw_reader_new(options);
+    aw_reader_lend(reader, stream.data, stream.len);
+    aw_reader_finish(reader);
+    aw_status status = take(memory, limit, reader, out);
+    aw_reader_free(reader);
+    aw_options_free(options);
+    return status;
+}
+
+static void fall_short(consumer *take, aw_str stream, size_t fail_at, size_t limit, aw_str expected)
+{
+    faulty_memory memory = {.fail_at = fail_at};
+    aw_buf out = {0};
+    aw_status status = consume(take, stream, &memory, limit, &out);
+    bool is_whole = status == AW_OK && out.len == expected.len;
+
+    if (memory.live_blocks || !aw_str_starts_with(expected, aw_buf_view(&out)) ||
+        (fail_at && memory.requests >= fail_at ? status != AW_ERR_NOMEM
+                                               : !is_whole && status != AW_ERR_LIMIT))
+        ck_abort_msg("request %zu, limit %zu: status %d, %zu blocks left, %zu bytes written",
+                     fail_at, limit, status, memory.live_blocks, out.len);
+    aw_buf_free(test_heap(), &out);
+}
+
+static void run_out_everywhere(consumer *take, const char *path)
+{
+    aw_buf file = read_file(path);
+    aw_str stream = {file.data, file.len < LARGEST_STREAM ? file.len : LARGEST_STREAM};
+    faulty_memory memory = {0};
+    aw_buf whole = {0};
+
+    ck_assert_int_eq(consume(take, stream, &memory, 1U << 30, &whole), AW_OK);
+    for (size_t at = 1; at <= memory.requests; at++)
+        fall_short(take, stream, at, 1U << 30, aw_buf_view(&whole));
+    for (size_t limit = 1; limit < memory.peak_bytes; limit += 200 + limit / 4)
+        fall_short(take, stream, 0, limit, aw_buf_view(&whole));
+    aw_buf_free(test_heap(), &whole);
+    aw_buf_free(test_heap(), &file);
+}
+
+START_TEST(writer_stops_after_whole_and_right_records)
+{
+    static const char *const targets[] = {"ag-ui", "niminal", "openai-chat", "anthropic"};
+
+    target = targets[(size_t)_i % AW_COUNT(targets)];
+    run_out_everywhere(write_events, corpus.gl_pathv[_i]);
+}
+END_TEST
+
+START_TEST(conversation_is_whole_or_refused)
+{
+    run_out_everywhere(fold_events, corpus.gl_pathv[_i]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    corpus = public_streams();
+    tcase_add_loop_test(tests, writer_stops_after_whole_and_right_records, 0, (int)corpus.gl_pathc);
+    tcase_add_loop_test(tests, conversation_is_whole_or_refused, 0, (int)corpus.gl_pathc);
+}
