@@ -3,7 +3,6 @@
  * likes. */
 #include "jobs.h"
 
-#include "input.h"
 #include "output.h"
 #include "progress.h"
 #include "system.h"
@@ -21,8 +20,8 @@ enum {
     MAX_JOBS = 64,
     BATCHES_A_JOB = 4, /* How far the work may run ahead of the output. */
     MAX_BATCHES = MAX_JOBS * BATCHES_A_JOB,
-    BATCH_BYTES = 32 << 20, /* Enough work to make a fork cheap, */
-    BATCH_MS = 50,          /* however small the files. */
+    BATCH_MS = 100,      /* Enough work to make a fork cheap. */
+    SMALLEST_SHARE = 16, /* Batches shrink towards the end, but only to this part of a whole one. */
 };
 
 const option_spec job_options[] = {
@@ -41,7 +40,7 @@ typedef struct {
     bool finished;
     int status;
     uint64_t tallies[MAX_TALLIES];
-    uint64_t bytes, ms;
+    uint64_t us;
 } batch;
 
 typedef struct {
@@ -52,6 +51,8 @@ typedef struct {
     size_t batch_size;
     batch *batches; /* A ring. */
     size_t started, printed;
+    int spares[2 * MAX_BATCHES];
+    size_t spare_count;
     bool has_output;
     int status;
 } pool;
@@ -76,7 +77,7 @@ static bool outputs_are_one(void)
 __attribute__((noreturn)) static void work(const pool *p, batch *own, pid_t parent)
 {
     const input_task *task = p->task;
-    uint64_t start = now_ms();
+    uint64_t start = now_us();
 
     /* A closed pipe ends the parent at once. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
@@ -90,21 +91,33 @@ __attribute__((noreturn)) static void work(const pool *p, batch *own, pid_t pare
         own->tallies[i] = task->tallies[i];
     flush_output();
     fflush(stderr);
-    own->bytes = own_progress();
-    own->ms = now_ms() - start;
+    own->us = now_us() - start;
     own->finished = true;
     _exit(EXIT_FINE);
+}
+
+/* Writing over an old spool costs far less than growing a new one. */
+static int take_spool(pool *p)
+{
+    return p->spare_count ? p->spares[--p->spare_count] : open_temporary();
+}
+
+static size_t next_batch_size(const pool *p)
+{
+    size_t size = p->paths_left / (p->jobs + 1) + 1;
+    size_t least = p->batch_size / SMALLEST_SHARE;
+
+    size = size < least ? least : size < p->batch_size ? size : p->batch_size;
+    return size < p->paths_left ? size : p->paths_left;
 }
 
 static void start_batch(pool *p)
 {
     batch *next = &p->batches[p->started++ % MAX_BATCHES];
-    size_t fair_share = p->paths_left / (2 * p->jobs) + (p->paths_left % (2 * p->jobs) != 0);
     pid_t parent = getpid();
 
-    *next = (batch){.out = open_temporary()};
-    next->err = outputs_are_one() ? next->out : open_temporary();
-    next->count = p->batch_size < fair_share ? p->batch_size : fair_share;
+    *next = (batch){.count = next_batch_size(p), .err = take_spool(p)};
+    next->out = outputs_are_one() ? next->err : take_spool(p);
     flush_output();
     fflush(stderr);
     pid_t worker = fork();
@@ -123,14 +136,6 @@ static void start_batches(pool *p)
     while (p->paths_left && p->running < p->jobs &&
            p->started - p->printed < p->jobs * BATCHES_A_JOB)
         start_batch(p);
-}
-
-static void adapt_batch_size(pool *p, const batch *done)
-{
-    size_t by_time = done->count * BATCH_MS / (done->ms + 1);
-    size_t by_bytes = done->count * BATCH_BYTES / (done->bytes + 1);
-
-    p->batch_size = 1 + (by_time < by_bytes ? by_time : by_bytes);
 }
 
 static pid_t wait_for_worker(int *ending)
@@ -162,38 +167,46 @@ static void collect_worker(pool *p)
         each->worker = 0;
         each->ending = ending;
         p->running--;
-        adapt_batch_size(p, each);
+        p->batch_size = 1 + each->count * BATCH_MS * 1000 / (each->us + 1);
     }
 }
 
-static bool is_empty(int spool)
+/* The worker has moved the offset, which it shares. */
+static off_t spooled_size(int spool)
 {
-    return lseek(spool, 0, SEEK_END) == 0;
+    return lseek(spool, 0, SEEK_CUR);
 }
 
-static void print_spool(int spool, FILE *to)
+static void print_spool(pool *p, int spool, FILE *to)
 {
-    if (!is_empty(spool))
-        yield_terminal(to);
-    int failure = lseek(spool, 0, SEEK_SET) ? errno : read_descriptor(spool, copy_to_file, to);
+    static char piece[128 * 1024];
+    off_t size = spooled_size(spool);
 
-    if (failure)
-        die("cannot read a temporary file: %s", strerror(failure));
-    flush_output();
-    close(spool);
+    for (off_t at = 0; at < size;) {
+        size_t wanted = size - at < (off_t)sizeof piece ? (size_t)(size - at) : sizeof piece;
+        ssize_t len = pread(spool, piece, wanted, at);
+        if (len <= 0)
+            die("cannot read a temporary file: %s", strerror(errno));
+        yield_terminal(to);
+        fwrite(piece, 1, (size_t)len, to);
+        flush_output();
+        at += len;
+    }
+    lseek(spool, 0, SEEK_SET);
+    p->spares[p->spare_count++] = spool;
 }
 
 static void print_batch(pool *p, const batch *done)
 {
     const input_task *task = p->task;
 
-    if (task->joint && !is_empty(done->out)) {
+    if (task->joint && spooled_size(done->out)) {
         print_bytes(aw_str_from(p->has_output ? task->joint : ""));
         p->has_output = true;
     }
-    print_spool(done->out, stdout);
+    print_spool(p, done->out, stdout);
     if (done->err != done->out)
-        print_spool(done->err, stderr);
+        print_spool(p, done->err, stderr);
     if (WIFSIGNALED(done->ending))
         die("a job was ended: %s", strsignal(WTERMSIG(done->ending)));
     if (!done->finished) /* It has said why, unless the disk is too full for that. */

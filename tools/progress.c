@@ -17,7 +17,6 @@ static struct {
     bool drawn;
     char *const *unmeasured;
     uint64_t total;
-    uint64_t own;
     _Atomic uint64_t *read; /* By every job. NULL if there is no terminal. */
     uint64_t due_ms;
 } progress;
@@ -61,7 +60,6 @@ static void draw(void)
 
 void add_progress(uint64_t bytes)
 {
-    progress.own += bytes;
     if (progress.read)
         *progress.read += bytes;
     if (!progress.wanted || now_ms() < progress.due_ms)
@@ -85,10 +83,4 @@ void yield_terminal(FILE *to)
 void leave_progress_to_parent(void)
 {
     progress.wanted = false;
-    progress.own = 0;
-}
-
-uint64_t own_progress(void)
-{
-    return progress.own;
 }

@@ -18,8 +18,7 @@ void add_progress(uint64_t bytes);
  * does not come back after them. */
 void yield_terminal(FILE *to);
 
-/* In a new process: from now on count, from 0 for own_progress(), but do not draw. */
+/* In a new process: from now on count, but do not draw. */
 void leave_progress_to_parent(void);
-uint64_t own_progress(void);
 
 #endif

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,8 +20,9 @@ from ..table import Cells, Table, ratio
 SMALL = ROOT / "docs/examples/triage.sse"
 SMALL_TOOLS = ROOT / "docs/examples/tools.json"
 STARTS_A_ROUND = 20
-SMALL_FILES = 20_000
-LARGE_FILES = 8
+# Enough for some tenths of a second; lint has more to set up for each file.
+SMALL_FILES = {"calls": 40_000, "lint": 2_000, "validate": 40_000}
+LARGE_FILES = 16
 READ_SIZE = 128 * 1024
 
 # TOOLS stands for the tools file of the input.
@@ -125,11 +127,12 @@ def forty_tools_row(bench: Bench) -> Cells:
 
 def small_files(bench: Bench, name: str, contents: bytes) -> tuple[Path, list[str]]:
     """A folder and the names in it, which are short so that they fit on a command line."""
-    folder = bench.cache / f"many-{name}"
+    folder = bench.cache / f"many-{name}-{zlib.crc32(contents):x}"
     folder.mkdir(exist_ok=True)
-    names = [str(i) for i in range(SMALL_FILES)]
+    names = [str(i) for i in range(SMALL_FILES[name])]
     for each in names:
-        (folder / each).write_bytes(contents)
+        if not (folder / each).exists():
+            (folder / each).write_bytes(contents)
     return folder, names
 
 
@@ -176,7 +179,7 @@ TABLES = [
     ),
     Table(
         "jobs",
-        f"One job and two, on {len(os.sched_getaffinity(0))} cores, over {SMALL_FILES:,} files of "
+        f"One job and two, on {len(os.sched_getaffinity(0))} cores, over thousands of files of "
         f"about 2 KB or {LARGE_FILES} large ones. Much output is whole-calls, all printed again.",
         {
             **{
