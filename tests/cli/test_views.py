@@ -188,6 +188,10 @@ class Show(Case):
             r"● g  b\n    y/0: 34\n    y/1: {}\n  · unchecked",
         )
 
+    def test_a_result_without_its_call_is_drawn(self):
+        result = agui_call("c", "f", result="late")[-1]
+        self.assertIn("○ result  c\n  │ late\n", printed("show", events=[result]))
+
     def test_long_text_is_shortened_unless_full(self):
         events = agui_call("c", "f", json.dumps({"s": "é" * 600}), result="line\n" * 20)
         output = printed("show", events=events)

@@ -337,6 +337,7 @@ static void narrate(const transcript *t, const aw_event *event)
         pass_screen(&stray.block);
         draw_excerpt(t, &stray, event->text);
         end_excerpt(&stray);
+        pass_screen(NULL);
     }
     pass_screen(NULL);
 }
