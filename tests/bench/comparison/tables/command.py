@@ -41,7 +41,8 @@ READING = {
 
 
 def agentwire(bench: Bench, words: str, tools: Path) -> list[str | Path]:
-    return [bench.build / "agentwire", *(tools if w == "TOOLS" else w for w in words.split())]
+    arguments = [str(tools) if word == "TOOLS" else word for word in words.split()]
+    return [bench.build / "agentwire", *arguments]
 
 
 def wall_seconds(command: Command, statuses: Sequence[int] = (0,), folder: Path = ROOT) -> float:
