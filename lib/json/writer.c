@@ -160,16 +160,26 @@ static void append_quoted(aw_heap *heap, aw_buf *buf, aw_str text)
     aw_buf_push(heap, buf, '"');
 }
 
-static void print(void *context, const char *text, size_t len)
+AW_NOINLINE static void print_piece(aw_json *json, const char *text, size_t len)
 {
-    aw_json *json = context;
-
     if (text == string_mark)
         append_quoted(json->heap, &json->output, json->value);
     else if (text == raw_mark)
         aw_json_append_compact(json->heap, &json->output, json->value);
     else
         aw_buf_append(json->heap, &json->output, (aw_str){text, len});
+}
+
+/* yajl prints each quote, comma and colon on its own. */
+static void print(void *context, const char *text, size_t len)
+{
+    aw_json *json = context;
+    aw_buf *output = &json->output;
+
+    if (len == 1 && text != string_mark && text != raw_mark && output->capacity - output->len > 1)
+        output->data[output->len++] = *text;
+    else
+        print_piece(json, text, len);
 }
 
 static aw_json *start(aw_json *json, aw_heap *heap)
@@ -283,10 +293,21 @@ void aw_json_bool(aw_json *json, const char *key, bool value)
     aw_json_raw(json, key, value ? AW_STR("true") : AW_STR("false"));
 }
 
+/* yajl_gen_integer() would go through sprintf(). */
 void aw_json_int(aw_json *json, const char *key, int64_t value)
 {
+    char text[sizeof "-9223372036854775808"];
+    char *first = text + sizeof text;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--first = '-';
     if (!json->misused)
-        check(json, yajl_gen_integer(after_key(json, key), value));
+        check(json,
+              yajl_gen_number(after_key(json, key), first, (size_t)(text + sizeof text - first)));
 }
 
 void aw_json_string(aw_json *json, const char *key, aw_str text)
