@@ -69,7 +69,8 @@ static aw_tools *load_tools(const arguments *args)
 
 reading start_reading(const arguments *args, aw_event_set events)
 {
-    reading setup = {args, need(aw_options_new(NULL)), load_tools(args), NULL};
+    reading setup = {
+        .args = args, .options = need(aw_options_new(NULL)), .tools = load_tools(args)};
 
     if (dialect_option(args))
         aw_options_set_dialect(setup.options, dialect_option(args));
@@ -146,6 +147,8 @@ static bool take_bytes(void *context, aw_str bytes)
 
     aw_reader_lend(loop->reader, bytes.data, bytes.len);
     take_events(loop);
+    if (loop->setup->tap)
+        loop->setup->tap(loop->context, bytes);
     return loop->status == AW_MORE;
 }
 

@@ -20,6 +20,8 @@ typedef struct {
     aw_tools *tools;
     /* Diagnostics whose rule starts so are not printed; NULL prints them all. */
     const char *muted_rules;
+    /* Gets the bytes after their events, with the event handler's context; may be NULL. */
+    aw_bytes_handler tap;
 } reading;
 
 /* Applies the options, and loads the tools; exits if that fails. Diagnostics are always wanted. */

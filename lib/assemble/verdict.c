@@ -117,7 +117,7 @@ static bool is_victim(const aw_call *call)
     if (call->status == AW_CALL_TRUNCATED)
         return sink->failing || call->too_large;
     return call->status == AW_CALL_MALFORMED &&
-           (sink->queue->reported_break || sink->queue->raised[AW_RULE_PARTIAL_ARGS]) &&
+           (sink->queue->broken || sink->queue->raised[AW_RULE_PARTIAL_ARGS]) &&
            (call->spoilt || call->lost_before != sink->lost_count);
 }
 

@@ -62,7 +62,7 @@ void aw_queue_add_diagnostic(aw_queue *queue, aw_rule rule, aw_position where,
     aw_event *event = aw_queue_add(queue, AW_EVENT_DIAGNOSTIC);
 
     diagnostic.severity = (aw_severity)aw_queue_severity(queue, rule);
-    queue->reported_break |= diagnostic.severity == AW_ERROR && aw_rule_breaks_stream(rule);
+    queue->broken |= diagnostic.severity == AW_ERROR && aw_rule_breaks_stream(rule);
     if (!event)
         return;
     diagnostic.rule = aw_rules[rule].id;
@@ -79,7 +79,6 @@ static void raise_rule(aw_queue *queue, aw_rule rule, aw_position where, const c
 {
     char message[AW_LONGEST_MESSAGE];
 
-    queue->broken |= aw_rules[rule].reading == AW_ERROR && aw_rule_breaks_stream(rule);
     if (!aw_queue_minds(queue, rule))
         return;
     queue->raised[rule] = true;

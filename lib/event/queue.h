@@ -26,8 +26,7 @@ typedef struct aw_queue {
     void (*review)(void *reviewer, aw_rule rule, aw_position where, const char *format,
                    va_list values);
     void *reviewer;
-    bool broken;          /* As tolerant reading judges it, also while linting. */
-    bool reported_break;  /* By the severities in force. */
+    bool broken;
     uint64_t fault_count; /* Diagnostics raised, whether or not they were delivered. */
     bool raised[AW_RULE_COUNT];
 } aw_queue;

@@ -214,6 +214,15 @@ class Show(Case):
             self.assertTrue(output.endswith(b"a: so far"), output)
             self.assertIn(b"truncated", show.communicate()[0])
 
+    def test_the_page_has_the_calls_of_tolerant_reading(self):
+        begun, start_call, first, second, *rest = agui_run(*agui_call("c", "f", '{"a"', ":1}"))
+        detached = {**rest[-1], "result": {"reason": "stream_close"}}
+        records = [begun, start_call, first, detached, begun, second, *rest]
+        stream = "".join(f"event: ag_ui\n{sse([record])}" for record in records)
+        page = run("show", "--html", stdin=stream).stdout.decode()
+        calls = [json.loads(row) for row in re.findall(r'{"kind":"call".*', page)]
+        self.assertEqual([(c["status"], c["text"][0]) for c in calls], [("unchecked", '{"a":1}')])
+
     def test_a_finding_that_only_lint_minds_does_not_fail_the_page(self):
         stream = sse(agui_run({"type": "CUSTOM", "name": "x", "value": 1, "timestamp": 1.5}))
         done = run("show", "--html", stdin=stream.replace("\n", "\r\n"))

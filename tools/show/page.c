@@ -102,14 +102,19 @@ static void write_call(const transcript *t, const item *about, const aw_call *ca
                             count < MOST_ERRORS || t->full ? count : MOST_ERRORS);
 }
 
-static void write_finding(const aw_diagnostic *finding)
+void write_finding(const aw_event *event, int64_t us)
 {
+    const aw_diagnostic *finding = event->diagnostic;
+
+    begin_row("diagnostic", INT64_MAX);
     aw_json_cstring(json, "name", finding->rule);
     aw_json_cstring(json, "status", aw_severity_name(finding->severity));
     aw_json_cstring(json, "message", finding->message);
     write_present(json, "excerpt", aw_str_from(finding->excerpt));
     write_present(json, "hint", aw_str_from(finding->hint));
     aw_json_int(json, "count", (int64_t)finding->count);
+    write_moment("end", (moment){event->position.line, us});
+    end_row();
 }
 
 /* Returns whether the event has a row of its own. */
@@ -117,13 +122,11 @@ static bool write_event(const transcript *t, const aw_event *event)
 {
     bool is_run = event->kind == AW_EVENT_RUN_START || event->kind == AW_EVENT_RUN_END;
 
-    if (event->kind == AW_EVENT_USAGE)
+    if (event->kind == AW_EVENT_USAGE || event->kind == AW_EVENT_DIAGNOSTIC)
         return false;
     begin_row(aw_event_kind_name(event->kind), t->event_count);
     write_present(json, "name", is_run ? event->run->id : event->name);
-    if (event->kind == AW_EVENT_DIAGNOSTIC) {
-        write_finding(event->diagnostic);
-    } else if (event->kind == AW_EVENT_RESULT) {
+    if (event->kind == AW_EVENT_RESULT) {
         write_excerpt(t, "output", event->text);
         aw_json_bool(json, "failed", event->is_error);
     } else if (event->kind == AW_EVENT_RUN_END) {
@@ -170,4 +173,4 @@ static void end(const transcript *t)
     aw_json_free(json);
 }
 
-const view page_view = {0, "", sizeof(row), take, leave, end};
+const view page_view = {0, NULL, sizeof(row), take, leave, end};

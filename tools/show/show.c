@@ -11,6 +11,8 @@
 typedef struct {
     const view *view;
     transcript transcript;
+    /* A second reader, since a strict one would not make the same calls of a loose stream. */
+    aw_reader *linter;
     void *open; /* A tree of items. */
 } showing;
 
@@ -82,6 +84,31 @@ static void take_event(void *context, const aw_event *event)
         drop_item(s, about);
 }
 
+static void take_findings(showing *s)
+{
+    const aw_event *event;
+
+    while (aw_reader_next(s->linter, &event) == AW_OK)
+        write_finding(event, input_time_us());
+}
+
+static bool lint_bytes(void *context, aw_str bytes)
+{
+    showing *s = context;
+
+    aw_reader_lend(s->linter, bytes.data, bytes.len);
+    take_findings(s);
+    return true;
+}
+
+static void start_linter(showing *s, reading *setup)
+{
+    aw_options_set_linting(setup->options, true);
+    aw_options_set_events(setup->options, AW_WANT(AW_EVENT_DIAGNOSTIC));
+    s->linter = need(aw_reader_new(setup->options));
+    setup->tap = lint_bytes;
+}
+
 static const char *outcome_of(const aw_reader *reader, int status)
 {
     if (!aw_reader_dialect(reader))
@@ -94,25 +121,31 @@ static const char *outcome_of(const aw_reader *reader, int status)
 static int run(const arguments *args)
 {
     const char *path = only_operand(args);
-    showing s = {has_option(args, "html") ? &page_view : &terminal_view,
-                 {.name = input_name(path), .full = has_option(args, "full"), .now.us = -1},
-                 NULL};
+    showing s = {
+        .view = has_option(args, "html") ? &page_view : &terminal_view,
+        .transcript = {.name = input_name(path), .full = has_option(args, "full"), .now.us = -1}};
     transcript *t = &s.transcript;
     reading setup =
         start_reading(args, s.view->events | (AW_WANT_DEFAULT & ~AW_WANT(AW_EVENT_SIGNATURE) &
                                               ~AW_WANT(AW_EVENT_OTHER)));
 
-    aw_options_set_linting(setup.options, s.view == &page_view);
     setup.muted_rules = s.view->muted_rules;
     aw_reader *reader = need(aw_reader_new(setup.options));
+    if (s.view == &page_view)
+        start_linter(&s, &setup);
     int status = read_stream(&setup, reader, path, take_event, &s);
+    if (s.linter && status != EXIT_TROUBLE) {
+        aw_reader_finish(s.linter);
+        take_findings(&s);
+    }
     while (s.open) /* A limit stops the reader without ending what is open. */
         drop_item(&s, *(item **)s.open);
     t->dialect = aw_reader_dialect(reader);
     t->outcome = outcome_of(reader, status);
     t->went_well = status == EXIT_FINE;
-    if (status != EXIT_TROUBLE || t->dialect)
+    if (status != EXIT_TROUBLE || t->event_count)
         s.view->end(t);
+    aw_reader_free(s.linter);
     aw_reader_free(reader);
     end_reading(&setup);
     return worse_status(status, settle_calls(&t->unusable));

@@ -46,6 +46,9 @@ typedef struct {
 extern const view terminal_view;
 extern const view page_view;
 
+/* Adds a diagnostic of lint to the page. */
+void write_finding(const aw_event *event, int64_t us);
+
 /* At most `most` bytes from the start of `text`, without parting a character. */
 aw_str start_of(aw_str text, size_t most);
 
