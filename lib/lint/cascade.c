@@ -112,6 +112,5 @@ bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule,
     if (!aw_rule_is_in(rule, "order/") || aw_queue_severity(queue, rule) != AW_ERROR)
         return false;
     cascade->misordered = true;
-    return cascade->misshapen ||
-           (message && cascade->lost_len && misses_lost_record(cascade, rule, message));
+    return cascade->misshapen || (cascade->lost_len && misses_lost_record(cascade, rule, message));
 }

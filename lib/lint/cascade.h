@@ -18,7 +18,7 @@ typedef struct aw_cascade {
     bool lost_its_id;
 } aw_cascade;
 
-/* Takes note of a finding, and returns whether it should be left out. `message` may be NULL. */
+/* Takes note of a finding, and returns whether it should be left out. */
 bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule, aw_position where,
                        const char *message);
 

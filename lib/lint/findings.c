@@ -71,7 +71,7 @@ static void deliver_sums(aw_findings *findings, bool with_strays)
     aw_arena_reset(heap, &findings->texts);
 }
 
-static tally *find_tally(aw_findings *findings, uint64_t cause)
+static tally *find_tally(const aw_findings *findings, uint64_t cause)
 {
     const aw_map_value *entry =
         aw_map_find(findings->queue->heap, &findings->tally_of_cause, AW_NUMBER_KEY(cause));
@@ -94,6 +94,13 @@ static tally *start_tally(aw_findings *findings, uint64_t cause)
     entry->number = findings->tally_count++;
     findings->tallies[entry->number] = (tally){0};
     return &findings->tallies[entry->number];
+}
+
+bool aw_findings_have_enough(const aw_findings *findings, uint64_t cause)
+{
+    const tally *counted = find_tally(findings, cause);
+
+    return counted && counted->seen > MOST_SHOWN;
 }
 
 bool aw_findings_absorb(aw_findings *findings, uint64_t cause, aw_position where)

@@ -59,6 +59,7 @@ aw_linter *aw_linter_new(aw_queue *queue)
     if (!linter)
         return NULL;
     linter->queue = linter->findings.queue = linter->shapes.queue = queue;
+    linter->shapes.findings = &linter->findings;
     queue->linting = true;
     queue->review = review;
     queue->reviewer = linter;

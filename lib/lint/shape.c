@@ -80,15 +80,21 @@ static bool opens(const aw_node *node, const aw_token *value)
     return node != &aw_anything && aw_has_kind(node->plain, value->kind);
 }
 
-static void append_path(aw_heap *heap, aw_buf *path, const place *at)
+/* Such as: RUN_FINISHED usage[0].model */
+static void append_place(const aw_shapes *shapes, aw_buf *text, const place *at)
 {
-    if (!at->parent)
+    aw_heap *heap = shapes->queue->heap;
+
+    if (!at->parent) {
+        aw_buf_printf(heap, text, "%.*s", AW_QUOTED(shapes->type));
         return;
-    append_path(heap, path, at->parent);
+    }
+    append_place(shapes, text, at->parent);
+    const char *joint = at->parent->parent ? "." : text->len ? " " : "";
     if (at->key.data)
-        aw_buf_printf(heap, path, "%s%.*s", path->len ? "." : "", AW_QUOTED(at->key));
+        aw_buf_printf(heap, text, "%s%.*s", joint, AW_QUOTED(at->key));
     else
-        aw_buf_printf(heap, path, "[%zu]", at->index);
+        aw_buf_printf(heap, text, "[%zu]", at->index);
 }
 
 /* Reports at `token`, after the record's type and the path to `at`. `cause` and `detail` together
@@ -98,20 +104,20 @@ static void report(aw_shapes *shapes, aw_rule rule, const place *at, const aw_to
                    const void *cause, aw_str detail, const char *format, ...)
 {
     aw_queue *queue = shapes->queue;
-    aw_str type = shapes->type;
-    aw_buf path = {0};
     aw_buf text = {0};
     va_list values;
 
-    va_start(values, format);
-    aw_buf_vprintf(queue->heap, &text, format, values);
-    va_end(values);
-    append_path(queue->heap, &path, at);
     shapes->cause = aw_hash(queue->heap->seed + (uintptr_t)cause + rule, detail) | 1;
-    aw_report(queue, rule, token, "%.*s%s%s%s%s", AW_QUOTED(type), type.len && path.len ? " " : "",
-              aw_buf_cstring(&path), type.len || path.len ? ": " : "", aw_buf_cstring(&text));
+    if (!aw_findings_have_enough(shapes->findings, shapes->cause)) {
+        append_place(shapes, &text, at);
+        if (text.len)
+            aw_buf_append(queue->heap, &text, AW_STR(": "));
+        va_start(values, format);
+        aw_buf_vprintf(queue->heap, &text, format, values);
+        va_end(values);
+    }
+    aw_report(queue, rule, token, "%s", aw_buf_cstring(&text));
     shapes->cause = 0;
-    aw_buf_free(queue->heap, &path);
     aw_buf_free(queue->heap, &text);
 }
 
@@ -150,20 +156,21 @@ static void explain_tag(aw_shapes *shapes, const aw_node *node, const place *at)
     }
 }
 
-/* The property that `key` may be a slip for, among those that are not `given`; or NULL. */
-static const aw_property *meant_by(const aw_object_rules *rules, aw_str key, aw_token *const *given)
+/* The position of the property that `key` may be a slip for, among those that are not `given`;
+ * otherwise the count of properties. */
+static size_t meant_by(const aw_object_rules *rules, aw_str key, aw_token *const *given)
 {
-    const aw_property *nearest = NULL;
+    size_t nearest = rules->count;
     unsigned least = AW_NOT_NEAR;
 
-    for (size_t i = 0; i < rules->count; i++) {
+    for (size_t i = 0; i < rules->count && least; i++) {
         aw_str name = rules->properties[i].name;
-        unsigned edits = given[i]                       ? AW_NOT_NEAR
-                         : aw_names_resemble(key, name) ? 0
-                                                        : aw_misspelling(key, name);
+        if (given[i])
+            continue;
+        unsigned edits = aw_names_resemble(key, name) ? 0 : aw_misspelling(key, name);
         if (edits < least) {
             least = edits;
-            nearest = &rules->properties[i];
+            nearest = i;
         }
     }
     return nearest;
@@ -174,19 +181,19 @@ static void explain_stray_key(aw_shapes *shapes, const aw_object_rules *rules, c
 {
     aw_word room;
     aw_str name = aw_tape_word(key, &room);
-    const aw_property *meant = meant_by(rules, name, given);
+    size_t index = meant_by(rules, name, given);
+    aw_str meant = index < rules->count ? rules->properties[index].name : AW_NO_STR;
+    bool required =
+        meant.data && aw_property_is_in(rules, &rules->properties[index], rules->required);
 
-    if (meant && aw_property_is_in(rules, meant, rules->required)) {
-        report(shapes, AW_RULE_MISSPELT_FIELD, at, key, rules, name,
-               "there is no field \"%.*s\"; did you mean \"%.*s\"?", AW_QUOTED(name),
-               AW_QUOTED(meant->name));
-        *key = (aw_token){meant->name.data, (uint32_t)meant->name.len, 0, AW_TOKEN_KEY, false};
-        given[meant - rules->properties] = key + 1;
-    } else if (rules->additional && aw_node_is_false(rules->additional)) {
-        report(shapes, AW_RULE_UNKNOWN_FIELD, at, key, rules, name,
-               "there is no field \"%.*s\"%s%.*s%s", AW_QUOTED(name),
-               meant ? "; did you mean \"" : "", AW_QUOTED(meant ? meant->name : AW_NO_STR),
-               meant ? "\"?" : "");
+    if (!required && !(rules->additional && aw_node_is_false(rules->additional)))
+        return;
+    report(shapes, required ? AW_RULE_MISSPELT_FIELD : AW_RULE_UNKNOWN_FIELD, at, key, rules, name,
+           "there is no field \"%.*s\"%s%.*s%s", AW_QUOTED(name),
+           meant.data ? "; did you mean \"" : "", AW_QUOTED(meant), meant.data ? "\"?" : "");
+    if (required) {
+        *key = (aw_token){meant.data, (uint32_t)meant.len, 0, AW_TOKEN_KEY, false};
+        given[index] = key + 1;
     }
 }
 
@@ -210,6 +217,8 @@ static void explain_object(aw_shapes *shapes, const aw_object_rules *rules, cons
 {
     aw_token *given[MOST_PROPERTIES] = {0}; /* Of a repeated key, the last value. */
 
+    if (!rules->properties)
+        return;
     for (aw_token *key = aw_tape_first_key(at->value); key; key = aw_tape_next_key(key)) {
         const aw_property *property = aw_property_find(rules, text_of(shapes, key));
         if (property)

@@ -2,12 +2,13 @@
 #ifndef AW_LINT_SHAPE_H
 #define AW_LINT_SHAPE_H
 
-#include "event/queue.h"
+#include "lint/findings.h"
 #include "schema/evaluator.h"
 
-/* Zeroed, apart from the queue, it passes every record. */
+/* Zeroed, apart from its first two members, it passes every record. */
 typedef struct aw_shapes {
     aw_queue *queue;
+    const aw_findings *findings;
     aw_schema *schema;
     aw_evaluator *evaluator;
     aw_buf scratch;
