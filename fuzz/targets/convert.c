@@ -65,8 +65,16 @@ static void check_calls(aw_str written, aw_str known)
 
 typedef struct {
     aw_str written;
-    bool input_is_clean;
+    aw_str input;
 } expectation;
+
+static bool lints_clean(aw_str stream)
+{
+    uint64_t errors;
+
+    require(aw_lint(stream, NULL, NULL, NULL, &errors) == AW_OK);
+    return errors == 0;
+}
 
 static void check_finding(void *context, aw_position position, const aw_diagnostic *finding)
 {
@@ -76,7 +84,7 @@ static void check_finding(void *context, aw_position position, const aw_diagnost
         aw_str_starts_with(rule, AW_STR("call/")) || aw_str_starts_with(rule, AW_STR("stream/"));
 
     (void)position;
-    if (finding->severity != AW_ERROR || (is_inherited && !expected->input_is_clean))
+    if (finding->severity != AW_ERROR || (is_inherited && !lints_clean(expected->input)))
         return;
     show_text("the output", expected->written);
     show_text(finding->rule, aw_str_from(finding->message));
@@ -111,11 +119,12 @@ void fuzz_one(aw_str input, uint64_t *dice)
     aw_writer *writer;
     uint64_t errors;
 
-    require(aw_lint(stream, NULL, NULL, NULL, &errors) == AW_OK);
     require(aw_writer_new(NULL, targets[draw(dice, AW_COUNT(targets))], &writer) == AW_OK);
     aw_writer_set_eager(writer, draw(dice, 4) == 0);
-    expectation expected = {convert(stream, writer, calls), errors == 0};
-    require(aw_lint(expected.written, NULL, check_finding, &expected, &errors) == AW_OK);
+    expectation expected = {convert(stream, writer, calls), stream};
+    /* Linting compiles a schema each time, which costs more than all the rest. */
+    if (draw(dice, 3) == 0)
+        require(aw_lint(expected.written, NULL, check_finding, &expected, &errors) == AW_OK);
     check_calls(expected.written, aw_buf_view(calls));
     aw_writer_free(writer);
     check_folding(stream);

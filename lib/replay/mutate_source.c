@@ -145,6 +145,10 @@ static void take_event(aw_mutator *mutator, void *context, const aw_event *event
     bool appends = event->kind == AW_EVENT_CALL_DELTA || event->kind == AW_EVENT_TEXT ||
                    event->kind == AW_EVENT_REASONING;
 
+    /* Only its being on one line tells where an event ends that lacks its blank line. */
+    if (event->kind == AW_EVENT_DIAGNOSTIC &&
+        aw_str_starts_with(aw_str_from(event->diagnostic->rule), AW_STR("frame/")))
+        record->text = AW_NO_STR;
     note_call(record, event);
     record->is_odd |= event->kind == AW_EVENT_DIAGNOSTIC || event->rewrites ||
                       (appends && *has_appended && !record->is_verbatim);
