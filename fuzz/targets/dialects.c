@@ -86,7 +86,7 @@ void fuzz_one(aw_str input, uint64_t *dice)
     require_same("vector equals portable", plain,
                  trace_of(&portable_twin, &setup, stream, draw_step(dice)));
 
-    if (draw(dice, 4) == 0)
+    if (draw(dice, 4) == 0 || stream.len < 200)
         check_legal_variant(stream, dice);
 
     /* Where memory runs out depends on the cuts, so that limit is left out of the comparisons. */

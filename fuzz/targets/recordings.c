@@ -117,8 +117,9 @@ void fuzz_one(aw_str input, uint64_t *dice)
     aw_str file = expand(input);
     aw_buf *whole = scratch();
     aw_buf *cut = scratch();
+    size_t step = file.len < 100 ? 1 : draw_step(dice);
 
-    require(unpack(file, SIZE_MAX, whole) == unpack(file, draw_step(dice), cut));
+    require(unpack(file, SIZE_MAX, whole) == unpack(file, step, cut));
     require_same("cuts do not matter", aw_buf_view(whole), aw_buf_view(cut));
     check_player(file, aw_buf_view(whole), dice);
     check_recorder(input, dice);

@@ -287,10 +287,29 @@ static aw_status next_recorded(aw_unpacker *unpacker, aw_piece *piece)
     return status;
 }
 
+/* The opening that was held back may span lines. */
+static aw_status take_held_lines(aw_unpacker *unpacker)
+{
+    aw_buf *held = &unpacker->line;
+    aw_status status = AW_OK;
+
+    for (const char *end;
+         status == AW_OK && held->len && (end = memchr(held->data, '\n', held->len));) {
+        aw_str line = aw_str_between(held->data, end + 1);
+        status = take_line(unpacker, line);
+        aw_buf_drop_front(held, line.len);
+    }
+    return status;
+}
+
 static aw_status next_piece(aw_unpacker *unpacker, aw_piece *piece)
 {
-    if (unpacker->kind == UNDECIDED)
+    if (unpacker->kind == UNDECIDED) {
         decide_kind(unpacker);
+        aw_status status = unpacker->kind == RECORDING ? take_held_lines(unpacker) : AW_OK;
+        if (status != AW_OK)
+            return status;
+    }
     if (unpacker->kind == UNDECIDED)
         return AW_MORE;
     return unpacker->kind == PLAIN ? next_plain(unpacker, piece) : next_recorded(unpacker, piece);

@@ -123,7 +123,7 @@ function ourVerdicts(draft, schemas, cases) {
   return lines.map((line) => JSON.parse(line).valid);
 }
 
-// The code that ajv generates for unevaluatedProperties sometimes throws.
+// The code that ajv generates to track evaluated properties sometimes throws.
 function verdictOf(judge, document) {
   try {
     return judge(document);
@@ -160,7 +160,7 @@ for (const draft of Object.keys(validators)) {
     shortest(tally.ajvs).forEach((example) => t.diagnostic(example));
     assert.deepEqual(shortest(tally.ours), []);
     // A referee that shared our mistakes would blame ajv for them.
-    assert.deepEqual(shortest(tally.ajvs.filter((text) => !/"(unevaluated|contains)/.test(text))), []);
+    assert.deepEqual(shortest(tally.ajvs.filter((text) => !/"(unevaluated|contains|ajv":null)/.test(text))), []);
     assert.ok(tally.ajvs.length < (SCHEMAS * DOCUMENTS) / 200);
     assert.ok(Math.min(tally.true, tally.false) > (SCHEMAS * DOCUMENTS) / 5);
   });
