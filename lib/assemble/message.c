@@ -43,13 +43,14 @@ static void finish_delta(aw_sink *sink, aw_open_message *open, aw_str text, bool
     text.len -= open->tail_len;
     memcpy(open->tail, aw_str_end(text), open->tail_len);
     aw_part_report_surrogates(sink, &open->part);
-    aw_message_deliver(sink, open, open->len, aw_queue_repair(sink->queue, text));
+    aw_message_deliver(sink, open, open->len, aw_queue_repair(sink->queue, text),
+                       sink->queue->position);
 }
 
 void aw_message_append(aw_sink *sink, aw_open_message *open, const aw_token *string)
 {
     if (AW_LIKELY(!(string->flags & ~AW_TOKEN_WIDE) && aw_message_holds_nothing(open))) {
-        aw_message_deliver(sink, open, open->len, aw_token_raw(string));
+        aw_message_deliver(sink, open, open->len, aw_token_raw(string), sink->queue->position);
         return;
     }
     char *text = start_delta(sink, open, string->len);
@@ -88,7 +89,7 @@ bool aw_message_restate(aw_sink *sink, aw_open_message *open, aw_str text)
     open->tail_len = 0;
     open->part.unescaper.high = 0;
     text = aw_arena_copy(sink->heap, &sink->queue->arena, aw_str_skip(text, keep));
-    aw_message_deliver(sink, open, keep, text);
+    aw_message_deliver(sink, open, keep, text, sink->queue->position);
     return contradicts;
 }
 

@@ -22,10 +22,12 @@ static inline bool aw_message_holds_nothing(const aw_open_message *open)
 
 /* Makes the text its first `keep` bytes and `text`, which is valid UTF-8 and lasts as long as the
  * event. */
-AW_INLINE void aw_message_deliver(aw_sink *sink, aw_open_message *open, uint64_t keep, aw_str text)
+AW_INLINE void aw_message_deliver(aw_sink *sink, aw_open_message *open, uint64_t keep, aw_str text,
+                                  aw_position position)
 {
-    aw_event *event =
-        text.len || keep < open->len ? aw_queue_add(sink->queue, open->delta_kind) : NULL;
+    aw_event *event = text.len || keep < open->len
+                          ? aw_queue_add_at(sink->queue, open->delta_kind, position)
+                          : NULL;
 
     if (event) {
         event->message = &open->about;

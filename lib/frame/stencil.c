@@ -3,7 +3,7 @@
 #include "base/hash.h"
 
 enum { LONGEST_PATTERN = 2048, LONGEST_TAPE = 256, MOST_VALUES = 96 };
-enum { BLOCK = AW_STENCIL_BLOCK, PATIENCE = 6, LONGEST_REST = 512 };
+enum { BLOCK = AW_STENCIL_BLOCK, PATIENCE = 6, LONGEST_REST = 1024 };
 
 /* How much a value has been seen to change between records with the same target. */
 typedef enum { CONSTANT, SAME_LENGTH, ANY_LENGTH } variation;
@@ -79,7 +79,8 @@ static void add_hole(builder *b, aw_hole hole, aw_str text)
     if (!add_literal(b, text.data))
         return;
     size_t len = b->len - b->segment_start;
-    b->stencil->segments[b->segment_count++] = (aw_stencil_segment){NULL, (uint32_t)len, hole};
+    b->stencil->segments[b->segment_count++] =
+        (aw_stencil_segment){NULL, (uint32_t)len, (uint8_t)hole, (uint8_t)(text.len % AW_VEC_SIZE)};
     memset(b->low + b->len, 0, BLOCK);
     memset(b->span + b->len, UINT8_MAX, BLOCK);
     b->len = b->segment_start += block_count(len) * BLOCK;

@@ -36,7 +36,8 @@ typedef struct aw_stencil_block {
 typedef struct aw_stencil_segment {
     const aw_stencil_block *blocks;
     uint32_t len;
-    aw_hole hole;
+    uint8_t hole;
+    uint8_t hole_len; /* In the record that it was made from, if that is under 16. */
 } aw_stencil_segment;
 
 typedef struct aw_stencil {
@@ -136,13 +137,20 @@ AW_INLINE const char *aw_stencil_pass_string(const char *at, const char *end, un
 }
 
 /* Returns where the hole at `at` ends, or NULL if it does not hold what it should. */
-AW_INLINE const char *aw_stencil_pass_hole(aw_hole hole, const char *at, const char *end,
-                                           aw_str *id)
+AW_INLINE const char *aw_stencil_pass_hole(const aw_stencil_segment *segment, const char *at,
+                                           const char *end, aw_str *id)
 {
+    aw_hole hole = segment->hole;
     const char *start = at;
     unsigned flags;
     bool fraction;
 
+    if (hole == AW_HOLE_DIGITS) {
+        /* Most fractions are as long as the first, and the processor can run ahead on that. */
+        unsigned others = ~aw_vec_mask(aw_vec_within(aw_vec_load(at), '0', '9'));
+        if (AW_LIKELY((others & -others) == 1U << segment->hole_len))
+            return at + segment->hole_len;
+    }
     if (hole == AW_HOLE_STRING)
         return aw_stencil_pass_string(at, end, &flags);
     if (hole == AW_HOLE_NUMBER) {
@@ -197,7 +205,7 @@ AW_INLINE const char *aw_stencil_match(const aw_stencils *stencils, size_t slot,
             return NULL;
         if (AW_LIKELY(segment->hole == AW_HOLE_PAYLOAD))
             break;
-        if (!(at = aw_stencil_pass_hole(segment->hole, at, end, &hit->id)))
+        if (!(at = aw_stencil_pass_hole(segment, at, end, &hit->id)))
             return NULL;
     }
 
@@ -215,7 +223,7 @@ AW_INLINE const char *aw_stencil_match(const aw_stencils *stencils, size_t slot,
             return NULL;
         if (AW_LIKELY(segment->hole == AW_HOLE_NONE))
             return at;
-        if (!(at = aw_stencil_pass_hole(segment->hole, at, end, &hit->id)))
+        if (!(at = aw_stencil_pass_hole(segment, at, end, &hit->id)))
             return NULL;
     }
 }

@@ -9,21 +9,33 @@ typedef struct aw_fingerprint_level {
     uint64_t step;
 } level;
 
-static uint64_t hash_digits(uint64_t seed, uint64_t hash, aw_str digits)
-{
-    for (size_t i = 0; i < digits.len; i++)
-        hash = hash * (seed | 1) + (unsigned char)digits.data[i];
-    return hash;
-}
-
+/* Of its significant digits, the power of ten of the last, and its sign. */
 static uint64_t hash_number(uint64_t seed, aw_str text)
 {
-    aw_decimal number = aw_decimal_from(text);
+    uint64_t digits = 0, significant = 0;
+    int64_t zeros = 0, decimals = 0;
+    bool negative = text.data[0] == '-';
+    bool in_fraction = false;
+    size_t at = negative;
 
+    for (; at < text.len && text.data[at] <= '9'; at++) {
+        if (text.data[at] == '.') {
+            in_fraction = true;
+            continue;
+        }
+        uint64_t digit = (uint64_t)(text.data[at] - '0');
+        digits = digits * (seed | 1) + digit;
+        significant = digit ? digits : significant;
+        zeros = digit ? 0 : zeros + 1;
+        decimals += in_fraction;
+    }
+    aw_decimal number =
+        at < text.len ? aw_decimal_from(text) : (aw_decimal){.exponent = zeros - decimals};
     if (number.saturated)
         return aw_hash(seed, text);
-    uint64_t digits = hash_digits(seed, hash_digits(seed, 0, number.head), number.tail);
-    return aw_hash_step(seed, seed, digits, (uint64_t)number.exponent * 2 + number.negative);
+    return significant
+               ? aw_hash_step(seed, seed, significant, (uint64_t)number.exponent * 2 + negative)
+               : 0;
 }
 
 AW_INLINE uint64_t hash_string(aw_heap *heap, aw_fingerprint *print, const aw_token *token)

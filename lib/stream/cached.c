@@ -34,7 +34,7 @@ static void append_alone(aw_reader *reader, size_t slot, aw_place record, const 
     aw_token payload = {hit->payload, (uint32_t)(hit->payload_end - hit->payload),
                         (uint16_t)hit->payload_flags, AW_TOKEN_STRING, false};
 
-    aw_sweep_set_position(reader, stencil, record, hit->id.len);
+    reader->queue.position = aw_sweep_position(reader, stencil, record, hit->id.len);
     aw_sink_append(&reader->sink, stencil->target, &payload);
 }
 

@@ -42,16 +42,16 @@ void aw_sweep_append(aw_sweep *sweep, size_t slot, aw_place record);
 /* aw_sweep_records(), for a processor with AVX2, BMI and BMI2. */
 void aw_sweep_records_avx2(aw_sweep *sweep, size_t slot);
 
-AW_INLINE void aw_sweep_set_position(aw_reader *reader, const aw_stencil *stencil, aw_place record,
-                                     size_t id_len)
+AW_INLINE aw_position aw_sweep_position(const aw_reader *reader, const aw_stencil *stencil,
+                                        aw_place record, size_t id_len)
 {
     const aw_input *input = &reader->framer.input;
-    aw_position *position = &reader->queue.position;
+    aw_position position = stencil->text_start;
 
-    position->offset = input->offset + (uint64_t)(record.at - input->window.data) +
-                       stencil->text_start.offset + (stencil->id_leads ? id_len : 0);
-    position->line = record.line + stencil->text_start.line;
-    position->column = stencil->text_start.column;
+    position.offset += input->offset + (uint64_t)(record.at - input->window.data) +
+                       (stencil->id_leads ? id_len : 0);
+    position.line += record.line;
+    return position;
 }
 
 /* Whether the record with this id is new. */
@@ -88,9 +88,10 @@ AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, const aw_stencil_se
                     !aw_batch_add_short(parser, hit.payload, hit.short_payload))) {
         if (AW_LIKELY(message && !(hit.payload_flags & AW_TOKEN_ESCAPED) &&
                       !reader->sink.batched_calls && aw_message_holds_nothing(message))) {
-            aw_sweep_set_position(reader, stencil, *record, hit.id.len);
+
             aw_message_deliver(&reader->sink, message, message->len,
-                               aw_str_between(hit.payload, hit.payload_end));
+                               aw_str_between(hit.payload, hit.payload_end),
+                               aw_sweep_position(reader, stencil, *record, hit.id.len));
         } else {
             aw_sweep_append(sweep, hit.slot, *record);
         }

@@ -1,14 +1,20 @@
 /* agentwire, through its public API with default options, on the peers' command line.
  * It is fed 64 KiB at a time, or with `--mode record` one record at a time.
- * With `--mode lint` it lints, and any error stops it. */
+ * With `--mode lint` it lints, and any error stops it. `--mode uncached` turns the caches off,
+ * and `--mode latency` feeds by record and reports how long each took, clock included. */
 #include "peers/driver.h"
 
 #include <agentwire.h>
+
+#include <inttypes.h>
 
 enum { FEED_SIZE = 64 * 1024 };
 
 static aw_options *options;
 static size_t *record_ends; /* NULL unless each record is fed alone. */
+
+static uint64_t *latencies; /* In nanoseconds, by record; NULL unless they are measured. */
+static size_t feed_count;
 
 static slice to_slice(aw_str text)
 {
@@ -38,6 +44,14 @@ static void take_events(job *j, aw_reader *reader)
         die(aw_status_text(status));
 }
 
+static uint64_t nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 static void pass(job *j)
 {
     aw_reader *reader = aw_reader_new(options);
@@ -47,8 +61,11 @@ static void pass(job *j)
     for (size_t at = 0, feed = 0; at < j->input.n; feed++) {
         size_t end = record_ends ? record_ends[feed] : at + FEED_SIZE;
         end = end < j->input.n ? end : j->input.n;
+        uint64_t start = latencies ? nanoseconds() : 0;
         aw_reader_lend(reader, j->input.p + at, end - at);
         take_events(j, reader);
+        if (latencies)
+            latencies[feed] = nanoseconds() - start;
         at = end;
     }
     aw_reader_finish(reader);
@@ -72,7 +89,29 @@ static size_t *find_record_ends(slice input)
         if (!is_field || at >= input.n)
             append(&ends, slice_of((const char *)&at, sizeof at));
     }
+    feed_count = ends.n / sizeof(size_t);
     return (size_t *)(void *)ends.p;
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static int report_latency(job *j)
+{
+    latencies = calloc(feed_count + 1, sizeof *latencies);
+    if (!latencies)
+        die("out of memory");
+    for (int i = 0; i < j->repeat; i++) {
+        reset_job(j);
+        pass(j);
+    }
+    qsort(latencies, feed_count, sizeof *latencies, by_size);
+    printf("{\"calls\":%zu,\"median_ns\":%" PRIu64 ",\"p99_ns\":%" PRIu64 "}\n", j->completed,
+           latencies[feed_count / 2], latencies[feed_count * 99 / 100]);
+    return j->invalid != 0;
 }
 
 int main(int argc, char **argv)
@@ -82,10 +121,12 @@ int main(int argc, char **argv)
     aw_error error;
 
     configure(&j, argc, argv);
-    if (strcmp(j.mode, "record") == 0)
+    bool timed = strcmp(j.mode, "latency") == 0;
+    bool uncached = strcmp(j.mode, "uncached") == 0;
+    if (timed || strcmp(j.mode, "record") == 0)
         record_ends = find_record_ends(view(&j.input));
-    else if (*j.mode && strcmp(j.mode, "lint") != 0)
-        die("MODE is record or lint");
+    else if (*j.mode && !uncached && strcmp(j.mode, "lint") != 0)
+        die("MODE is record, latency, uncached or lint");
     options = aw_options_new(NULL);
     tools = aw_tools_new(NULL);
     if (!options || !tools)
@@ -93,9 +134,11 @@ int main(int argc, char **argv)
     if (j.tools.p && aw_tools_add(tools, (aw_str){j.tools.p, j.tools.n}, NULL, &error) != AW_OK)
         die(error.message);
     aw_options_set_tools(options, tools);
+    if (uncached)
+        aw_options_set_caching(options, false);
     if (strcmp(j.mode, "lint") == 0) {
         aw_options_set_linting(options, true);
         aw_options_set_events(options, AW_WANT(AW_EVENT_DIAGNOSTIC));
     }
-    return measure(&j, pass);
+    return timed ? report_latency(&j) : measure(&j, pass);
 }

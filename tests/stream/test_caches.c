@@ -6,7 +6,7 @@ enum { CALLS = 3 };
 
 static const char *const layouts[] = {
     "data: {\"type\":\"%s\",\"timestamp\":17%05zu,\"%s\":\"id-%d\",\"delta\":%.*s}\n\n",
-    "{\"type\": \"%s\", \"timestamp\": %zu.5, \"%s\": \"id-%d\", \"delta\": %.*s}\r\n",
+    "{\"type\": \"%s\", \"timestamp\": 17600.%zu, \"%s\": \"id-%d\", \"delta\": %.*s}\r\n",
     "event: e\r\ndata: {\"type\":\"%s\",\"pad\":\"%zx\",\"%s\":\"id-%d\",\"delta\":%.*s}\r\n\r\n",
     "event: ag_ui\ndata: {\"type\":\"%s\",\"n\":%zu,\"%s\":\"id-%d\",\"delta\":%.*s}\n\n",
 };

@@ -1,14 +1,18 @@
 """Streams to complete calls."""
 
+import itertools
+import re
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from generator.catalog import STYLED_FORMATS, WORKLOADS, Streamed
 from generator.jsontext import Object
 from generator.output import STYLES
 
 from ..bench import NATIVE_PEERS, NODE_PEERS, Bench
-from ..race import Command, race_drivers, run
+from ..race import PASSES, Command, race_drivers, run
 from ..table import Cells, Table, ratio, speed_cells
 
 SIMDJSON: dict[str, Command] = {
@@ -67,6 +71,33 @@ class Row:
         return cells
 
 
+def latency(workload: str, bench: Bench) -> Cells:
+    stream = bench.input(workload)
+    driver: Command = [bench.build / "agentwire-bench", "--mode", "latency", *PASSES]
+    expected = stream.expected
+    report = run(
+        [*driver, expected["format"], stream.path, bench.tools], {"calls": [expected["calls"]]}
+    )
+    return {"Median": f"{report['median_ns']:,}", "99th percentile": f"{report['p99_ns']:,}"}
+
+
+def never_hit(workload: str, bench: Bench) -> Cells:
+    """Every record gets a key of its own, so that no stencil fits another."""
+    stream = bench.input(workload)
+    expected = stream.expected
+    keys = (b',"k%d":0}\n' % number for number in itertools.count())
+    text = re.sub(rb"\}\n", lambda _: next(keys), stream.path.read_bytes())
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(text)
+        file.flush()
+        driver = [bench.build / "agentwire-bench", expected["format"], file.name, bench.tools]
+        counts = {"calls": [expected["calls"]], "stencil_hit_rate": [0]}
+        commands = {"Caches on": driver, "Caches off": [*driver, "--mode", "uncached"]}
+        speeds = race_drivers(commands, bench.rounds, len(text), counts)
+    cost = speeds["Caches off"] / speeds["Caches on"] - 1
+    return {**speed_cells(speeds), "Cost": f"{cost:+.1%}"}
+
+
 TABLES = [
     Table(
         "calls",
@@ -90,6 +121,16 @@ TABLES = [
         "record",
         "agentwire fed one record at a time, as on a live connection, in MB/s.",
         {name: Row(name, SIMDJSON, options=["--mode", "record"]) for name in COMPARED},
+    ),
+    Table(
+        "latency",
+        "The time from feeding one record to having its events, in nanoseconds.",
+        {name: partial(latency, name) for name in COMPARED},
+    ),
+    Table(
+        "misses",
+        "Streams on which the stencil never hits, in MB/s.",
+        {name: partial(never_hit, name) for name in ("agui-tokens", "openai-tokens")},
     ),
     Table(
         "dialects",
