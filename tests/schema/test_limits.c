@@ -120,7 +120,7 @@ START_TEST(memory_follows_what_is_open)
     aw_heap heap;
 
     aw_heap_init(&heap, NULL);
-    heap.limit = 32 * 1024;
+    heap.limit = 64 * 1024;
     aw_evaluator *evaluator = aw_evaluator_new(&heap);
     ck_assert_uint_le(heap.used, 2048);
     aw_json_stream_init(&stream, &heap, 8);

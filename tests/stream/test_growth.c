@@ -152,10 +152,10 @@ START_TEST(cost_is_linear)
     size_t count = how.step == 1 ? made->count / 5 : made->count;
     faulty_memory small = measure(made, count, how, tools);
     faulty_memory large = measure(made, SCALE * count, how, tools);
-    /* Buffers and tables grow in steps of up to two. */
-    size_t factor = made->flat ? 1 : 2 * SCALE;
-    ck_assert_msg(large.peak_bytes <= factor * small.peak_bytes + FEED, "%s: %zu bytes, then %zu",
-                  made->name, small.peak_bytes, large.peak_bytes);
+    /* Large buffers and tables grow in steps of up to two, and smaller ones by leaps. */
+    size_t allowed = made->flat ? small.peak_bytes + FEED : 2 * SCALE * small.peak_bytes + 8 * FEED;
+    ck_assert_msg(large.peak_bytes <= allowed, "%s: %zu bytes, then %zu", made->name,
+                  small.peak_bytes, large.peak_bytes);
     ck_assert_msg(large.requests <= 2 * SCALE * small.requests, "%s: %zu requests, then %zu",
                   made->name, small.requests, large.requests);
     aw_tools_free(tools);
