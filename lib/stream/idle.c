@@ -6,7 +6,7 @@ enum { IDLE_GOAL = 14 * 1024, WORKING_ROOM = 3 * 1024, LARGE = 64 * 1024 };
 
 /* Buffers that go must grow again, so a busy stream has to earn each trim past the first few.
  * Some are saved for when something large has passed. */
-enum { FREE_TRIMS = 48, SAVED_TRIMS = 16, BYTES_PER_TRIM = 256 * 1024 };
+enum { FREE_TRIMS = 48, SAVED_TRIMS = 16, BYTES_PER_TRIM = 1024 * 1024 };
 
 static bool earn_trim(aw_reader *reader)
 {
