@@ -21,16 +21,25 @@ static void hold(aw_sink *sink, aw_call **place, aw_call *call)
     *place = call;
 }
 
+static bool supersedes(const aw_call *call, const aw_call *held)
+{
+    if (!held || call->index == held->index)
+        return true;
+    if ((call->flags ^ held->flags) & AW_CALL_OVERTAKEN)
+        return held->flags & AW_CALL_OVERTAKEN;
+    return call->index > held->index;
+}
+
 void aw_answer_take_call(aw_sink *sink, aw_call *call)
 {
     aw_answer_state *answer = &sink->answer;
 
-    if (!answer->latest || call->index >= answer->latest->index) {
+    if (supersedes(call, answer->latest)) {
         hold(sink, &answer->latest, call);
         answer->run = sink->run_count;
         answer->run_failed = false;
     }
-    if (answer->last_valid && call->index < answer->last_valid->index)
+    if (!supersedes(call, answer->last_valid))
         return;
     if (call->status == AW_CALL_VALID)
         hold(sink, &answer->last_valid, call);

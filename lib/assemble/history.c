@@ -119,6 +119,8 @@ static void correct(aw_sink *sink, aw_call_info info, aw_str text, uint64_t inde
     aw_report(sink->queue, AW_RULE_CALL_CORRECTED, NULL,
               "a snapshot gives other arguments for the call \"%.*s\"", AW_QUOTED(info.id));
     info.flags |= AW_CALL_CORRECTION;
+    if (sink->answer.latest && index < sink->answer.latest->index)
+        info.flags &= ~(unsigned)AW_CALL_OVERTAKEN; /* Its index tells as much, and more exactly. */
     bool replaced = deliver(sink, info, text, index);
     if (!waiting || waiting->index != index)
         return;
@@ -158,6 +160,15 @@ static void reconcile(aw_sink *sink, const aw_call_info *info, aw_str text, cons
         else
             deliver(sink, *info, text, sink->call_count);
     }
+}
+
+bool aw_sink_knows_answer(aw_sink *sink, aw_str id, aw_str name)
+{
+    if (!id.data || !aw_answer_is_in(&sink->answer, name))
+        return false;
+    const aw_recent_entry *closed = aw_recent_find(&sink->history, key_of_id(sink, id));
+
+    return aw_sink_newest_call(sink, id) || (closed && closed->first_tag == this_run(sink));
 }
 
 void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text, bool id_is_old)
