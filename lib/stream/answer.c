@@ -53,18 +53,19 @@ const char *aw_answer_text(aw_answer answer)
     case AW_ANSWER_TRUNCATED:
         return "the stream was truncated";
     case AW_ANSWER_DOUBTFUL:
-        return "part of the stream could not be read, and may have held the answer";
+        return "the input, or a part that may have held the answer, could not be read";
     }
     return "unknown";
 }
 
-static void word_violations(aw_heap *heap, aw_buf *text, const aw_call *call)
+static void word_violations(aw_heap *heap, aw_buf *text, aw_str tool, const aw_call *call)
 {
-    for (size_t i = 0; i < call->violation_count; i++) {
-        const aw_violation *violation = &call->violations[i];
-        aw_buf_printf(heap, text, "\n- %s%s%s", violation->instance_location.data,
-                      violation->instance_location.len ? ": " : "", violation->message.data);
-    }
+    size_t len = aw_violations_feedback(NULL, 0, tool, call->violations, call->violation_count);
+
+    if (!aw_buf_reserve(heap, text, len + 1))
+        return;
+    aw_violations_feedback(text->data, len + 1, tool, call->violations, call->violation_count);
+    text->len = len - strlen("\n");
 }
 
 const char *aw_reader_feedback(aw_reader *reader)
@@ -72,27 +73,22 @@ const char *aw_reader_feedback(aw_reader *reader)
     aw_heap *heap = &reader->heap;
     aw_buf *text = &reader->feedback;
     aw_answer_state *answer = &reader->sink.answer;
-    const char *tool = aw_buf_cstring(&answer->tool);
+    const char *tool = answer->in_message ? NULL : aw_buf_cstring(&answer->tool);
     const aw_call *call = answer->latest;
-    bool faulty = call && call->violation_count;
 
     if (aw_reader_answer(reader, NULL) == AW_ANSWER_VALID)
         return NULL;
     text->len = 0;
-    if (answer->in_message)
-        aw_buf_printf(heap, text, "Your reply %s",
-                      faulty ? "was not valid:" : "did not arrive whole.");
-    else if (faulty)
-        aw_buf_printf(heap, text, "Your call of %s was not valid:", tool);
+    if (call && call->violation_count)
+        word_violations(heap, text, aw_str_from(tool), call);
+    else if (!tool)
+        aw_buf_printf(heap, text,
+                      "Your reply did not arrive whole.\n"
+                      "Reply again with only a JSON value that fits the schema.");
     else
         aw_buf_printf(heap, text,
-                      call ? "Your call of %s did not go through." : "You did not call %s.", tool);
-    if (faulty)
-        word_violations(heap, text, call);
-    if (answer->in_message)
-        aw_buf_printf(heap, text, "\nReply again with only a JSON value that fits the schema.");
-    else
-        aw_buf_printf(heap, text, "\nCall %s now, with complete arguments that fit its schema.",
-                      tool);
+                      "%s %s%s.\nCall %s now, with complete arguments that fit its schema.",
+                      call ? "Your call of" : "You did not call", tool,
+                      call ? " did not go through" : "", tool);
     return heap->failure ? NULL : aw_buf_cstring(text);
 }
