@@ -101,6 +101,7 @@ void aw_report_type(aw_decoder *decoder, aw_token *record, const void *rows, siz
         aw_report_unreadable(decoder, record, "type", "a record's type");
         aw_sink_lose_record(decoder->sink);
     } else {
-        aw_report(decoder->queue, AW_RULE_NO_TYPE, record, "an object with no \"type\" is skipped");
+        aw_report(decoder->queue, AW_RULE_NO_TYPE, record,
+                  "an object with no \"type\" is skipped: %.*s", AW_QUOTED(aw_tape_json(record)));
     }
 }

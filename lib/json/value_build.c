@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
+#include "json/hint.h"
 #include "json/tape.h"
 #include "json/tokenizer.h"
 
@@ -85,8 +86,8 @@ static aw_status report(aw_error *error, aw_str text, size_t offset, aw_json_fau
             line_start = i + 1;
         }
     }
-    return aw_fail(error, AW_ERR_INVALID, "line %zu, column %zu: %s", line, offset - line_start + 1,
-                   aw_json_fault_text(fault));
+    return aw_fail(error, AW_ERR_INVALID, "line %zu, column %zu: %s%s", line,
+                   offset - line_start + 1, aw_json_fault_text(fault), aw_json_hint(text, offset));
 }
 
 /* Leaves `head` bytes free before the root. */

@@ -126,6 +126,27 @@ aw_status aw_schema_compile(aw_str text, const aw_schema_options *options, aw_sc
     return aw_schema_compile_within(allocator_of(options), text, NULL, options, schema, error);
 }
 
+/* A tool's definition is a schema too, by the letter, and would let every value pass. */
+static aw_status refuse_wrapper(const char *path, aw_schema **schema, aw_error *error)
+{
+    static const char *const keys[] = {"parameters",  "input_schema", "inputSchema", "schema",
+                                       "json_schema", "function",     "tools"};
+
+    if (!aw_schema_warning(*schema))
+        return AW_OK;
+    for (size_t i = 0; i < AW_COUNT(keys); i++) {
+        if (!aw_value_count(aw_value_get((*schema)->program->documents->root, keys[i])))
+            continue;
+        aw_schema_free(*schema);
+        *schema = NULL;
+        return aw_fail(error, AW_ERR_INVALID,
+                       "%s is no schema, but holds one under \"%s\"; give that alone, or load the "
+                       "file as tools",
+                       path, keys[i]);
+    }
+    return AW_OK;
+}
+
 aw_status aw_schema_load(const char *path, const aw_schema_options *options, aw_schema **schema,
                          aw_error *error)
 {
@@ -139,7 +160,7 @@ aw_status aw_schema_load(const char *path, const aw_schema_options *options, aw_
         status = compile_apart(&heap.allocator, &(request){aw_buf_view(&text), path, path, options},
                                schema, error);
     aw_buf_free(&heap, &text);
-    return status;
+    return status == AW_OK ? refuse_wrapper(path, schema, error) : status;
 }
 
 void aw_schema_free(aw_schema *schema)

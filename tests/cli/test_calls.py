@@ -139,6 +139,53 @@ class Result(Case):
         done = run("result", "--schema", SCHEMA, stdin=sse(agui_run(*chunks)))
         self.assertEqual((done.returncode, done.stdout.decode()), (0, GOOD + "\n"))
 
+    def test_a_missed_call_that_a_snapshot_brings_keeps_its_place(self):
+        def snapshot(**texts):
+            calls = [
+                {"id": key, "function": {"name": "submit_result", "arguments": text}}
+                for key, text in texts.items()
+            ]
+            message = {"id": "m", "role": "assistant", "toolCalls": calls}
+            return {"type": "MESSAGES_SNAPSHOT", "messages": [message]}
+
+        other = GOOD.replace("1", "2")
+        *begun, end = submit("b", GOOD)
+        for events, options, expected in [
+            ([*begun, end, snapshot(a=other, b=GOOD)], [], (0, GOOD + "\n")),
+            ([*begun, snapshot(a=other, b=GOOD), end], [], (0, GOOD + "\n")),
+            ([*begun, end, snapshot(a=other, b=GOOD)], ["--last-valid"], (0, GOOD + "\n")),
+            ([*begun, end, snapshot(b=GOOD, c=other)], [], (0, other + "\n")),
+            ([*begun, end, snapshot(a=BAD, b=GOOD, c=other)], [], (0, other + "\n")),
+            ([*submit("b", BAD), snapshot(a=GOOD, b=BAD)], [], (1, "")),
+            ([*submit("b", BAD), snapshot(a=GOOD, b=BAD)], ["--last-valid"], (0, GOOD + "\n")),
+        ]:
+            self.assertEqual(self.result(sse(agui_run(*events)), *options), expected, events)
+
+    def test_a_schema_file_that_is_none_is_named(self):
+        for text, cause in [
+            ('{"name":"f","parameters":{"type":"object"}}', 'holds one under "parameters"'),
+            ('{"tools":[{"name":"f"}]}', 'holds one under "tools"'),
+            ("```json\n{}\n```", "Markdown code fence"),
+            ('{"enum":[1,\n]}', "no comma after the last item"),
+            ("// Triage\n{}", "no comments"),
+            ("{'type':'object'}", "no single quotes"),
+            ('{"uniqueItems":True}', "spells it true"),
+        ]:
+            done = run("result", "--schema", self.write("s.json", text), EXAMPLES / "triage.sse")
+            self.assertEqual((done.returncode, done.stdout), (2, b""))
+            self.assertIn(cause, done.stderr.decode())
+
+    def test_what_only_looks_like_json_is_named(self):
+        chunk = {"type": "TEXT_MESSAGE_CHUNK", "messageId": "m", "delta": f"```\n{GOOD}\n```"}
+        done = run("result", "--schema", SCHEMA, "--feedback", stdin=sse(agui_run(chunk)))
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(b"Markdown code fence", done.stdout)
+
+    def test_a_servers_last_words_are_shown(self):
+        done = run("result", "--schema", SCHEMA, stdin=sse([agui_run()[0], {"error": "no quota"}]))
+        self.assertEqual(done.returncode, 4)
+        self.assertIn(b"no quota", done.stderr)
+
     def test_an_answer_without_a_schema_is_refused(self):
         done = run("result", "--tool", "submit_result", EXAMPLES / "triage.sse")
         self.assertEqual((done.returncode, done.stdout), (2, b""))
