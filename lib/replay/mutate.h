@@ -29,6 +29,7 @@ typedef struct aw_source_record {
     aw_framing framing;
     uint64_t line;
     bool has_id;
+    bool is_closed; /* A blank line ends this SSE event right after its data. */
 
     aw_token *root; /* NULL if it is not JSON, or cannot be framed again. */
     aw_member *members;

@@ -145,10 +145,6 @@ static void take_event(aw_mutator *mutator, void *context, const aw_event *event
     bool appends = event->kind == AW_EVENT_CALL_DELTA || event->kind == AW_EVENT_TEXT ||
                    event->kind == AW_EVENT_REASONING;
 
-    /* Only its being on one line tells where an event ends that lacks its blank line. */
-    if (event->kind == AW_EVENT_DIAGNOSTIC &&
-        aw_str_starts_with(aw_str_from(event->diagnostic->rule), AW_STR("frame/")))
-        record->text = AW_NO_STR;
     note_call(record, event);
     record->is_odd |= event->kind == AW_EVENT_DIAGNOSTIC || event->rewrites ||
                       (appends && *has_appended && !record->is_verbatim);
@@ -246,6 +242,12 @@ static aw_str find_owner(const aw_mutation_rules *rules, const aw_source_record 
     return deepest ? aw_tape_json(deepest->key + 1) : AW_NO_STR;
 }
 
+static bool starts_with_blank_line(aw_str tail)
+{
+    return aw_str_starts_with(tail, AW_STR("\n\n")) || aw_str_starts_with(tail, AW_STR("\r\r")) ||
+           aw_str_starts_with(tail, AW_STR("\r\n\r\n"));
+}
+
 static void study_records(aw_mutator *mutator)
 {
     const aw_mutation_rules *rules = mutator->rules;
@@ -260,10 +262,13 @@ static void study_records(aw_mutator *mutator)
 
         record->tail = aw_str_between(aw_str_end(record->body),
                                       is_last ? aw_str_end(mutator->stream) : record[1].lead.data);
+        record->is_closed =
+            record->framing == AW_FRAMING_SSE && starts_with_blank_line(record->tail);
         parse_record(mutator, &tokenizer, record);
         if (record->target && !record->is_odd)
             record->payload = find_payload(rules, record);
         if (!record->is_mixed && !record->is_odd && !record->has_id && !is_last &&
+            (record->is_closed || record->framing != AW_FRAMING_SSE) &&
             !aw_str_trim(record->tail).len)
             record->owner = find_owner(rules, record);
         aw_token *counter = rules->counter ? aw_tape_get(record->root, rules->counter) : NULL;

@@ -275,7 +275,8 @@ aw_str aw_spell_piece(aw_mutator *mutator, const aw_variant_piece *piece)
         habit *next = &pen.habits[changes[i]];
         has_habit |= next->on = aw_change_applies(mutator, changes[i], piece, &next->dice);
     }
-    pen.habits[AW_CHANGE_MULTI_LINE].on &= source->framing == AW_FRAMING_SSE;
+    /* Without a blank line, only its being on one line tells where an event ends. */
+    pen.habits[AW_CHANGE_MULTI_LINE].on &= (piece->frame ? piece->frame : source)->is_closed;
     mutator->scratch.len = 0;
     if (changed || has_habit)
         put_container(&pen, source->root);
