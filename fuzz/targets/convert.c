@@ -66,6 +66,7 @@ static void check_calls(aw_str written, aw_str known)
 typedef struct {
     aw_str written;
     aw_str input;
+    const aw_writer *writer;
 } expectation;
 
 static bool lints_clean(aw_str stream)
@@ -84,6 +85,9 @@ static void check_finding(void *context, aw_position position, const aw_diagnost
         aw_str_starts_with(rule, AW_STR("call/")) || aw_str_starts_with(rule, AW_STR("stream/"));
 
     (void)position;
+    /* Deltas that were written cannot be withdrawn, so a call that the input corrects is spoilt. */
+    if (is_inherited && aw_writer_loss_count(expected->writer, AW_LOSS_CORRECTION))
+        return;
     if (finding->severity != AW_ERROR || (is_inherited && !lints_clean(expected->input)))
         return;
     show_text("the output", expected->written);
@@ -121,7 +125,7 @@ void fuzz_one(aw_str input, uint64_t *dice)
 
     require(aw_writer_new(NULL, targets[draw(dice, AW_COUNT(targets))], &writer) == AW_OK);
     aw_writer_set_eager(writer, draw(dice, 4) == 0);
-    expectation expected = {convert(stream, writer, calls), stream};
+    expectation expected = {convert(stream, writer, calls), stream, writer};
     /* Linting compiles a schema each time, which costs more than all the rest. */
     if (draw(dice, 3) == 0)
         require(aw_lint(expected.written, NULL, check_finding, &expected, &errors) == AW_OK);

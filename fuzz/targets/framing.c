@@ -85,6 +85,7 @@ static aw_str frames_of(const job *work, uint64_t *dice)
     for (aw_str rest = work->stream; rest.len;) {
         size_t len = dice ? 1 + draw(dice, longest) : rest.len;
         len = len < rest.len ? len : rest.len;
+        require(len);
         char *piece = malloc(len);
         require(piece);
         aw_str bytes = {memcpy(piece, rest.data, len), len};

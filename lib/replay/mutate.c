@@ -226,7 +226,8 @@ size_t aw_mutate_in_place(uint8_t *data, size_t size, size_t max_size, const aw_
     aw_variant variant;
     size_t len = 0;
 
-    if (aw_mutator_new(NULL, (aw_str){(const char *)data, size}, NULL, &mutator, NULL) != AW_OK)
+    aw_mutator_new(NULL, (aw_str){(const char *)data, size}, NULL, &mutator, NULL);
+    if (!mutator)
         return 0;
     for (int i = 0; !len && i < TRIES_TO_FIT && aw_mutator_vary(mutator, &next, &variant) == AW_OK;
          i++) {

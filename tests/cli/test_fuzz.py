@@ -9,9 +9,7 @@ import unittest
 from harness import AGENTWIRE, EXAMPLES, Case, agui_call, agui_run, jsonl, run, sse
 
 ARGUMENTS = {"a": '{"text":"😀\\n\\u00e9"}', "b": "[1, 2]"}
-STREAM = sse(
-    agui_run(*agui_call("a", "f", *ARGUMENTS["a"]), *agui_call("b", "g", ARGUMENTS["b"]))
-)
+STREAM = sse(agui_run(*agui_call("a", "f", *ARGUMENTS["a"]), *agui_call("b", "g", ARGUMENTS["b"])))
 
 
 def sse_events(stream):
