@@ -86,7 +86,8 @@ static void check_finding(void *context, aw_position position, const aw_diagnost
 
     (void)position;
     /* Deltas that were written cannot be withdrawn, so a call that the input corrects is spoilt. */
-    if (is_inherited && aw_writer_loss_count(expected->writer, AW_LOSS_CORRECTION))
+    if (is_inherited && (aw_writer_loss_count(expected->writer, AW_LOSS_CORRECTION) ||
+                         aw_writer_loss_count(expected->writer, AW_LOSS_REWRITE)))
         return;
     if (finding->severity != AW_ERROR || (is_inherited && !lints_clean(expected->input)))
         return;

@@ -53,7 +53,8 @@ static void trace_frame(aw_buf *trace, const aw_frame *frame)
                   frame->position.offset);
     for (size_t i = 0; i < AW_COUNT(texts); i++) {
         aw_buf_push(test_heap(), trace, texts[i].data ? '=' : '-');
-        aw_buf_append(test_heap(), trace, texts[i]);
+        if (texts[i].data)
+            aw_buf_append(test_heap(), trace, texts[i]);
     }
     aw_buf_push(test_heap(), trace, '\n');
 }

@@ -15,11 +15,13 @@ static const aw_mutation_rules table[] = {
         .dialect = "niminal",
         .envelopes = "usage",
         .payloads = "delta",
+        .verbatim = "input",
     },
     {
         .dialect = "pi",
         .envelopes = "assistantMessageEvent message toolCall content partialResult usage",
         .payloads = "delta",
+        .verbatim = "arguments args",
         .one_offs = "message partial",
         .owner = "contentIndex",
     },
@@ -27,6 +29,7 @@ static const aw_mutation_rules table[] = {
         .dialect = "ollama",
         .envelopes = "message tool_calls function",
         .payloads = "content thinking response",
+        .verbatim = "arguments",
         .one_offs = "tool_calls logprobs",
     },
     {
@@ -42,7 +45,7 @@ static const aw_mutation_rules table[] = {
         .dialect = "openai-responses",
         .envelopes = "response item part usage",
         .payloads = "delta",
-        .verbatim = "input code revised_prompt",
+        .verbatim = "input code revised_prompt action queries",
         .one_offs = "logprobs",
         .owner = "output_index",
         .counter = "sequence_number",
@@ -51,6 +54,7 @@ static const aw_mutation_rules table[] = {
         .dialect = "anthropic",
         .envelopes = "message content_block delta usage",
         .payloads = "partial_json text thinking",
+        .verbatim = "input",
         .one_offs = "message content_block",
     },
     {
@@ -58,7 +62,7 @@ static const aw_mutation_rules table[] = {
         .envelopes = "candidates content parts functionCall function_call partialArgs partial_args "
                      "usageMetadata usage_metadata",
         .payloads = "text stringValue",
-        .verbatim = "stringValue string_value",
+        .verbatim = "stringValue string_value args",
         .one_offs = "finishReason finish_reason thoughtSignature thought_signature name "
                     "groundingMetadata citationMetadata",
         .continued = "stringValue",

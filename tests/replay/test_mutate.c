@@ -32,6 +32,7 @@ static const struct {
      "{'version':1,'type':'message_delta','delta':'one '}\n"
      "{'version':1,'type':'message_delta','delta':'two'}\n"
      "{'version':1,'type':'tool_call','tool_id':'c','tool_name':'f','input':{'b': '\\u00e9','a':1}}\n"
+     "{'version':1,'type':'tool_call','tool_id':'d','tool_name':'f','input':'\\u00e9/'}\n"
      "{'version':1,'type':'run_end'}",
      ANY | BIT(LINE_ENDS)},
     {"{'type':'agent_start'}\n"
