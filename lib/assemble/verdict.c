@@ -14,8 +14,9 @@ static void keep_violations(aw_call *call, const aw_violation *violations, size_
 {
     call->violations =
         aw_arena_take(call->sink->heap, &call->part.arena, count * sizeof *violations);
-    call->violation_count = call->violations ? count : 0;
-    for (size_t i = 0; i < call->violation_count; i++)
+    count = call->violations ? count : 0;
+    call->violation_count = count;
+    for (size_t i = 0; i < count; i++)
         call->violations[i] = (aw_violation){
             keep(call, violations[i].instance_location), keep(call, violations[i].keyword_location),
             keep(call, violations[i].message), violations[i].offset};

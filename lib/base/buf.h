@@ -29,6 +29,7 @@ static inline bool aw_buf_append(aw_heap *heap, aw_buf *buf, aw_str text)
 {
     if (!aw_buf_reserve(heap, buf, text.len))
         return false;
+    AW_ASSUME(buf->data && (text.data || !text.len));
     if (text.len)
         memcpy(buf->data + buf->len, text.data, text.len);
     buf->len += text.len;

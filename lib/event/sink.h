@@ -71,7 +71,7 @@ void aw_sink_signature(aw_sink *sink, aw_item item, aw_str signature);
 /* Messages */
 
 /* Takes everything but the index. An absent role is "assistant". */
-aw_item aw_sink_message_open(aw_sink *sink, const aw_message *message);
+aw_item aw_sink_message_open(aw_sink *sink, const aw_message *about);
 
 /* Keeps a new message's text for aw_sink_text() and aw_sink_restate(), although it is not
  * provisional. It may then be extended, but must not be contradicted. */

@@ -132,7 +132,7 @@ static aw_framed begin_array(aw_framer *framer, aw_frame *frame)
         at++;
     if (at == window.len && !aw_input_at_end(&framer->input))
         return AW_FRAMER_STARVED;
-    if (at < window.len && !memchr("{]\r\n", window.data[at], 4))
+    if (at < window.len && !aw_str_contains(AW_STR("{]\r\n"), (aw_str){window.data + at, 1}))
         return begin_lines(framer, frame);
     if (framer->json.array == AW_NO_ARRAY)
         framer->json.array = AW_ARRAY_OPENING;

@@ -394,6 +394,7 @@ static bool allocate(aw_tokenizer *tokenizer)
 
         !AW_RESERVE(tokenizer->heap, tokenizer->levels, tokenizer->level_capacity, 4))
         return false;
+    AW_ASSUME(tokenizer->tokens && tokenizer->levels);
     tokenizer->levels[0] = (level){0};
     return true;
 }

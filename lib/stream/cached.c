@@ -11,12 +11,14 @@ static void find_targets(aw_sweep *sweep)
     bool batching = aw_batch_is_allowed(sink);
 
     sweep->most_waiting = batching ? MOST_WAITING : 1;
-    for (size_t slot = 0; slot < stencils->count; slot++) {
+    sweep->targets[0] = (aw_sweep_target){0};
+    sweep->target_count = stencils->count;
+    for (size_t slot = 0; slot < sweep->target_count; slot++) {
         aw_item item = stencils->slots[slot].target;
-        aw_call *call = batching ? aw_sink_find(sink, item, AW_PART_CALL) : NULL;
+        aw_open_message *message = aw_sink_find(sink, item, AW_PART_MESSAGE);
+        aw_call *call = batching && !message ? aw_sink_find(sink, item, AW_PART_CALL) : NULL;
         aw_parser *parser = call ? call->parser : NULL;
-        sweep->targets[slot] = (aw_sweep_target){parser ? call : NULL, parser,
-                                                 aw_sink_find(sink, item, AW_PART_MESSAGE)};
+        sweep->targets[slot] = (aw_sweep_target){parser ? call : NULL, parser, message};
         if (parser && slot == stencils->latest)
             aw_batch_enter(call, 0);
     }
@@ -45,7 +47,7 @@ static void repeat_batch(aw_sweep *sweep, const char *end)
     size_t slot = 0;
 
     for (aw_place record = sweep->batch_start; record.at < end;
-         slot = (slot + 1) % stencils->count) {
+         slot = slot + 1 < sweep->target_count ? slot + 1 : 0) {
         aw_stencil_hit hit;
         const char *next = match(sweep, slot, record, &hit);
         if (!next)
@@ -54,7 +56,7 @@ static void repeat_batch(aw_sweep *sweep, const char *end)
             append_alone(sweep->reader, slot, record, &hit);
         record = (aw_place){next, record.line + stencils->slots[slot].line_count};
     }
-    for (slot = 0; slot < stencils->count; slot++)
+    for (slot = 0; slot < sweep->target_count; slot++)
         if (sweep->targets[slot].parser)
             sweep->targets[slot].parser->taken_back = false;
 }

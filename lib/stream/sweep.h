@@ -30,6 +30,7 @@ typedef struct aw_sweep {
     size_t most_waiting;
     aw_place batch_start;
     aw_str last_ids[2]; /* Of plain ids, only these matter to the cursor. */
+    size_t target_count;
     aw_sweep_target targets[AW_STENCIL_SLOTS];
 } aw_sweep;
 
