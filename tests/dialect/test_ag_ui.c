@@ -23,113 +23,191 @@ typedef struct {
     const char *trace;
 } example;
 
+/* clang-format off */
 static const example verdicts[] = {
     /* Interleaved calls; no deltas at all. */
     {STARTED START("a") START("b") ARGS("a", "[1") ARGS("b", "[2") ARGS("a", "]") ARGS("b", "]")
-         END("b") END("a") START("c") END("c") RESULT("b", "'ok'") FINISHED,
-     "call_done #1 b f unchecked [2] result=ok\ncall_done #0 a f unchecked [1]\ncall_done #2 c f "
-     "unchecked \n" STOP},
+     END("b") END("a") START("c") END("c") RESULT("b", "'ok'") FINISHED,
+     "call_done #1 b f unchecked [2] result=ok\n"
+     "call_done #0 a f unchecked [1]\n"
+     "call_done #2 c f unchecked \n"
+     STOP},
     /* Whole text is not enough without the END. */
-    {STARTED START("a") ARGS("a", "{}"), "error call/truncated\ncall_done #0 a f truncated "
-                                         "{}\nerror stream/truncated\nrun_end truncated\n"},
+    {STARTED START("a") ARGS("a", "{}"),
+     "error call/truncated\n"
+     "call_done #0 a f truncated {}\n"
+     "error stream/truncated\n"
+     "run_end truncated\n"},
     {STARTED CALL("a", "[1") FINISHED,
-     "error call/malformed\ncall_done #0 a f malformed [1\n" STOP},
+     "error call/malformed\n"
+     "call_done #0 a f malformed [1\n"
+     STOP},
     {STARTED CALL("a", "[1") EVENT("RUN_FINISHED", ",'outcome':{'type':'cancelled'}"),
-     "error call/truncated\ncall_done #0 a f truncated [1\nrun_end cancelled\n"},
+     "error call/truncated\n"
+     "call_done #0 a f truncated [1\n"
+     "run_end cancelled\n"},
     {STARTED START("a") ARGS("a", "{}") FINISHED,
-     "error order/left-open\nerror call/truncated\ncall_done #0 a f truncated {}\n" STOP},
+     "error order/left-open\n"
+     "error call/truncated\n"
+     "call_done #0 a f truncated {}\n"
+     STOP},
     /* A lost record spoils only what is open. */
-    {STARTED CALL("a", "[]") START("b") ARGS("b", "[1") "{'type':'TOOL_CALL_ARGS','del\n" ARGS(
-         "b", "]") END("b") CALL("c", "[]") FINISHED,
-     "error json/syntax\nerror call/malformed\ncall_done #0 a f unchecked []\ncall_done #1 b f "
-     "malformed [1]\ncall_done #2 c f unchecked []\n" STOP},
+    {STARTED CALL("a", "[]") START("b") ARGS("b", "[1") "{'type':'TOOL_CALL_ARGS','del\n"
+     ARGS("b", "]") END("b") CALL("c", "[]") FINISHED,
+     "error json/syntax\n"
+     "error call/malformed\n"
+     "call_done #0 a f unchecked []\n"
+     "call_done #1 b f malformed [1]\n"
+     "call_done #2 c f unchecked []\n"
+     STOP},
     {STARTED START("a") ARGS("a", "[1") EVENT("TOOL_CALL_ARGS", ",'toolCallId':'a','delta':2")
-         ARGS("a", "]") END("a") FINISHED,
-     "error shape/unreadable-field\nerror call/malformed\ncall_done #0 a f malformed [1]\n" STOP},
+     ARGS("a", "]") END("a") FINISHED,
+     "error shape/unreadable-field\n"
+     "error call/malformed\n"
+     "call_done #0 a f malformed [1]\n"
+     STOP},
     {STARTED START("a") ARGS("a", "[1") EVENT("ToolCallArgs", ",'toolCallId':'a','delta':'2'")
-         ARGS("a", "]") END("a") FINISHED,
-     "error shape/misspelt-type\nerror call/malformed\ncall_done #0 a f malformed [1]\n" STOP},
-    {STARTED ARGS("a", "[") ARGS("a", "]") END("a") FINISHED, "error order/not-open\n" STOP},
+     ARGS("a", "]") END("a") FINISHED,
+     "error shape/misspelt-type\n"
+     "error call/malformed\n"
+     "call_done #0 a f malformed [1]\n"
+     STOP},
+    {STARTED ARGS("a", "[") ARGS("a", "]") END("a") FINISHED,
+     "error order/not-open\n"
+     STOP},
     /* Two readers could disagree on these. */
     {STARTED CALL("a", "{\\'k\\':1,\\'k\\':2}") FINISHED,
-     "error call/malformed\ncall_done #0 a f malformed {'k':1,'k':2}\n" STOP},
+     "error call/malformed\n"
+     "call_done #0 a f malformed {'k':1,'k':2}\n"
+     STOP},
     {STARTED CALL("a", "\\'\xC0\\'") FINISHED,
-     "error call/malformed\ncall_done #0 a f malformed '\xC0'\n" STOP},
+     "error call/malformed\n"
+     "call_done #0 a f malformed '\xC0'\n"
+     STOP},
     /* Characters that the producer cut in two. */
     {STARTED START("a") ARGS("a", "\\'\\ud83d") ARGS("a", "") ARGS("a", "\\ude00\xC3")
-         ARGS("a", "\xA9\\'") END("a") FINISHED,
-     "call_done #0 a f unchecked '😀é'\n" STOP},
+     ARGS("a", "\xA9\\'") END("a") FINISHED,
+     "call_done #0 a f unchecked '😀é'\n"
+     STOP},
     {STARTED START("a") ARGS("a", "\\'x") ARGS("a", "\\ud83d") ARGS("a", "y") ARGS("a", "\\'")
-         END("a") FINISHED,
-     "warning json/lone-surrogate\ncall_done #0 a f unchecked 'x\xEF\xBF\xBDy'\n" STOP},
+     END("a") FINISHED,
+     "warning json/lone-surrogate\n"
+     "call_done #0 a f unchecked 'x\xEF\xBF\xBDy'\n"
+     STOP},
     /* Chunks. */
-    {STARTED NAMED_CHUNK("a", "[1") CHUNK("'delta':',2'") CHUNK("'delta':']'") NAMED_CHUNK("b", "")
-         FINISHED,
-     "call_done #0 a f unchecked [1,2]\ncall_done #1 b f unchecked \n" STOP},
+    {STARTED NAMED_CHUNK("a", "[1") CHUNK("'delta':',2'") CHUNK("'delta':']'")
+     NAMED_CHUNK("b", "") FINISHED,
+     "call_done #0 a f unchecked [1,2]\n"
+     "call_done #1 b f unchecked \n"
+     STOP},
     {STARTED NAMED_CHUNK("a", "") NAMED_CHUNK("b", "[2") NAMED_CHUNK("a", "[1]")
-         CHUNK("'toolCallId':'b','delta':']'") FINISHED,
-     "warning call/reopened\nwarning order/loose-chunk\ncall_done #0 a f unchecked [1]\ncall_done "
-     "#1 b f unchecked [2]\n" STOP},
+     CHUNK("'toolCallId':'b','delta':']'") FINISHED,
+     "warning call/reopened\n"
+     "warning order/loose-chunk\n"
+     "call_done #0 a f unchecked [1]\n"
+     "call_done #1 b f unchecked [2]\n"
+     STOP},
     {STARTED NAMED_CHUNK("a", "[1")
-         CHUNK("'subagentRunId':'s','toolCallId':'b','toolCallName':'f','delta':'[2'")
-             CHUNK("'delta':']'") CHUNK("'subagentRunId':'s','delta':']'") FINISHED,
-     "call_done #0 a f unchecked [1]\ncall_done #1 b f unchecked [2]\n" STOP},
+     CHUNK("'subagentRunId':'s','toolCallId':'b','toolCallName':'f','delta':'[2'")
+     CHUNK("'delta':']'") CHUNK("'subagentRunId':'s','delta':']'") FINISHED,
+     "call_done #0 a f unchecked [1]\n"
+     "call_done #1 b f unchecked [2]\n"
+     STOP},
     {STARTED NAMED_CHUNK("a", "") EVENT("RUN_ERROR", ",'message':'boom'"),
-     "error call/truncated\ncall_done #0 a f truncated \nerror stream/failed\nrun_end failed "
-     "boom\n"},
+     "error call/truncated\n"
+     "call_done #0 a f truncated \n"
+     "error stream/failed\n"
+     "run_end failed boom\n"},
     {STARTED NAMED_CHUNK("a", "[") CHUNK("'toolCallName':'g','delta':']'") FINISHED,
-     "error order/chunk\nerror call/malformed\ncall_done #0 a f malformed []\n" STOP},
+     "error order/chunk\n"
+     "error call/malformed\n"
+     "call_done #0 a f malformed []\n"
+     STOP},
     /* An id that comes again. */
-    {STARTED CALL("a", "[1.0]") FINISHED STARTED_AGAIN CALL("a", "[ 1 ]") CALL("a", "[2]") FINISHED,
-     "call_done #0 a f unchecked [1.0]\n" STOP
-     "warning call/repeated\ncall_done #1 a f unchecked [ 1 ] repeat\ncall_done #2 a f unchecked "
-     "[2]\n" STOP},
+    {STARTED CALL("a", "[1.0]") FINISHED STARTED_AGAIN CALL("a", "[ 1 ]") CALL("a", "[2]")
+     FINISHED,
+     "call_done #0 a f unchecked [1.0]\n"
+     STOP
+     "warning call/repeated\n"
+     "call_done #1 a f unchecked [ 1 ] repeat\n"
+     "call_done #2 a f unchecked [2]\n"
+     STOP},
     /* Snapshots: history, a new call, the same value, a correction, and a gap made good. */
-    {STARTED SNAPSHOT(CALLER("old", "[]") "," USER "," CALLER(
-         "a", "[1]") ",{'id':'t','role':'tool','toolCallId':'a','content':'ok'}")
-         SNAPSHOT(CALLER("a", "[1]")) FINISHED,
-     "call_done #0 a f unchecked [1] snapshot result=ok\n" STOP},
+    {STARTED
+     SNAPSHOT(CALLER("old", "[]") "," USER "," CALLER("a", "[1]")
+              ",{'id':'t','role':'tool','toolCallId':'a','content':'ok'}")
+     SNAPSHOT(CALLER("a", "[1]")) FINISHED,
+     "call_done #0 a f unchecked [1] snapshot result=ok\n"
+     STOP},
     {STARTED CALL("a", "{\\'x\\':1,\\'y\\':2}") SNAPSHOT(CALLER("a", "{\\'y\\': 2, \\'x\\': 1}"))
-         FINISHED,
-     "call_done #0 a f unchecked {'x':1,'y':2}\n" STOP},
+     FINISHED,
+     "call_done #0 a f unchecked {'x':1,'y':2}\n"
+     STOP},
     {STARTED START("a") END("a") RESULT("a", "'4'") SNAPSHOT(CALLER("a", "[1]")) FINISHED,
-     "call_done #0 a f unchecked  result=4\nwarning call/corrected\ncall_done #0 a f unchecked [1] "
-     "snapshot correction result=4\n" STOP},
+     "call_done #0 a f unchecked  result=4\n"
+     "warning call/corrected\n"
+     "call_done #0 a f unchecked [1] snapshot correction result=4\n"
+     STOP},
     {STARTED CALL("a", "[1]") SNAPSHOT(CALLER("a", "")) FINISHED,
-     "call_done #0 a f unchecked [1]\n" STOP},
+     "call_done #0 a f unchecked [1]\n"
+     STOP},
     {STARTED START("a") ARGS("a", "[9") SNAPSHOT(CALLER("a", "[1,")) ARGS("a", "2]") END("a")
-         FINISHED,
-     "call_done #0 a f unchecked [1,2] snapshot\n" STOP},
-    {STARTED SNAPSHOT(CALLER("a", "[1]") "," CALLER("a", "[2]")) FINISHED STARTED_AGAIN SNAPSHOT(
-         CALLER("a", "[1]") "," USER "," CALLER("a", "[1]")) FINISHED,
-     "call_done #0 a f unchecked [1] snapshot\ncall_done #1 a f unchecked [2] snapshot\n" STOP
-     "call_done #2 a f unchecked [1] snapshot\n" STOP},
+     FINISHED,
+     "call_done #0 a f unchecked [1,2] snapshot\n"
+     STOP},
+    {STARTED SNAPSHOT(CALLER("a", "[1]") "," CALLER("a", "[2]")) FINISHED STARTED_AGAIN
+     SNAPSHOT(CALLER("a", "[1]") "," USER "," CALLER("a", "[1]")) FINISHED,
+     "call_done #0 a f unchecked [1] snapshot\n"
+     "call_done #1 a f unchecked [2] snapshot\n"
+     STOP
+     "call_done #2 a f unchecked [1] snapshot\n"
+     STOP},
     /* Results. */
     {STARTED CALL("a", "[]") CALL("b", "[]")
-         RESULT("a", "[{'type':'text','text':'x'},{'type':'text','text':'y'}],'isError':true")
-             RESULT("b", "[{'type':'image'}]") FINISHED,
-     "call_done #0 a f unchecked [] failed result=xy\ncall_done #1 b f unchecked [] "
-     "result=[{'type':'image'}]\n" STOP},
+     RESULT("a", "[{'type':'text','text':'x'},{'type':'text','text':'y'}],'isError':true")
+     RESULT("b", "[{'type':'image'}]") FINISHED,
+     "call_done #0 a f unchecked [] failed result=xy\n"
+     "call_done #1 b f unchecked [] result=[{'type':'image'}]\n"
+     STOP},
     /* Runs. */
     {STARTED FINISHED EVENT("RUN_ERROR", ",'message':'late'"),
-     STOP "error stream/failed\nrun_end failed late\n"},
+     STOP
+     "error stream/failed\n"
+     "run_end failed late\n"},
     {STARTED STARTED_AGAIN FINISHED,
-     "error order/run-in-run\nerror stream/truncated\nrun_end truncated\n" STOP},
-    {CALL("a", "[]") FINISHED, "error order/no-run\ncall_done #0 a f unchecked []\n" STOP},
+     "error order/run-in-run\n"
+     "error stream/truncated\n"
+     "run_end truncated\n"
+     STOP},
+    {CALL("a", "[]") FINISHED,
+     "error order/no-run\n"
+     "call_done #0 a f unchecked []\n"
+     STOP},
     {STARTED FINISHED EVENT("STATE_SNAPSHOT", ",'snapshot':{}"),
-     STOP "warning order/outside-run\n"},
+     STOP
+     "warning order/outside-run\n"},
     {STARTED EVENT("RUN_FINISHED", ",'result':{'reason':'stream_close'}"),
-     "error stream/truncated\nrun_end truncated\n"},
+     "error stream/truncated\n"
+     "run_end truncated\n"},
     {STARTED START("a") EVENT("CUSTOM", ",'name':'resume_gap','value':{}") END("a") FINISHED,
-     "error stream/gap\nerror call/malformed\ncall_done #0 a f malformed \n" STOP},
+     "error stream/gap\n"
+     "error call/malformed\n"
+     "call_done #0 a f malformed \n"
+     STOP},
     /* The schema that the stream carries. */
     {EVENT("RUN_STARTED", ",'input':{'tools':[{'name':'f','parameters':{'type':'array'}}]}")
-         CALL("a", "[]") START("b") END("b") FINISHED,
-     "error call/invalid\ncall_done #0 a f valid []\ncall_done #1 b f invalid \n" STOP},
+     CALL("a", "[]") START("b") END("b") FINISHED,
+     "error call/invalid\n"
+     "call_done #0 a f valid []\n"
+     "call_done #1 b f invalid \n"
+     STOP},
     {EVENT("RUN_STARTED", ",'input':{'tools':[{'name':'f','parameters':{'$ref':'other.json'}}]}")
-         CALL("a", "[]") FINISHED,
-     "warning call/unusable-schema\ncall_done #0 a f unchecked []\n" STOP},
+     CALL("a", "[]") FINISHED,
+     "warning call/unusable-schema\n"
+     "call_done #0 a f unchecked []\n"
+     STOP},
 };
+/* clang-format on */
 
 START_TEST(calls_come_to_the_right_verdict)
 {
@@ -139,24 +217,48 @@ END_TEST
 
 #define TEXT(delta) EVENT("TEXT_MESSAGE_CONTENT", ",'messageId':'m','delta':'" delta "'")
 
+/* clang-format off */
 static const example transcripts[] = {
-    {STARTED EVENT("STEP_STARTED", ",'stepName':'s'") EVENT("TEXT_MESSAGE_START",
-                                                            ",'messageId':'m'") TEXT("a\\ud83d")
-         TEXT("\\ude00") TEXT("\xE2\x82") TEXT("\xAC") TEXT("b") TEXT("\xE2")
-             EVENT("TEXT_MESSAGE_END", ",'messageId':'m'") EVENT("STEP_FINISHED", ",'stepName':'s'")
-                 EVENT("RUN_FINISHED", ",'usage':[{'inputTokens':3,'outputTokens':4}]"),
-     "run_start r\nstep_start s\nmessage_start assistant\ntext a\ntext 😀\ntext €\ntext b\nwarning "
-     "json/invalid-utf8\ntext \xEF\xBF\xBD\nmessage_end\nstep_end s\nusage 3 4 0 0 0\n" STOP},
+    {STARTED EVENT("STEP_STARTED", ",'stepName':'s'")
+     EVENT("TEXT_MESSAGE_START", ",'messageId':'m'") TEXT("a\\ud83d") TEXT("\\ude00")
+     TEXT("\xE2\x82") TEXT("\xAC") TEXT("b") TEXT("\xE2")
+     EVENT("TEXT_MESSAGE_END", ",'messageId':'m'") EVENT("STEP_FINISHED", ",'stepName':'s'")
+     EVENT("RUN_FINISHED", ",'usage':[{'inputTokens':3,'outputTokens':4}]"),
+     "run_start r\n"
+     "step_start s\n"
+     "message_start assistant\n"
+     "text a\n"
+     "text 😀\n"
+     "text €\n"
+     "text b\n"
+     "warning json/invalid-utf8\n"
+     "text \xEF\xBF\xBD\n"
+     "message_end\n"
+     "step_end s\n"
+     "usage 3 4 0 0 0\n"
+     STOP},
     {STARTED EVENT("THINKING_START", "") EVENT("THINKING_TEXT_MESSAGE_START", "")
-         EVENT("THINKING_TEXT_MESSAGE_CONTENT", ",'delta':'hm'")
-             EVENT("THINKING_TEXT_MESSAGE_END", "") EVENT("THINKING_END", "") FINISHED,
-     "run_start r\nmessage_start assistant\nreasoning hm\nmessage_end\n" STOP},
+     EVENT("THINKING_TEXT_MESSAGE_CONTENT", ",'delta':'hm'")
+     EVENT("THINKING_TEXT_MESSAGE_END", "") EVENT("THINKING_END", "") FINISHED,
+     "run_start r\n"
+     "message_start assistant\n"
+     "reasoning hm\n"
+     "message_end\n"
+     STOP},
     {STARTED EVENT("TEXT_MESSAGE_CHUNK", ",'messageId':'m','role':'user','delta':'a'")
-         EVENT("RAW", ",'event':1") EVENT("TEXT_MESSAGE_CHUNK", ",'delta':'b'") EVENT("NOVEL", "")
-             FINISHED,
-     "run_start r\nmessage_start user\ntext a\nother RAW {'type':'RAW','event':1}\ntext b\nwarning "
-     "shape/unknown-type\nother NOVEL {'type':'NOVEL'}\nmessage_end\n" STOP},
+     EVENT("RAW", ",'event':1") EVENT("TEXT_MESSAGE_CHUNK", ",'delta':'b'") EVENT("NOVEL", "")
+     FINISHED,
+     "run_start r\n"
+     "message_start user\n"
+     "text a\n"
+     "other RAW {'type':'RAW','event':1}\n"
+     "text b\n"
+     "warning shape/unknown-type\n"
+     "other NOVEL {'type':'NOVEL'}\n"
+     "message_end\n"
+     STOP},
 };
+/* clang-format on */
 
 START_TEST(messages_and_steps_are_passed_on)
 {
@@ -169,13 +271,26 @@ END_TEST
 
 START_TEST(introspection_reattaches_without_doubling)
 {
-    const char *stream = FRAME("c-0", STARTED) FRAME("1", START("a")) FRAME("2", ARGS("a", "[1"))
-        FRAME("3", ARGS("a", ",2")) "event: heartbeat\ndata: {}\n\n" FRAME(
-            "c-1", EVENT("RUN_FINISHED", ",'result':{'reason':'stream_close'}"))
-            FRAME("c-0", STARTED) FRAME("3", ARGS("a", ",2")) FRAME("4", ARGS("a", ",3"))
-                FRAME("4", ARGS("a", ",3")) FRAME("10", ARGS("a", "]")) FRAME("11", END("a"))
-                    FRAME("c-1", FINISHED) FRAME("c-0", STARTED_AGAIN) FRAME("1", START("b"))
-                        FRAME("2", END("b")) FRAME("c-1", FINISHED);
+    /* clang-format off */
+    const char *stream =
+        FRAME("c-0", STARTED)
+        FRAME("1", START("a"))
+        FRAME("2", ARGS("a", "[1"))
+        FRAME("3", ARGS("a", ",2"))
+        "event: heartbeat\ndata: {}\n\n"
+        FRAME("c-1", EVENT("RUN_FINISHED", ",'result':{'reason':'stream_close'}"))
+        FRAME("c-0", STARTED)
+        FRAME("3", ARGS("a", ",2"))
+        FRAME("4", ARGS("a", ",3"))
+        FRAME("4", ARGS("a", ",3"))
+        FRAME("10", ARGS("a", "]"))
+        FRAME("11", END("a"))
+        FRAME("c-1", FINISHED)
+        FRAME("c-0", STARTED_AGAIN)
+        FRAME("1", START("b"))
+        FRAME("2", END("b"))
+        FRAME("c-1", FINISHED);
+    /* clang-format on */
 
     assert_trace(quoted(stream), NULL, WANT_VERDICTS,
                  "call_done #0 a f unchecked [1,2,3]\n" STOP "call_done #1 b f unchecked \n" STOP);

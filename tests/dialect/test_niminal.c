@@ -11,39 +11,61 @@
     RECORD("tool_result", ",'tool_id':'" id "','output':'" text "','is_error':false")
 #define STOP "run_end stop\n"
 
+/* clang-format off */
 static const struct {
     const char *stream;
     const char *trace;
 } examples[] = {
     /* Snapshots grow, repeat, rewrite their last line and shrink. */
     {OPENING CALL("a", "{}") OUTPUT("x\\n1%") OUTPUT("x\\n1%") OUTPUT("x\\n20%") OUTPUT("x\\n")
-         RESULT("a", "x\\nexit: 0") CLOSING,
-     "call_output #0 x\n1%\ncall_output #0 keep=2 20%\ncall_output #0 keep=2 \ncall_done #0 a f "
-     "unchecked {} output=x\n result=x\nexit: 0\n" STOP},
+     RESULT("a", "x\\nexit: 0") CLOSING,
+     "call_output #0 x\n1%\n"
+     "call_output #0 keep=2 20%\n"
+     "call_output #0 keep=2 \n"
+     "call_done #0 a f unchecked {} output=x\n result=x\nexit: 0\n"
+     STOP},
     /* A character that the next snapshot finishes is growth, and one that none does is replaced. */
     {OPENING CALL("a", "{}") OUTPUT("a\xE2\x82") OUTPUT("a€\xE2") CLOSING,
-     "call_output #0 a\ncall_output #0 €\nwarning json/invalid-utf8\ncall_output #0 "
-     "\xEF\xBF\xBD\ncall_done #0 a f unchecked {} output=a€\xEF\xBF\xBD\n" STOP},
+     "call_output #0 a\n"
+     "call_output #0 €\n"
+     "warning json/invalid-utf8\n"
+     "call_output #0 \xEF\xBF\xBD\n"
+     "call_done #0 a f unchecked {} output=a€\xEF\xBF\xBD\n"
+     STOP},
     {OPENING CALL("a", "{}") OUTPUT("é") OUTPUT("è") CLOSING,
-     "call_output #0 é\ncall_output #0 keep=0 è\ncall_done #0 a f unchecked {} output=è\n" STOP},
+     "call_output #0 é\n"
+     "call_output #0 keep=0 è\n"
+     "call_done #0 a f unchecked {} output=è\n"
+     STOP},
     /* A result goes to the oldest call with its id. */
     {OPENING CALL("a", "{'n': 1}") CALL("a", "{'n':2}") RESULT("a", "first") RESULT("a", "second")
-         CLOSING,
-     "call_done #0 a f unchecked {'n': 1} result=first\ncall_done #1 a f unchecked {'n':2} "
-     "result=second\n" STOP},
+     CLOSING,
+     "call_done #0 a f unchecked {'n': 1} result=first\n"
+     "call_done #1 a f unchecked {'n':2} result=second\n"
+     STOP},
     {OPENING CALL("a", "{'n':1,'n':2}") CLOSING,
-     "error call/malformed\ncall_done #0 a f malformed {'n':1,'n':2}\n" STOP},
+     "error call/malformed\n"
+     "call_done #0 a f malformed {'n':1,'n':2}\n"
+     STOP},
     /* The message wins over the deltas of an attempt that failed. */
     {OPENING RECORD("message_delta", ",'delta':'Hel'") RECORD("message_delta", ",'delta':'Hi'")
-         RECORD("message", ",'role':'assistant','content':'Hi!'") CLOSING,
-     "text Hel\ntext Hi\ntext keep=0 Hi!\n" STOP},
+     RECORD("message", ",'role':'assistant','content':'Hi!'") CLOSING,
+     "text Hel\n"
+     "text Hi\n"
+     "text keep=0 Hi!\n"
+     STOP},
     {OPENING RECORD("error", ",'message':'http 500'") RECORD("session_end", ",'success':false"),
-     "error stream/failed\nrun_end failed http 500\n"},
+     "error stream/failed\n"
+     "run_end failed http 500\n"},
     {OPENING RECORD("interrupted", "") RECORD("session_end", ",'success':true"),
      "run_end cancelled\n"},
-    {OPENING RECORD("step_end", "") RECORD("run_end", ""), STOP "error stream/truncated\n"},
-    {RECORD("session_start", "") RECORD("session_end", ",'success':true"), STOP},
+    {OPENING RECORD("step_end", "") RECORD("run_end", ""),
+     STOP
+     "error stream/truncated\n"},
+    {RECORD("session_start", "") RECORD("session_end", ",'success':true"),
+     STOP},
 };
+/* clang-format on */
 
 START_TEST(reads_as_the_program_writes)
 {
