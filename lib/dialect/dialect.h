@@ -63,4 +63,7 @@ extern const aw_dialect *const aw_dialects[];
 const aw_dialect *aw_dialect_named(const char *name);
 const aw_dialect *aw_dialect_detect(aw_token *record);
 
+/* The same for a record that the stream's own dialect does not recognise. Any server may ping. */
+const aw_dialect *aw_dialect_of_foreign(aw_token *record);
+
 #endif

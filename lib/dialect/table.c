@@ -1,5 +1,7 @@
 #include "dialect/dialect.h"
 
+#include "json/tape.h"
+
 #include <agentwire/options.h>
 
 extern const aw_dialect aw_ag_ui;
@@ -46,4 +48,11 @@ const aw_dialect *aw_dialect_detect(aw_token *record)
     while (*dialect && !(*dialect)->recognises(record))
         dialect++;
     return *dialect;
+}
+
+const aw_dialect *aw_dialect_of_foreign(aw_token *record)
+{
+    bool is_ping = aw_tape_equals(aw_tape_member(record, "type"), "ping");
+
+    return is_ping ? NULL : aw_dialect_detect(record);
 }

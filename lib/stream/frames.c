@@ -110,8 +110,11 @@ static void route(aw_reader *reader, const aw_frame *frame)
     if (dialect && is_object) {
         reader->preamble.in_headers = false;
         decode_record(reader, frame, role == AW_ROLE_SEQUENCED);
+        if (reader->sink.in_run)
+            return;
+        aw_reader_notice_foreign(reader, frame->root);
         /* The next run counts its events anew. */
-        if (role == AW_ROLE_LIFECYCLE && !reader->sink.in_run)
+        if (role == AW_ROLE_LIFECYCLE)
             reader->cursor.next_number = 0;
         return;
     }

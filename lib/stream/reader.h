@@ -39,6 +39,7 @@ struct aw_reader {
     bool cut;               /* The input ended inside a record. */
     bool filled_inbox;      /* The last read from a descriptor gave all that was asked. */
     uint64_t record_count;  /* Those that were parsed. */
+    uint64_t foreign_count; /* The last of them that were, between runs, of another dialect. */
     uint64_t cached_count;
     size_t trimmed_size; /* What the last trim left. */
     uint64_t trims_spent;
@@ -53,6 +54,9 @@ void aw_reader_take_frame(aw_reader *reader, const aw_frame *frame);
 /* strays.c: frames that are no record of the dialect. */
 
 void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame);
+
+/* Takes each object that comes between runs, in case another dialect has begun. */
+void aw_reader_notice_foreign(aw_reader *reader, aw_token *record);
 
 /* Whether the input, by its first bytes, cannot be read at all. Reports why. */
 bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start);

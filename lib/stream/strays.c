@@ -176,6 +176,22 @@ void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame)
     }
 }
 
+void aw_reader_notice_foreign(aw_reader *reader, aw_token *record)
+{
+    if (reader->dialect->recognises(record)) {
+        reader->foreign_count = 0;
+        return;
+    }
+    const aw_dialect *other = aw_dialect_of_foreign(record);
+    /* One record alone may be a line of a log. */
+    if (!other || ++reader->foreign_count != 2)
+        return;
+    aw_report(&reader->queue, AW_RULE_OTHER_DIALECT, NULL,
+              "these records are %s, and are lost in a stream that is read as %s", other->name,
+              reader->dialect->name);
+    aw_sink_lose_call(&reader->sink);
+}
+
 void aw_reader_report_nothing(aw_reader *reader)
 {
     aw_preamble *preamble = &reader->preamble;

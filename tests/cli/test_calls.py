@@ -181,6 +181,16 @@ class Result(Case):
         self.assertEqual(done.returncode, 1)
         self.assertIn(b"Markdown code fence", done.stdout)
 
+    def test_a_later_stream_of_another_dialect_is_not_passed_over(self):
+        stream = sse(agui_run(*submit("a", GOOD)))
+        later = [{"version": 1, "type": kind} for kind in ["session_start", "run_start"]]
+        self.assertEqual(self.result(stream + sse(later)), (1, ""))
+        gemini = sse([{"candidates": [{"finishReason": "STOP"}]}])
+        chat = sse([{"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}])
+        for first in [stream, gemini, chat]:
+            self.assertIn(b"are niminal", run("calls", stdin=first + sse(later)).stderr)
+        self.assertEqual(self.result(stream + sse([{"type": "ping"}] * 3)), (0, GOOD + "\n"))
+
     def test_a_servers_last_words_are_shown(self):
         done = run("result", "--schema", SCHEMA, stdin=sse([agui_run()[0], {"error": "no quota"}]))
         self.assertEqual(done.returncode, 4)

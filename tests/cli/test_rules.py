@@ -270,6 +270,7 @@ CASES = {
     "stream/cut-short": chat(chunk(finish="length")),
     "stream/empty": "",
     "stream/unrecognised": "some\nother\ntext\n",
+    "stream/other-dialect": (chat(STOP) + agui(), "shape/no-type"),
     "stream/encoding": agui().encode("utf-16"),
     "stream/http-error": 'HTTP/1.1 401 Unauthorized\r\n\r\n{"error":"no key"}',
     "stream/retried": pi(*pi_turn(reason="error"), *pi_turn()),

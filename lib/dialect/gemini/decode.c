@@ -175,6 +175,8 @@ static bool decode(aw_decoder *decoder, aw_token *record)
     aw_reply_catch_up(&state->reply);
     if (has_content)
         take_chunk(state, &chunk);
+    else if (state->reply.finish && !chunk.error && aw_dialect_of_foreign(record))
+        end_response(state); /* Nothing else says that no more of it will come. */
     if (aw_is_error(chunk.error) || !(has_content || chunk.id))
         aw_reply_refuse_record(&state->reply, record, "\"candidates\"");
     return aw_reply_repeatable(&state->reply);

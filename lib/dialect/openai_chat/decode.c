@@ -338,6 +338,16 @@ static void take_choiceless(chat_state *chat, const chat_chunk *chunk)
     }
 }
 
+static void finish(aw_decoder *decoder)
+{
+    aw_reply *reply = (aw_reply *)decoder;
+
+    aw_reply_catch_up(reply);
+    if (reply->active && reply->finish)
+        end_without_done((chat_state *)decoder);
+    aw_reply_settle(reply);
+}
+
 static bool decode(aw_decoder *decoder, aw_token *record)
 {
     chat_state *chat = (chat_state *)decoder;
@@ -350,6 +360,9 @@ static bool decode(aw_decoder *decoder, aw_token *record)
         aw_pick(key, "usage", &chunk.usage);
         aw_pick(key, "error", &chunk.error);
     }
+    if (!chunk.choices && !chunk.error && chat->reply.finish && !recognises(record) &&
+        aw_dialect_of_foreign(record))
+        finish(decoder); /* No [DONE] will come. */
     if (!chunk.choices)
         take_choiceless(chat, &chunk);
     else if (chunk.choices->kind == AW_TOKEN_ARRAY)
@@ -371,16 +384,6 @@ static void decode_done(aw_decoder *decoder)
         aw_chat_close_calls(reply, AW_CLOSE_NORMAL);
     }
     aw_reply_end(reply);
-}
-
-static void finish(aw_decoder *decoder)
-{
-    aw_reply *reply = (aw_reply *)decoder;
-
-    aw_reply_catch_up(reply);
-    if (reply->active && reply->finish)
-        end_without_done((chat_state *)decoder);
-    aw_reply_settle(reply);
 }
 
 extern const struct aw_encoding aw_openai_chat_encoding;
