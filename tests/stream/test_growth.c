@@ -22,6 +22,7 @@ typedef struct {
 
 #define ONE_CALL AG_CALL("z", "f", "{}")
 #define SSE_RUN "data: " AG_RUN "\n"
+#define SSE_CALL "data: " AG_START("z", "f") "\ndata: " AG_END("z") "\n"
 #define SNAPSHOT(messages) "{'type':'MESSAGES_SNAPSHOT','messages':[" messages "]}\n"
 #define SNAPSHOT_CALL(id)                                                    \
     "{'id':'m" id "','role':'assistant','toolCalls':[{'id':'" id "','type':" \
@@ -89,16 +90,16 @@ static const shape shapes[] = {
 
     {"an array on one line", "[{'type':'RUN_STARTED'}<,{'type':'RAW','event':#}>]\n" ONE_CALL, 10000, 1, false},
     {"records on one line", "{'type':'RUN_STARTED'}<{'type':'RAW','event':#}>\n" ONE_CALL, 10000, 1, false},
-    {"CR alone", SSE_RUN "<data: {'type':'RAW','event':#}\r\r>" ONE_CALL, 10000, 1, false},
+    {"CR alone", SSE_RUN "<data: {'type':'RAW','event':#}\r\r>" SSE_CALL, 10000, 1, false},
     {"cut records", AG_RUN "<{'type':'RAW','event':[\n>" AG_RUN AG_RUN ONE_CALL, 5000, 1, false},
     {"cut strings", AG_RUN "<{'type':'RAW','event':'a\n>" ONE_CALL, 10000, 1, true},
     {"records inside a cut one", AG_RUN "{'type':'RAW','event':[\n<{'type':'RAW','event':#},\n>!\n" ONE_CALL, 10000, 1, false},
     {"a record of many lines", AG_RUN "{'type':'RAW','event':[\n< 1,\n> 1]}\n" ONE_CALL, 50000, 1, false},
-    {"an event of many lines", SSE_RUN "data: {'type':'RAW','event':[\n<data: 1,\n>data: 1]}\n\n" ONE_CALL, 20000, 1, false},
-    {"fields after cut data", SSE_RUN "data: [<1,>\n<event: e\n>\n" ONE_CALL, 50000, 1, false},
-    {"noise inside an event", SSE_RUN "event: e\n<some noise\n>\n" ONE_CALL, 20000, 1, false},
-    {"events with no blank line", SSE_RUN "<data: {'type':'RAW','event':#}\n>\n" ONE_CALL, 10000, 1, true},
-    {"comments", SSE_RUN "<: keep alive\n>" ONE_CALL, 20000, 1, true},
+    {"an event of many lines", SSE_RUN "data: {'type':'RAW','event':[\n<data: 1,\n>data: 1]}\n\n" SSE_CALL, 20000, 1, false},
+    {"fields after cut data", SSE_RUN "data: [<1,>\n<event: e\n>\n" SSE_CALL, 50000, 1, false},
+    {"noise inside an event", SSE_RUN "event: e\n<some noise\n>\n" SSE_CALL, 20000, 1, false},
+    {"events with no blank line", SSE_RUN "<data: {'type':'RAW','event':#}\n>\n" SSE_CALL, 10000, 1, true},
+    {"comments", SSE_RUN "<: keep alive\n>" SSE_CALL, 20000, 1, true},
     {"a line of noise", AG_RUN "<noise >\n" ONE_CALL, 50000, 1, false},
     {"blanks between records", AG_RUN "<    ><\n\r\n>" ONE_CALL, 50000, 1, true},
     {"blanks in a record", AG_RUN "{<    >'type':'RAW',<\n \n >'event':1}\n" ONE_CALL, 50000, 1, false},
