@@ -160,7 +160,7 @@ aw_status aw_schema_load(const char *path, const aw_schema_options *options, aw_
         status = compile_apart(&heap.allocator, &(request){aw_buf_view(&text), path, path, options},
                                schema, error);
     aw_buf_free(&heap, &text);
-    return status == AW_OK ? refuse_wrapper(path, schema, error) : status;
+    return *schema ? refuse_wrapper(path, schema, error) : status;
 }
 
 void aw_schema_free(aw_schema *schema)
