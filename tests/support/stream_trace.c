@@ -127,7 +127,9 @@ void trace_meaning(aw_heap *heap, aw_str stream, aw_buf *trace)
         aw_event_kind kind = event->kind;
         if (kind == AW_EVENT_TEXT || kind == AW_EVENT_REASONING)
             aw_buf_append(heap, trace, event->text);
-        else if (kind == AW_EVENT_CALL || kind == AW_EVENT_CALL_DONE || kind == AW_EVENT_RUN_END ||
+        else if (kind == AW_EVENT_RUN_END) /* Its error may quote the record as written. */
+            aw_buf_printf(heap, trace, "run_end %s\n", aw_finish_name(event->run->finish));
+        else if (kind == AW_EVENT_CALL || kind == AW_EVENT_CALL_DONE ||
                  kind == AW_EVENT_MESSAGE_START || kind == AW_EVENT_USAGE)
             trace_event(heap, trace, event, false);
     }
