@@ -189,7 +189,8 @@ static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
 {
     aw_sse_state *sse = &framer->sse;
     aw_span value = {sse->line_start, end - sse->line_start};
-    aw_str line = {framer->input.window.data + value.start, value.len};
+    const char *window = framer->input.window.data;
+    aw_str line = {window + value.start, value.len};
     line_kind kind = classify(line, &value);
     bool first = sse->line_count == 0;
 
@@ -211,8 +212,8 @@ static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
     next_line(framer, end);
 
     /* As a rule the blank line comes next, and needs no search. */
-    if (kind == DATA && !framer->after_cr &&
-        aw_str_starts_with(aw_str_skip(framer->input.window, sse->line_start), AW_STR("\n"))) {
+    if (kind == DATA && !framer->after_cr && sse->line_start < framer->input.window.len &&
+        window[sse->line_start] == '\n') {
         next_line(framer, sse->line_start);
         kind = BLANK;
     }

@@ -191,6 +191,7 @@ static inline void aw_advance(aw_evaluator *ev, const char *at)
 /* Keeps an unlisted key, in case it is a required one misspelt. */
 AW_INLINE void aw_note_stray(aw_check *check, aw_str padded_key)
 {
+    AW_ASSUME(padded_key.data);
     memcpy(check->stray, padded_key.data, sizeof check->stray);
     check->stray_len = padded_key.len <= sizeof check->stray ? (uint8_t)padded_key.len : 0;
 }

@@ -178,13 +178,13 @@ END_TEST
 
 START_TEST(deltas_that_restate_the_text_so_far_are_left_alone)
 {
-    aw_mutator *mutator = mutator_of(CHUNK(
-        "'index':0,'id':'a','type':'function','function':{'name':'f','arguments':'{\\'a'}")
-                                         CHUNK("'index':0,'function':{'arguments':'{\\'a\\':1'}")
-                                             CHUNK("'index':0,'function':{'arguments':'{\\'a\\':12}"
-                                                   "'}") "data: "
-                                                         "{'choices':[{'index':0,'delta':{},'"
-                                                         "finish_reason':'tool_calls'}]}\n\n");
+    aw_mutator *mutator = mutator_of(
+        CHUNK("'index':0,'id':'a','type':'function','function':{'name':'f','arguments':'{\\'a'}")
+            CHUNK("'index':0,'function':{'arguments':'{\\'a\\':1'}")
+                CHUNK("'index':0,'function':{'arguments':'{\\'a\\':12}"
+                      "'}") "data: "
+                            "{'choices':[{'index':0,'delta':{},'"
+                            "finish_reason':'tool_calls'}]}\n\n");
 
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         aw_variant variant = vary(mutator, seed, true, 0);
