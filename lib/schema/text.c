@@ -112,7 +112,8 @@ static size_t find_stops(aw_evaluator *ev, aw_str piece, size_t characters)
         if (aw_has_candidates(check)) {
             size_t at =
                 aw_constants_narrow(check->node->constants, &check->candidates, text->bytes, piece);
-            while (at < piece.len && continues_character(piece.data[at]))
+            /* The records that lint checks may hold invalid UTF-8, which can start so. */
+            while (at && at < piece.len && continues_character(piece.data[at]))
                 at--;
             check->stops[CONSTANT_STOP] = at < piece.len ? at : NO_STOP;
             text->compared |= aw_has_candidates(check);
