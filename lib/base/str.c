@@ -2,7 +2,7 @@
 
 #include "base/vector.h"
 
-enum { LONGEST_QUOTE = 200, NEAR_END = 512 };
+enum { LONGEST_QUOTE = 200, STRIDE = 512, CACHE_LINE = 64, PREFETCH_DISTANCE = 8192 };
 
 aw_str aw_str_from(const char *text)
 {
@@ -52,12 +52,14 @@ size_t aw_common_prefix(const char *a, const char *b, size_t len)
 {
     size_t at = 0;
 
-    /* The C library compares with the widest vectors that the machine has, and as a rule the two
-     * differ near the end or not at all. */
-    if (len > 2 * NEAR_END && !memcmp(a, b, len - NEAR_END))
-        at = len - NEAR_END;
-    while (len - at >= NEAR_END && !memcmp(a + at, b + at, NEAR_END))
-        at += NEAR_END;
+    /* The C library compares with the widest vectors that the machine has. Memory is the bound, so
+     * `a`, which is the colder, is asked for well ahead. */
+    for (; len - at >= STRIDE; at += STRIDE) {
+        for (size_t line = 0; line < STRIDE; line += CACHE_LINE)
+            __builtin_prefetch(a + at + PREFETCH_DISTANCE + line);
+        if (memcmp(a + at, b + at, STRIDE) != 0)
+            break;
+    }
     for (; len - at >= AW_VEC_SIZE; at += AW_VEC_SIZE) {
         unsigned same = aw_vec_mask(aw_vec_equal(aw_vec_load(a + at), aw_vec_load(b + at)));
         if (same != AW_VEC_ALL)
