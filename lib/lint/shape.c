@@ -40,7 +40,7 @@ static aw_str text_of(aw_shapes *shapes, const aw_token *string)
     return aw_string_view(shapes->queue->heap, &shapes->scratch, string);
 }
 
-static bool passes(aw_shapes *shapes, const aw_node *node, aw_token *value)
+static bool passes(aw_shapes *shapes, const aw_schema_node *node, aw_token *value)
 {
     if (node == &aw_anything)
         return true;
@@ -50,7 +50,7 @@ static bool passes(aw_shapes *shapes, const aw_node *node, aw_token *value)
     return aw_evaluator_verdict(shapes->evaluator) != AW_VERDICT_INVALID;
 }
 
-static aw_token *tag_of(const aw_node *node, aw_token *object)
+static aw_token *tag_of(const aw_schema_node *node, aw_token *object)
 {
     aw_token *found = NULL;
 
@@ -61,7 +61,7 @@ static aw_token *tag_of(const aw_node *node, aw_token *object)
 }
 
 /* What applies to the value: of a union, the branch that its tag names, or NULL if none. */
-static const aw_node *resolve(aw_shapes *shapes, const aw_node *node, aw_token *value)
+static const aw_schema_node *resolve(aw_shapes *shapes, const aw_schema_node *node, aw_token *value)
 {
     node = node->view[value->kind];
     if (value->kind != AW_TOKEN_OBJECT || !node->tag)
@@ -75,7 +75,7 @@ static const aw_node *resolve(aw_shapes *shapes, const aw_node *node, aw_token *
 }
 
 /* Whether the node judges a container by its members alone. */
-static bool opens(const aw_node *node, const aw_token *value)
+static bool opens(const aw_schema_node *node, const aw_token *value)
 {
     return node != &aw_anything && aw_has_kind(node->plain, value->kind);
 }
@@ -121,9 +121,9 @@ static void report(aw_shapes *shapes, aw_rule rule, const place *at, const aw_to
     aw_buf_free(queue->heap, &text);
 }
 
-static void explain(aw_shapes *shapes, const aw_node *node, const place *at);
+static void explain(aw_shapes *shapes, const aw_schema_node *node, const place *at);
 
-static void explain_whole(aw_shapes *shapes, const aw_node *node, const place *at)
+static void explain_whole(aw_shapes *shapes, const aw_schema_node *node, const place *at)
 {
     if (passes(shapes, node, at->value) || shapes->queue->heap->failure)
         return;
@@ -139,7 +139,7 @@ static void explain_whole(aw_shapes *shapes, const aw_node *node, const place *a
                violations->message.data);
 }
 
-static void explain_tag(aw_shapes *shapes, const aw_node *node, const place *at)
+static void explain_tag(aw_shapes *shapes, const aw_schema_node *node, const place *at)
 {
     aw_str name = node->tag->name;
     aw_token *tag = tag_of(node, at->value);
@@ -241,9 +241,9 @@ static void explain_object(aw_shapes *shapes, const aw_object_rules *rules, cons
     }
 }
 
-static void explain(aw_shapes *shapes, const aw_node *node, const place *at)
+static void explain(aw_shapes *shapes, const aw_schema_node *node, const place *at)
 {
-    const aw_node *applies = resolve(shapes, node, at->value);
+    const aw_schema_node *applies = resolve(shapes, node, at->value);
     aw_token *item = aw_tape_first_item(at->value);
 
     if (applies == &aw_anything)
@@ -264,7 +264,7 @@ void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame)
 {
     aw_queue *queue = shapes->queue;
     /* A record of no known type is the dialect's to report. */
-    const aw_node *definition =
+    const aw_schema_node *definition =
         shapes->schema ? resolve(shapes, shapes->schema->root, frame->root) : NULL;
     uint64_t fault_count = queue->fault_count;
 
@@ -280,7 +280,7 @@ void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame)
 }
 
 /* Whether every integer with as many digits as `number` would pass as well. */
-static bool any_digits_pass(aw_shapes *shapes, const aw_node *node, const aw_token *number)
+static bool any_digits_pass(aw_shapes *shapes, const aw_schema_node *node, const aw_token *number)
 {
     static const char bounds[][LONGEST_SAFE_INTEGER + 1 + AW_PAD] = {" 100000000000000",
                                                                      " 999999999999999", " 0"};
@@ -295,7 +295,8 @@ static bool any_digits_pass(aw_shapes *shapes, const aw_node *node, const aw_tok
     return passes(shapes, node, &least) && passes(shapes, node, &most);
 }
 
-static bool pin(aw_shapes *shapes, const aw_node *node, aw_token *value, const aw_token *payload)
+static bool pin(aw_shapes *shapes, const aw_schema_node *node, aw_token *value,
+                const aw_token *payload)
 {
     bool possible = true;
 

@@ -4,10 +4,10 @@
 /* Nodes beyond the size of the text come only from dynamic scopes. */
 enum { MAX_SCOPED_NODES = 200000 };
 
-static aw_node *new_node(aw_compiler *c, const aw_document *document, const aw_value *source)
+static aw_schema_node *new_node(aw_compiler *c, const aw_document *document, const aw_value *source)
 {
     aw_program *program = c->program;
-    aw_node *node = aw_arena_take(c->heap, &program->arena, sizeof *node);
+    aw_schema_node *node = aw_arena_take(c->heap, &program->arena, sizeof *node);
 
     if (!node ||
         !AW_RESERVE(c->heap, program->nodes, program->node_capacity, program->node_count + 1))
@@ -24,16 +24,17 @@ static aw_node *new_node(aw_compiler *c, const aw_document *document, const aw_v
     return node;
 }
 
-aw_node *aw_synthetic_node(aw_compiler *c, const aw_document *document, const aw_value *source)
+aw_schema_node *aw_synthetic_node(aw_compiler *c, const aw_document *document,
+                                  const aw_value *source)
 {
-    aw_node *node = new_node(c, document, source);
+    aw_schema_node *node = new_node(c, document, source);
 
     if (node)
         node->synthetic = true;
     return node;
 }
 
-static aw_node *node_at(aw_compiler *c, aw_site site)
+static aw_schema_node *node_at(aw_compiler *c, aw_site site)
 {
     aw_map_value *known =
         site.value ? aw_map_put(c->heap, &c->nodes_by_site, (aw_str){(char *)&site, sizeof site})
@@ -41,28 +42,28 @@ static aw_node *node_at(aw_compiler *c, aw_site site)
 
     if (!known || known->pointer)
         return known ? known->pointer : NULL;
-    aw_node *node = new_node(c, site.resource->document, site.value);
+    aw_schema_node *node = new_node(c, site.resource->document, site.value);
     if (node && AW_RESERVE(c->heap, c->jobs, c->job_capacity, c->job_count + 1))
         c->jobs[c->job_count++] = (aw_job){node, site};
     return known->pointer = node;
 }
 
-aw_node *aw_subschema(aw_compiler *c, const aw_job *job, const aw_value *value)
+aw_schema_node *aw_subschema(aw_compiler *c, const aw_job *job, const aw_value *value)
 {
     return value ? node_at(c, aw_site_enter(c, job->site, value)) : NULL;
 }
 
 /* There must be room. A missing child accepts anything. */
-static void add_child(aw_node *parent, const aw_node *child)
+static void add_child(aw_schema_node *parent, const aw_schema_node *child)
 {
     parent->children[parent->child_count++] = child ? child : &aw_anything;
 }
 
 /* Adds a child with room for `count` of its own. NULL if `source` is, or on failure. */
-static aw_node *add_operator(aw_compiler *c, aw_node *parent, aw_op op, const aw_value *source,
-                             size_t count)
+static aw_schema_node *add_operator(aw_compiler *c, aw_schema_node *parent, aw_op op,
+                                    const aw_value *source, size_t count)
 {
-    aw_node *node = source ? aw_synthetic_node(c, parent->document, source) : NULL;
+    aw_schema_node *node = source ? aw_synthetic_node(c, parent->document, source) : NULL;
 
     if (!node || !(node->children = aw_compiler_alloc(c, count, sizeof *node->children)))
         return NULL;
@@ -71,7 +72,8 @@ static aw_node *add_operator(aw_compiler *c, aw_node *parent, aw_op op, const aw
     return node;
 }
 
-static void add_each(aw_compiler *c, const aw_job *job, aw_node *parent, const aw_value *list)
+static void add_each(aw_compiler *c, const aw_job *job, aw_schema_node *parent,
+                     const aw_value *list)
 {
     if (list && !aw_value_count(list))
         aw_compiler_fail(c, job->node->document, list, "must hold at least one schema");
@@ -84,10 +86,11 @@ static void add_union(aw_compiler *c, const aw_job *job, aw_op op, const aw_valu
     add_each(c, job, add_operator(c, job->node, op, list, aw_value_count(list)), list);
 }
 
-static void add_condition(aw_compiler *c, aw_node *parent, const aw_value *source,
-                          const aw_node *test, const aw_node *then, const aw_node *otherwise)
+static void add_condition(aw_compiler *c, aw_schema_node *parent, const aw_value *source,
+                          const aw_schema_node *test, const aw_schema_node *then,
+                          const aw_schema_node *otherwise)
 {
-    aw_node *node = add_operator(c, parent, AW_OP_IF, source, 3);
+    aw_schema_node *node = add_operator(c, parent, AW_OP_IF, source, 3);
 
     if (!node)
         return;
@@ -96,9 +99,9 @@ static void add_condition(aw_compiler *c, aw_node *parent, const aw_value *sourc
     add_child(node, otherwise);
 }
 
-static aw_node *dependent_names(aw_compiler *c, const aw_job *job, const aw_value *names)
+static aw_schema_node *dependent_names(aw_compiler *c, const aw_job *job, const aw_value *names)
 {
-    aw_node *node = aw_synthetic_node(c, job->node->document, names);
+    aw_schema_node *node = aw_synthetic_node(c, job->node->document, names);
 
     if (aw_value_type(names) != AW_TYPE_ARRAY) {
         aw_compiler_fail(c, job->node->document, names, "must be an array of names");
@@ -117,7 +120,7 @@ static void add_dependencies(aw_compiler *c, const aw_job *job, const aw_keyword
         const aw_value *entry = aw_value_at(keywords->of[keyword], i);
         bool names = keyword == AW_KW_DEPENDENT_REQUIRED ||
                      (keyword == AW_KW_DEPENDENCIES && aw_value_type(entry) == AW_TYPE_ARRAY);
-        aw_node *test = aw_synthetic_node(c, job->node->document, entry);
+        aw_schema_node *test = aw_synthetic_node(c, job->node->document, entry);
         if (!test)
             return;
         test->types = AW_OBJECTS;
@@ -135,9 +138,10 @@ static void add_reference(aw_compiler *c, const aw_job *job, const aw_keywords *
 }
 
 /* A node has one list of constants, so a const beside an enum gets a node of its own. */
-static void add_constants(aw_compiler *c, aw_node *node, const aw_value *list, const aw_value *one)
+static void add_constants(aw_compiler *c, aw_schema_node *node, const aw_value *list,
+                          const aw_value *one)
 {
-    aw_node *extra = list ? add_operator(c, node, AW_OP_ALL, one, 0) : NULL;
+    aw_schema_node *extra = list ? add_operator(c, node, AW_OP_ALL, one, 0) : NULL;
 
     if (list || one)
         aw_compile_constants(c, node, list ? list : one, !list);
@@ -163,7 +167,7 @@ static void compile_in_place_keywords(aw_compiler *c, const aw_job *job,
                                       const aw_keywords *keywords)
 {
     const aw_value *const *of = keywords->of;
-    aw_node *node = job->node;
+    aw_schema_node *node = job->node;
 
     node->children = aw_compiler_alloc(c, most_children(of), sizeof *node->children);
     if (!node->children)
@@ -175,7 +179,7 @@ static void compile_in_place_keywords(aw_compiler *c, const aw_job *job,
     add_each(c, job, node, of[AW_KW_ALL_OF]);
     add_union(c, job, AW_OP_ANY, of[AW_KW_ANY_OF]);
     add_union(c, job, AW_OP_ONE, of[AW_KW_ONE_OF]);
-    aw_node *negation = add_operator(c, node, AW_OP_NOT, of[AW_KW_NOT], 1);
+    aw_schema_node *negation = add_operator(c, node, AW_OP_NOT, of[AW_KW_NOT], 1);
     if (negation)
         add_child(negation, aw_subschema(c, job, of[AW_KW_NOT]));
     if (of[AW_KW_IF])
@@ -222,9 +226,9 @@ static void compile_job(aw_compiler *c, const aw_job *job)
     compile_definitions(c, job, keywords.of[AW_KW_DEFINITIONS]);
 }
 
-const aw_node *aw_compile_nodes(aw_compiler *c, aw_site root)
+const aw_schema_node *aw_compile_nodes(aw_compiler *c, aw_site root)
 {
-    const aw_node *node = node_at(c, root);
+    const aw_schema_node *node = node_at(c, root);
 
     for (size_t i = 0; i < c->job_count && aw_compiler_ok(c); i++) {
         aw_job job = c->jobs[i];

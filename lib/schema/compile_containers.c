@@ -1,9 +1,9 @@
 /* Reads the keywords about objects and arrays. */
 #include "schema/compiler.h"
 
-static const aw_node *member_schema(aw_compiler *c, const aw_job *job, const aw_value *value)
+static const aw_schema_node *member_schema(aw_compiler *c, const aw_job *job, const aw_value *value)
 {
-    aw_node *node = aw_subschema(c, job, value);
+    aw_schema_node *node = aw_subschema(c, job, value);
 
     if (node)
         node->parent = job->node;
@@ -11,7 +11,7 @@ static const aw_node *member_schema(aw_compiler *c, const aw_job *job, const aw_
 }
 
 /* With room for `capacity` names. NULL on failure. */
-static aw_object_rules *add_object_rules(aw_compiler *c, aw_node *node, size_t capacity)
+static aw_object_rules *add_object_rules(aw_compiler *c, aw_schema_node *node, size_t capacity)
 {
     aw_object_rules *rules = aw_compiler_alloc(c, 1, sizeof *rules);
     size_t slots = 4;
@@ -55,7 +55,7 @@ static void require(aw_object_rules *rules, aw_str name)
     rules->required[(property - rules->properties) / 64] |= property->bit;
 }
 
-static void require_each(aw_compiler *c, const aw_node *node, aw_object_rules *rules,
+static void require_each(aw_compiler *c, const aw_schema_node *node, aw_object_rules *rules,
                          const aw_value *names)
 {
     for (size_t i = 0; i < aw_value_count(names); i++) {
@@ -67,7 +67,7 @@ static void require_each(aw_compiler *c, const aw_node *node, aw_object_rules *r
     }
 }
 
-void aw_compile_required(aw_compiler *c, aw_node *node, const aw_value *names, bool by_key)
+void aw_compile_required(aw_compiler *c, aw_schema_node *node, const aw_value *names, bool by_key)
 {
     aw_object_rules *rules = add_object_rules(c, node, by_key ? 1 : aw_value_count(names));
 
@@ -111,7 +111,7 @@ static void compile_object(aw_compiler *c, const aw_job *job, const aw_value *co
     rules->listed_only = !others && !job->node->constants;
 
     /* With no subschema in place, the two keywords mean the same. */
-    const aw_node *unevaluated = member_schema(c, job, of[AW_KW_UNEVALUATED_PROPERTIES]);
+    const aw_schema_node *unevaluated = member_schema(c, job, of[AW_KW_UNEVALUATED_PROPERTIES]);
     if (!rules->additional)
         *(job->node->child_count ? &rules->unevaluated : &rules->additional) = unevaluated;
 }
@@ -148,7 +148,7 @@ static void compile_array(aw_compiler *c, const aw_job *job, const aw_value *con
     compile_items(c, job, of, &rules);
     rules.contains = aw_subschema(c, job, of[AW_KW_CONTAINS]);
     rules.matches.min += !of[AW_KW_MIN_CONTAINS];
-    const aw_node *unevaluated = member_schema(c, job, of[AW_KW_UNEVALUATED_ITEMS]);
+    const aw_schema_node *unevaluated = member_schema(c, job, of[AW_KW_UNEVALUATED_ITEMS]);
     rules.unevaluated = rules.rest ? NULL : unevaluated;
     if (!rules.prefix_count && !rules.rest && !rules.contains && !rules.unevaluated &&
         !rules.unique && !rules.size.min && !of[AW_KW_MAX_ITEMS])

@@ -38,7 +38,7 @@ static void compile_type(aw_compiler *c, const aw_job *job, const aw_value *type
 {
     bool list = aw_value_type(type) == AW_TYPE_ARRAY && aw_value_count(type);
     unsigned kinds = list ? 0 : type_named(c, job, type);
-    aw_node *node = job->node;
+    aw_schema_node *node = job->node;
 
     for (size_t i = 0; list && i < aw_value_count(type); i++)
         kinds |= type_named(c, job, aw_value_at(type, i));
@@ -51,7 +51,7 @@ static void compile_type(aw_compiler *c, const aw_job *job, const aw_value *type
     node->types = kinds & AW_ALL_KINDS;
 }
 
-void aw_compile_constants(aw_compiler *c, aw_node *node, const aw_value *values, bool single)
+void aw_compile_constants(aw_compiler *c, aw_schema_node *node, const aw_value *values, bool single)
 {
     size_t count = single ? 1 : aw_value_count(values);
     aw_constant *listed = aw_compiler_alloc(c, count, sizeof *listed);
@@ -170,7 +170,7 @@ aw_regex *aw_compile_regex(aw_compiler *c, const aw_job *job, const aw_value *at
 
 static void compile_strings(aw_compiler *c, const aw_job *job, const aw_value *const *of)
 {
-    aw_node *node = job->node;
+    aw_schema_node *node = job->node;
 
     node->length = aw_compile_range(c, job, of[AW_KW_MIN_LENGTH], of[AW_KW_MAX_LENGTH]);
     if (of[AW_KW_PATTERN])

@@ -61,7 +61,7 @@ typedef struct aw_compiler {
 
 /* One subschema whose keywords are being read. */
 typedef struct aw_job {
-    aw_node *node;
+    aw_schema_node *node;
     aw_site site;
 } aw_job;
 
@@ -119,13 +119,14 @@ aw_site aw_resolve(aw_compiler *c, aw_site from, aw_keyword keyword, const aw_va
 /* compile.c: nodes, and the keywords that apply subschemas in place. */
 
 /* Builds every node that `root` reaches or defines, and returns its own. */
-const aw_node *aw_compile_nodes(aw_compiler *c, aw_site root);
+const aw_schema_node *aw_compile_nodes(aw_compiler *c, aw_site root);
 
 /* The node of a subschema within the job's, whose keywords are read later. NULL for NULL. */
-aw_node *aw_subschema(aw_compiler *c, const aw_job *job, const aw_value *value);
+aw_schema_node *aw_subschema(aw_compiler *c, const aw_job *job, const aw_value *value);
 
 /* A node that stands for the keyword value `source`, and so far accepts anything. */
-aw_node *aw_synthetic_node(aw_compiler *c, const aw_document *document, const aw_value *source);
+aw_schema_node *aw_synthetic_node(aw_compiler *c, const aw_document *document,
+                                  const aw_value *source);
 
 /* compile_scalars.c and compile_containers.c */
 
@@ -133,10 +134,11 @@ void aw_compile_scalar_keywords(aw_compiler *c, const aw_job *job, const aw_keyw
 void aw_compile_container_keywords(aw_compiler *c, const aw_job *job, const aw_keywords *keywords);
 
 /* Gives `node` the values in the array `values`, or if `single` that one value. */
-void aw_compile_constants(aw_compiler *c, aw_node *node, const aw_value *values, bool single);
+void aw_compile_constants(aw_compiler *c, aw_schema_node *node, const aw_value *values,
+                          bool single);
 
 /* Makes `node` require the names in the array `names`, or the key of `names` if `by_key`. */
-void aw_compile_required(aw_compiler *c, aw_node *node, const aw_value *names, bool by_key);
+void aw_compile_required(aw_compiler *c, aw_schema_node *node, const aw_value *names, bool by_key);
 
 aw_range aw_compile_range(aw_compiler *c, const aw_job *job, const aw_value *min,
                           const aw_value *max);
@@ -148,9 +150,9 @@ aw_regex *aw_compile_regex(aw_compiler *c, const aw_job *job, const aw_value *at
 void aw_simplify(aw_compiler *c);
 
 /* Turns a union whose branches are all constants into an enum. */
-void aw_fold_constant_union(aw_compiler *c, aw_node *node);
+void aw_fold_constant_union(aw_compiler *c, aw_schema_node *node);
 
 /* Looks for a union's tag, once every node has its views. */
-void aw_find_tag(aw_compiler *c, aw_node *node);
+void aw_find_tag(aw_compiler *c, aw_schema_node *node);
 
 #endif

@@ -11,7 +11,7 @@ aw_evaluator *aw_evaluator_new(aw_heap *heap)
     ev->heap = heap;
     ev->matcher.heap = heap;
     ev->finished = true;
-    if (AW_RESERVE(heap, ev->frames, ev->frame_capacity, 1) &&
+    if (AW_RESERVE(heap, ev->levels, ev->level_capacity, 1) &&
         AW_RESERVE(heap, ev->checks, ev->check_capacity, AW_DOCUMENT_CHECK + 1))
         return ev;
     aw_evaluator_free(ev);
@@ -23,7 +23,7 @@ void aw_evaluator_free(aw_evaluator *evaluator)
     if (!evaluator)
         return;
     aw_heap *heap = evaluator->heap;
-    void *arrays[] = {evaluator->frames,     evaluator->checks,       evaluator->links,
+    void *arrays[] = {evaluator->levels,     evaluator->checks,       evaluator->links,
                       evaluator->words,      evaluator->branches,     evaluator->visits,
                       evaluator->item_slots, evaluator->check_of_node};
 
@@ -63,8 +63,8 @@ void aw_evaluator_start(aw_evaluator *evaluator, const aw_schema *schema)
 
     ev->program = schema->program;
     ev->root = schema->root;
-    ev->top = ev->frames;
-    *ev->top = (aw_frame){.end.checks = AW_DOCUMENT_CHECK + 1};
+    ev->top = ev->levels;
+    *ev->top = (aw_level){.end.checks = AW_DOCUMENT_CHECK + 1};
     ev->checks[AW_NO_CHECK] = (aw_check){.node = &aw_anything, .state = AW_NO, .dropped = true};
     ev->checks[AW_DOCUMENT_CHECK] = (aw_check){.node = &aw_anything};
     ev->waiting_links = 0;
@@ -93,7 +93,7 @@ static void finish(aw_evaluator *ev)
 
 static void end_member(aw_evaluator *ev)
 {
-    if (ev->top == ev->frames)
+    if (ev->top == ev->levels)
         finish(ev);
     else if (!ev->top->plain)
         aw_end_member(ev);
@@ -101,7 +101,7 @@ static void end_member(aw_evaluator *ev)
 
 static void end_value(aw_evaluator *ev)
 {
-    aw_close_frame(ev);
+    aw_close_level(ev);
     end_member(ev);
 }
 
@@ -119,7 +119,7 @@ static void continue_scalar(aw_evaluator *ev, const aw_token *token)
 static void begin_value(aw_evaluator *ev, const aw_token *token)
 {
     aw_advance(ev, token->text - (token->kind == AW_TOKEN_STRING));
-    if (ev->top == ev->frames)
+    if (ev->top == ev->levels)
         aw_add_link(ev, &ev->checks[AW_DOCUMENT_CHECK], ev->root, AW_ROLE_REQUIRED);
     else if (ev->top->kind == AW_TOKEN_ARRAY)
         aw_begin_item(ev);
@@ -128,7 +128,7 @@ static void begin_value(aw_evaluator *ev, const aw_token *token)
         ev->skipped_depth = 1;
         return;
     }
-    if (!aw_open_frame(ev, token->kind, false))
+    if (!aw_open_level(ev, token->kind, false))
         return;
     if (!aw_token_opens(token))
         continue_scalar(ev, token);

@@ -36,54 +36,54 @@ static uint32_t add_record(aw_evaluator *ev, size_t size)
     return (uint32_t)start;
 }
 
-static aw_str open_key(const aw_evaluator *ev, const aw_frame *frame)
+static aw_str open_key(const aw_evaluator *ev, const aw_level *level)
 {
-    if (frame->kind != AW_TOKEN_OBJECT)
+    if (level->kind != AW_TOKEN_OBJECT)
         return AW_STR("");
-    if (frame->property)
-        return frame->property->name;
-    size_t start = frame[-1].keys_end;
-    return (aw_str){aw_buf_view(&ev->keys).data + start, frame->keys_end - start};
+    if (level->property)
+        return level->property->name;
+    size_t start = level[-1].keys_end;
+    return (aw_str){aw_buf_view(&ev->keys).data + start, level->keys_end - start};
 }
 
-static bool add_place(aw_evaluator *ev, aw_frame *frame)
+static bool add_place(aw_evaluator *ev, aw_level *level)
 {
-    const aw_frame *parent = frame - 1;
+    const aw_level *parent = level - 1;
     aw_str key = open_key(ev, parent);
     uint32_t key_len = key.len < LONGEST_KEY ? (uint32_t)key.len : LONGEST_KEY;
 
-    frame->place = add_record(ev, sizeof(aw_place) + key_len);
-    if (!frame->place)
+    level->place = add_record(ev, sizeof(aw_fault_place) + key_len);
+    if (!level->place)
         return false;
-    aw_place *place = aw_place_at(&ev->log, frame->place);
-    *place = (aw_place){
+    aw_fault_place *place = aw_fault_place_at(&ev->log, level->place);
+    *place = (aw_fault_place){
         .parent = parent->place,
         .key_len = key_len,
         .index = parent->count - 1,
-        .needed_from = aw_depth(ev, frame),
-        .kind = frame->kind,
+        .needed_from = aw_depth(ev, level),
+        .kind = level->kind,
         .in_object = parent->kind == AW_TOKEN_OBJECT,
-        .is_key = frame->is_key,
+        .is_key = level->is_key,
     };
     memcpy(place + 1, key.data, key_len);
     return true;
 }
 
-/* Gives every open frame a place. Returns the top one's. */
-static aw_place_id current_place(aw_evaluator *ev)
+/* Gives every open level a place. Returns the top one's. */
+static aw_fault_place_id current_place(aw_evaluator *ev)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
-    while (frame > ev->frames && !frame->place)
-        frame--;
-    while (frame < ev->top && add_place(ev, frame + 1))
-        frame++;
+    while (level > ev->levels && !level->place)
+        level--;
+    while (level < ev->top && add_place(ev, level + 1))
+        level++;
     return ev->top->place;
 }
 
 void aw_log_keep(aw_evaluator *ev, size_t depth)
 {
-    aw_place *place = ev->top->place ? aw_place_at(&ev->log, ev->top->place) : NULL;
+    aw_fault_place *place = ev->top->place ? aw_fault_place_at(&ev->log, ev->top->place) : NULL;
 
     if (place && depth < place->needed_from)
         place->needed_from = depth;
@@ -95,7 +95,7 @@ aw_fault_id aw_log_fault(aw_evaluator *ev, size_t depth, aw_fault fault)
 
     if (!id)
         return 0;
-    fault.place = ev->frames[depth].place;
+    fault.place = ev->levels[depth].place;
     fault.offset = ev->now;
     *aw_fault_at(&ev->log, id) = fault;
     aw_log_keep(ev, depth);
@@ -108,23 +108,23 @@ static void take_excerpt(aw_evaluator *ev)
 
     if (!ev->top->place || ev->top->kind >= AW_TOKEN_ARRAY || !value.data)
         return;
-    aw_place *place = aw_place_at(&ev->log, ev->top->place);
+    aw_fault_place *place = aw_fault_place_at(&ev->log, ev->top->place);
     place->whole = ev->log.value_is_whole && value.len <= AW_EXCERPT_SIZE;
     place->excerpt_len = value.len < AW_EXCERPT_SIZE ? (uint8_t)value.len : AW_EXCERPT_SIZE;
     memcpy(place->excerpt, value.data, place->excerpt_len);
 }
 
-void aw_log_leave_frame(aw_evaluator *ev)
+void aw_log_leave_level(aw_evaluator *ev)
 {
     if (!ev->top->place)
         return;
-    const aw_place *place = aw_place_at(&ev->log, ev->top->place);
+    const aw_fault_place *place = aw_fault_place_at(&ev->log, ev->top->place);
     if (place->needed_from == aw_depth(ev, ev->top)) {
         ev->log.records.len = ev->top->place;
         return;
     }
     take_excerpt(ev);
-    aw_place *parent = place->parent ? aw_place_at(&ev->log, place->parent) : NULL;
+    aw_fault_place *parent = place->parent ? aw_fault_place_at(&ev->log, place->parent) : NULL;
     if (parent && place->needed_from < parent->needed_from)
         parent->needed_from = place->needed_from;
 }
@@ -216,7 +216,7 @@ void aw_log_word_all(aw_evaluator *ev)
     list_faults(ev, ev->program->limits[AW_SCHEMA_MAX_VIOLATIONS]);
 }
 
-void aw_log_word_limit(aw_evaluator *ev, const aw_node *node, aw_keyword keyword)
+void aw_log_word_limit(aw_evaluator *ev, const aw_schema_node *node, aw_keyword keyword)
 {
     const uint32_t *limits = ev->program->limits;
     aw_fault fault = {.node = node, .keyword = (uint8_t)keyword};

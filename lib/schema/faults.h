@@ -10,21 +10,21 @@ enum { AW_EXCERPT_SIZE = 64, AW_STRAY_SIZE = 24, AW_MAX_ALTERNATIVES = 5 };
 
 /* Offsets into the log; 0 is none. */
 typedef uint32_t aw_fault_id;
-typedef uint32_t aw_place_id;
+typedef uint32_t aw_fault_place_id;
 
 /* A value in the document. Its key follows it. */
-typedef struct aw_place {
-    aw_place_id parent;
+typedef struct aw_fault_place {
+    aw_fault_place_id parent;
     uint32_t key_len;
     uint64_t index;
-    size_t needed_from; /* The outermost frame that refers to this part of the log. */
+    size_t needed_from; /* The outermost level that refers to this part of the log. */
     uint8_t kind;
     bool in_object;
     bool is_key;
     bool whole; /* The excerpt is all of the value. */
     uint8_t excerpt_len;
     char excerpt[AW_EXCERPT_SIZE];
-} aw_place;
+} aw_fault_place;
 
 typedef enum aw_fault_kind {
     AW_BROKE_KEYWORD,
@@ -35,11 +35,11 @@ typedef enum aw_fault_kind {
 } aw_fault_kind;
 
 typedef struct aw_fault {
-    const aw_node *node;
+    const aw_schema_node *node;
     uint64_t detail; /* By keyword: a count, a position or an index. */
     uint64_t offset;
     aw_fault_id next;
-    aw_place_id place;
+    aw_fault_place_id place;
     uint8_t kind;
     uint8_t keyword;
     uint8_t stray_len;
@@ -73,12 +73,12 @@ static inline aw_fault *aw_fault_at(const aw_fault_log *log, aw_fault_id id)
     return (aw_fault *)(log->records.data + id);
 }
 
-static inline aw_place *aw_place_at(const aw_fault_log *log, aw_place_id id)
+static inline aw_fault_place *aw_fault_place_at(const aw_fault_log *log, aw_fault_place_id id)
 {
-    return (aw_place *)(log->records.data + id);
+    return (aw_fault_place *)(log->records.data + id);
 }
 
-static inline aw_str aw_place_key(const aw_place *place)
+static inline aw_str aw_fault_place_key(const aw_fault_place *place)
 {
     return (aw_str){(const char *)(place + 1), place->key_len};
 }
@@ -88,24 +88,24 @@ static inline aw_str aw_place_key(const aw_place *place)
 void aw_log_reset(aw_heap *heap, aw_fault_log *log);
 void aw_log_free(aw_heap *heap, aw_fault_log *log);
 
-/* Notes a fault for the frame at `depth`, at that frame's value. 0 if the log is full. */
+/* Notes a fault for the level at `depth`, at that level's value. 0 if the log is full. */
 aw_fault_id aw_log_fault(aw_evaluator *ev, size_t depth, aw_fault fault);
 
-/* Keeps what was noted in the top frame for as long as the frame at `depth` is open. */
+/* Keeps what was noted in the top level for as long as the level at `depth` is open. */
 void aw_log_keep(aw_evaluator *ev, size_t depth);
 
-/* Before the top frame goes: forgets what was noted in it, unless that is needed. */
-void aw_log_leave_frame(aw_evaluator *ev);
+/* Before the top level goes: forgets what was noted in it, unless that is needed. */
+void aw_log_leave_level(aw_evaluator *ev);
 
 /* These word the first fault of the document, all of them, and a limit that was hit. */
 void aw_log_word_first(aw_evaluator *ev);
 void aw_log_word_all(aw_evaluator *ev);
-void aw_log_word_limit(aw_evaluator *ev, const aw_node *node, aw_keyword keyword);
+void aw_log_word_limit(aw_evaluator *ev, const aw_schema_node *node, aw_keyword keyword);
 
 /* message.c */
 
 void aw_append_instance_location(aw_heap *heap, aw_buf *out, const aw_fault_log *log,
-                                 aw_place_id place);
+                                 aw_fault_place_id place);
 void aw_append_keyword_location(aw_heap *heap, aw_buf *out, const aw_fault *fault);
 void aw_append_message(aw_heap *heap, aw_buf *out, const aw_fault_log *log, const aw_fault *fault);
 

@@ -8,7 +8,7 @@ static uint64_t *seen_properties(const aw_evaluator *ev, aw_check *check)
 }
 
 /* A member that nothing may be is refused at its key. */
-static void require_member(aw_evaluator *ev, aw_check *check, const aw_node *node)
+static void require_member(aw_evaluator *ev, aw_check *check, const aw_schema_node *node)
 {
     aw_add_link(ev, check, node, aw_node_is_false(node) ? AW_ROLE_NAME : AW_ROLE_REQUIRED);
     check->covers = true;
@@ -54,7 +54,7 @@ static void offer_key(aw_evaluator *ev, aw_check *check, aw_str key)
         require_member(ev, check, rules->additional);
 }
 
-/* Judges the key as a string, in a frame of its own, and leaves the other links waiting. */
+/* Judges the key as a string, in a level of its own, and leaves the other links waiting. */
 static void judge_key(aw_evaluator *ev, const aw_token *token)
 {
     uint32_t count = ev->waiting_links;
@@ -62,10 +62,10 @@ static void judge_key(aw_evaluator *ev, const aw_token *token)
 
     for (size_t i = 0; i < count; i++)
         needed |= ev->links[ev->top->end.links + i].role == AW_ROLE_NAME;
-    if (!needed || !aw_open_frame(ev, AW_TOKEN_STRING, true))
+    if (!needed || !aw_open_level(ev, AW_TOKEN_STRING, true))
         return;
     aw_take_string(ev, token);
-    aw_close_frame(ev);
+    aw_close_level(ev);
     AW_EACH_LINK (ev, ev->top + 1, link)
         if (link->role == AW_ROLE_NAME)
             *link = (aw_link){.role = AW_ROLE_SPENT};
@@ -80,20 +80,20 @@ static void begin_member(aw_evaluator *ev)
 
 void aw_take_key(aw_evaluator *ev, const aw_token *token)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
     aw_str key = aw_string_view(ev->heap, &ev->scratch, token);
 
     aw_advance(ev, token->text + token->len);
-    aw_keep_key(ev, frame, key);
+    aw_keep_key(ev, level, key);
     if (ev->heap->failure)
         return;
     begin_member(ev);
-    AW_EACH_CHECK (ev, frame, check) {
+    AW_EACH_CHECK (ev, level, check) {
         check->covers = false;
         if (aw_is_working(check))
             offer_key(ev, check, key);
     }
-    if (frame->tracks)
+    if (level->tracks)
         aw_link_unevaluated(ev);
     aw_settle(ev);
     judge_key(ev, token);
@@ -102,7 +102,7 @@ void aw_take_key(aw_evaluator *ev, const aw_token *token)
 static void offer_item(aw_evaluator *ev, aw_check *check, uint64_t index)
 {
     const aw_array_rules *rules = check->node->array;
-    const aw_node *node = aw_item_node(rules, index);
+    const aw_schema_node *node = aw_item_node(rules, index);
 
     if (index == rules->size.max)
         aw_reject_keyword(ev, check, AW_KW_MAX_ITEMS, 0);
@@ -116,15 +116,15 @@ static void offer_item(aw_evaluator *ev, aw_check *check, uint64_t index)
 
 void aw_begin_item(aw_evaluator *ev)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
     begin_member(ev);
-    AW_EACH_CHECK (ev, frame, check) {
+    AW_EACH_CHECK (ev, level, check) {
         check->covers = false;
         if (aw_is_working(check))
-            offer_item(ev, check, frame->count - 1);
+            offer_item(ev, check, level->count - 1);
     }
-    if (frame->tracks)
+    if (level->tracks)
         aw_link_unevaluated(ev);
 }
 
@@ -141,7 +141,7 @@ static void count_match(aw_evaluator *ev, aw_check *check, aw_truth matched)
 
 void aw_report_member(aw_evaluator *ev)
 {
-    aw_frame *container = ev->top - 1;
+    aw_level *container = ev->top - 1;
 
     AW_EACH_LINK (ev, ev->top, link) {
         const aw_check *child = &ev->checks[link->child];
@@ -164,15 +164,15 @@ void aw_report_member(aw_evaluator *ev)
 
 void aw_end_member(aw_evaluator *ev)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
-    if (frame->captures)
+    if (level->captures)
         aw_compare_item(ev);
-    AW_EACH_CHECK (ev, frame, check) {
+    AW_EACH_CHECK (ev, level, check) {
         const aw_object_rules *rules = check->node->object;
-        if (frame->kind == AW_TOKEN_OBJECT && rules->listed_only && check->tally == rules->count &&
+        if (level->kind == AW_TOKEN_OBJECT && rules->listed_only && check->tally == rules->count &&
             aw_is_working(check))
-            check->done = frame->unsettled = true;
+            check->done = level->unsettled = true;
     }
     aw_settle(ev);
 }
@@ -213,12 +213,12 @@ static void end_array(aw_evaluator *ev, aw_check *check)
 
 void aw_end_container(aw_evaluator *ev)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
     aw_drop_unwanted(ev);
-    AW_EACH_CHECK (ev, frame, check)
+    AW_EACH_CHECK (ev, level, check)
         if (aw_is_working(check))
-            (frame->kind == AW_TOKEN_OBJECT ? end_object : end_array)(ev, check);
-    if (frame->captures)
+            (level->kind == AW_TOKEN_OBJECT ? end_object : end_array)(ev, check);
+    if (level->captures)
         aw_end_capture(ev);
 }

@@ -53,7 +53,7 @@ static void say_json(writer *w, const aw_value *value)
     }
 }
 
-static void say_value(writer *w, const aw_place *place)
+static void say_value(writer *w, const aw_fault_place *place)
 {
     static const char *const kinds[] = {"null",     "false",    "true",     "a number",
                                         "a string", "an array", "an object"};
@@ -61,7 +61,7 @@ static void say_value(writer *w, const aw_place *place)
 
     if (place->is_key) {
         say(w, "the name ");
-        say_quoted(w, aw_place_key(place), true);
+        say_quoted(w, aw_fault_place_key(place), true);
     } else if (place->kind == AW_TOKEN_STRING && (excerpt.len || place->whole)) {
         say_quoted(w, excerpt, place->whole);
     } else if (place->kind == AW_TOKEN_NUMBER && excerpt.len) {
@@ -71,7 +71,8 @@ static void say_value(writer *w, const aw_place *place)
     }
 }
 
-static void say_expected_types(writer *w, unsigned kinds, bool integers, const aw_place *place)
+static void say_expected_types(writer *w, unsigned kinds, bool integers,
+                               const aw_fault_place *place)
 {
     static const struct {
         unsigned kinds;
@@ -100,17 +101,17 @@ static void say_choices(writer *w, const aw_constants *constants)
         say(w, " and %u more", constants->count - MAX_CHOICES);
 }
 
-static void say_forbidden(writer *w, const aw_node *node, const aw_place *place)
+static void say_forbidden(writer *w, const aw_schema_node *node, const aw_fault_place *place)
 {
     if (!place->in_object) {
         say(w, "%s", place->parent ? "no item is allowed here" : "the schema allows no value");
         return;
     }
     say(w, "the property ");
-    say_quoted(w, aw_place_key(place), true);
+    say_quoted(w, aw_fault_place_key(place), true);
     say(w, " is not allowed");
     aw_str nearest =
-        node->parent ? aw_nearest_property(node->parent, aw_place_key(place)) : AW_NO_STR;
+        node->parent ? aw_nearest_property(node->parent, aw_fault_place_key(place)) : AW_NO_STR;
     if (nearest.data) {
         say(w, "; did you mean ");
         say_quoted(w, nearest, true);
@@ -156,7 +157,7 @@ static void say_predicate(writer *w, const aw_fault *fault)
         [AW_KW_EXCLUSIVE_MAXIMUM] = "not less than",
         [AW_KW_MULTIPLE_OF] = "not a multiple of",
     };
-    const aw_node *node = fault->node;
+    const aw_schema_node *node = fault->node;
 
     switch (fault->keyword) {
     case AW_KW_ENUM:
@@ -189,9 +190,9 @@ static void say_predicate(writer *w, const aw_fault *fault)
     }
 }
 
-static void say_keyword(writer *w, const aw_fault *fault, const aw_place *place)
+static void say_keyword(writer *w, const aw_fault *fault, const aw_fault_place *place)
 {
-    const aw_node *node = fault->node;
+    const aw_schema_node *node = fault->node;
     aw_keyword keyword = fault->keyword;
 
     switch (keyword) {
@@ -230,7 +231,7 @@ static void say_keyword(writer *w, const aw_fault *fault, const aw_place *place)
 static void say_fault(writer *w, const aw_fault *fault, bool with_alternatives);
 
 /* The first thing wrong with one alternative of the union at `place`. */
-static void say_alternative(writer *w, aw_fault_id id, aw_place_id place)
+static void say_alternative(writer *w, aw_fault_id id, aw_fault_place_id place)
 {
     while (id && aw_fault_at(w->log, id)->kind == AW_BROKE_SUBSCHEMA)
         id = aw_fault_at(w->log, id)->causes[0];
@@ -249,7 +250,7 @@ static void say_alternative(writer *w, aw_fault_id id, aw_place_id place)
     say_fault(w, fault, false);
 }
 
-static bool takes_only_integers(const aw_node *node)
+static bool takes_only_integers(const aw_schema_node *node)
 {
     for (size_t i = 0; i < node->child_count; i++)
         if (node->children[i]->kinds & AW_NUMBERS &&
@@ -260,7 +261,7 @@ static bool takes_only_integers(const aw_node *node)
 
 static void say_union(writer *w, const aw_fault *fault, bool with_alternatives)
 {
-    const aw_place *place = aw_place_at(w->log, fault->place);
+    const aw_fault_place *place = aw_fault_place_at(w->log, fault->place);
 
     if (!fault->detail) {
         say_expected_types(w, fault->node->kinds, takes_only_integers(fault->node), place);
@@ -277,7 +278,7 @@ static void say_union(writer *w, const aw_fault *fault, bool with_alternatives)
 
 static void say_fault(writer *w, const aw_fault *fault, bool with_alternatives)
 {
-    const aw_place *place = aw_place_at(w->log, fault->place);
+    const aw_fault_place *place = aw_fault_place_at(w->log, fault->place);
 
     if (fault->kind == AW_BROKE_FALSE) {
         say_forbidden(w, fault->node, place);
@@ -299,19 +300,20 @@ void aw_append_message(aw_heap *heap, aw_buf *out, const aw_fault_log *log, cons
 }
 
 void aw_append_instance_location(aw_heap *heap, aw_buf *out, const aw_fault_log *log,
-                                 aw_place_id place)
+                                 aw_fault_place_id place)
 {
-    aw_place_id *path = NULL;
+    aw_fault_place_id *path = NULL;
     size_t capacity = 0;
     size_t depth = 0;
 
-    for (; place && aw_place_at(log, place)->parent && AW_RESERVE(heap, path, capacity, depth + 1);
-         place = aw_place_at(log, place)->parent)
+    for (; place && aw_fault_place_at(log, place)->parent &&
+           AW_RESERVE(heap, path, capacity, depth + 1);
+         place = aw_fault_place_at(log, place)->parent)
         path[depth++] = place;
     while (depth) {
-        const aw_place *step = aw_place_at(log, path[--depth]);
+        const aw_fault_place *step = aw_fault_place_at(log, path[--depth]);
         if (step->in_object)
-            aw_pointer_append_key(heap, out, aw_place_key(step));
+            aw_pointer_append_key(heap, out, aw_fault_place_key(step));
         else
             aw_pointer_append_index(heap, out, step->index);
     }
@@ -320,7 +322,7 @@ void aw_append_instance_location(aw_heap *heap, aw_buf *out, const aw_fault_log 
 
 void aw_append_keyword_location(aw_heap *heap, aw_buf *out, const aw_fault *fault)
 {
-    const aw_node *node = fault->node;
+    const aw_schema_node *node = fault->node;
     const aw_value *source = node->source;
 
     if (fault->kind == AW_BROKE_KEYWORD && !node->synthetic) {

@@ -13,7 +13,7 @@ static const aw_object_rules any_object = {
 
 static const aw_array_rules any_array = {.size = {0, UINT64_MAX}};
 
-const aw_node aw_anything = {
+const aw_schema_node aw_anything = {
     .outright = AW_NULLS | AW_BOOLEANS | AW_NUMBERS | AW_FRACTIONS | AW_STRINGS,
     .types = AW_ALL_KINDS,
     .kinds = AW_ALL_KINDS,

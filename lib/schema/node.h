@@ -35,7 +35,7 @@ typedef enum aw_integers { AW_ANY_NUMBER, AW_INTEGER_BY_VALUE, AW_INTEGER_AS_WRI
 /* All that a node asks of a string. */
 typedef enum aw_string_rule { AW_SEVERAL_RULES, AW_JUST_LENGTH, AW_JUST_CONSTANTS } aw_string_rule;
 
-typedef struct aw_node aw_node;
+typedef struct aw_schema_node aw_schema_node;
 
 typedef struct aw_range {
     uint64_t min;
@@ -64,14 +64,14 @@ typedef struct aw_number_rules {
 
 /* A name in `properties` or `required`. */
 typedef struct aw_property {
-    aw_str name;         /* Padded. */
-    const aw_node *node; /* NULL if it is only required. */
-    uint64_t bit;        /* Within its word of a set of properties. */
+    aw_str name;                /* Padded. */
+    const aw_schema_node *node; /* NULL if it is only required. */
+    uint64_t bit;               /* Within its word of a set of properties. */
 } aw_property;
 
 typedef struct aw_pattern_property {
     aw_regex *regex;
-    const aw_node *node;
+    const aw_schema_node *node;
 } aw_pattern_property;
 
 typedef struct aw_object_rules {
@@ -82,22 +82,22 @@ typedef struct aw_object_rules {
     uint64_t seed;
     uint64_t *required;
     aw_range size;
-    const aw_node *additional;
-    const aw_node *names;
-    const aw_node *unevaluated;
+    const aw_schema_node *additional;
+    const aw_schema_node *names;
+    const aw_schema_node *unevaluated;
     aw_pattern_property *patterns;
     size_t pattern_count;
     bool listed_only; /* Nothing is left to check once every listed property was seen. */
 } aw_object_rules;
 
 typedef struct aw_array_rules {
-    const aw_node **prefix;
+    const aw_schema_node **prefix;
     size_t prefix_count;
-    const aw_node *rest;
+    const aw_schema_node *rest;
     aw_range size;
-    const aw_node *contains;
+    const aw_schema_node *contains;
     aw_range matches;
-    const aw_node *unevaluated;
+    const aw_schema_node *unevaluated;
     bool contains_evaluates; /* Whether unevaluatedItems passes over what it matched. */
     bool unique;
 } aw_array_rules;
@@ -105,8 +105,8 @@ typedef struct aw_array_rules {
 /* A property whose value tells which branch of a union an object is meant for. */
 typedef struct aw_tag {
     aw_str name;
-    const aw_node *node; /* Its constants know their branches. */
-    bool required;       /* By every branch. */
+    const aw_schema_node *node; /* Its constants know their branches. */
+    bool required;              /* By every branch. */
 } aw_tag;
 
 /* A JSON text that holds schemas. */
@@ -118,11 +118,11 @@ typedef struct aw_document {
 } aw_document;
 
 struct aw_schema {
-    const aw_node *root;
+    const aw_schema_node *root;
     struct aw_program *program;
 };
 
-struct aw_node {
+struct aw_schema_node {
     uint8_t outright; /* The scalars that pass with no look at their text. */
     uint8_t plain;    /* The containers that need this node alone, and one node a member. */
     uint8_t types;    /* The kinds that `type` allows. */
@@ -134,7 +134,7 @@ struct aw_node {
     uint8_t single;   /* An aw_string_rule. */
     bool just_bounds; /* `numbers` and `integers` are all that it asks of a number. */
     /* For each kind, the simplest node that means the same. Evaluation uses only these. */
-    const aw_node *view[AW_KINDS];
+    const aw_schema_node *view[AW_KINDS];
 
     aw_range length;
     const aw_constants *constants;
@@ -143,7 +143,7 @@ struct aw_node {
     const aw_number_rules *numbers;
     const aw_object_rules *object; /* Never NULL. */
     const aw_array_rules *array;   /* Never NULL. */
-    const aw_node **children;
+    const aw_schema_node **children;
     uint32_t child_count;
     uint32_t weight; /* Of the tree of children, with a shared one counted each time. */
     const aw_tag *tag;
@@ -153,8 +153,8 @@ struct aw_node {
     bool synthetic; /* `source` is a keyword's value, not a subschema. */
     const aw_value *source;
     const aw_document *document;
-    const aw_node *parent; /* Of a `false` under an object's or array's keyword. */
-    aw_str needed_by;      /* Of a list of dependent properties. */
+    const aw_schema_node *parent; /* Of a `false` under an object's or array's keyword. */
+    aw_str needed_by;             /* Of a list of dependent properties. */
     aw_schema handle;
 };
 
@@ -166,14 +166,14 @@ typedef struct aw_program {
     aw_schema schema;
     aw_document *documents;
     aw_regex_set regexes;
-    aw_node **nodes; /* A node's id is its position plus one. */
+    aw_schema_node **nodes; /* A node's id is its position plus one. */
     size_t node_count;
     size_t node_capacity;
     uint32_t limits[AW_SCHEMA_LIMITS];
 } aw_program;
 
 /* The schema `true`, with id 0. */
-extern const aw_node aw_anything;
+extern const aw_schema_node aw_anything;
 
 static inline bool aw_has_kind(unsigned kinds, unsigned kind)
 {
@@ -185,7 +185,7 @@ static inline bool aw_in_range(aw_range range, uint64_t count)
     return count >= range.min && count <= range.max;
 }
 
-static inline bool aw_node_is_false(const aw_node *node)
+static inline bool aw_node_is_false(const aw_schema_node *node)
 {
     return !node->types && !node->nullable;
 }
@@ -215,7 +215,7 @@ static inline bool aw_property_is_in(const aw_object_rules *rules, const aw_prop
 }
 
 /* The node for the item at `index`; NULL if there is none. */
-static inline const aw_node *aw_item_node(const aw_array_rules *rules, uint64_t index)
+static inline const aw_schema_node *aw_item_node(const aw_array_rules *rules, uint64_t index)
 {
     return index < rules->prefix_count ? rules->prefix[index] : rules->rest;
 }

@@ -1,8 +1,8 @@
 /* The state of an evaluation, which the parts of the evaluator share.
  *
- * Each open value has a frame, and each node that applies to the value has one check there, shared
+ * Each open value has a level, and each node that applies to the value has one check there, shared
  * by all that need it. A check reaches those on the same value through branches, and those on its
- * open member through links. All of these lie on stacks, in the order of their frames. */
+ * open member through links. All of these lie on stacks, in the order of their levels. */
 #ifndef AW_SCHEMA_RUN_H
 #define AW_SCHEMA_RUN_H
 
@@ -10,7 +10,7 @@
 #include "schema/evaluator.h"
 #include "schema/faults.h"
 
-/* Frame 0 is outside the document. It holds these two checks. */
+/* Level 0 is outside the document. It holds these two checks. */
 enum { AW_NO_CHECK, AW_DOCUMENT_CHECK };
 
 /* A branch is the position of a check, with this bit once its failure was passed on. */
@@ -22,7 +22,7 @@ typedef enum aw_cover { AW_UNCOVERED, AW_MAYBE_COVERED, AW_COVERED } aw_cover;
 enum { AW_TAG_UNSEEN, AW_TAG_REFUSED, AW_TAG_FIRST_BRANCH };
 
 typedef struct aw_check {
-    const aw_node *node;
+    const aw_schema_node *node;
     uint64_t seen;      /* The properties seen; past 64, where their set starts in `words`. */
     aw_fault_id faults; /* The first of a list. */
     uint8_t state;      /* An aw_truth. It goes on finding faults after AW_NO. */
@@ -57,9 +57,9 @@ typedef enum aw_role {
 } aw_role;
 
 typedef struct aw_link {
-    const aw_node *node;
+    const aw_schema_node *node;
     uint32_t parent;
-    uint32_t child; /* AW_NO_CHECK until the member's frame opens. */
+    uint32_t child; /* AW_NO_CHECK until the member's level opens. */
     uint8_t role;
     bool blamed;
 } aw_link;
@@ -72,12 +72,12 @@ typedef struct aw_marks {
     uint32_t words;
 } aw_marks;
 
-typedef struct aw_frame {
-    aw_marks end;   /* Its part of each stack starts at the end of the frame before it. */
+typedef struct aw_level {
+    aw_marks end;   /* Its part of each stack starts at the end of the level before it. */
     uint64_t count; /* The members begun. */
     const aw_property *property; /* The open member's, or NULL if its key is in `keys`. */
     size_t keys_end;
-    aw_place_id place;
+    aw_fault_place_id place;
     uint8_t kind;
     bool plain; /* It has one check, whose node is plain for its kind. */
     bool is_key;
@@ -87,14 +87,14 @@ typedef struct aw_frame {
     bool captures;  /* A check compares the value or its items. */
     bool unique;
 
-    /* The rest is not set in a plain frame. */
+    /* The rest is not set in a plain level. */
     size_t debts_start;
     size_t canon_start;
     size_t item_start;
     size_t huge_numbers;
     size_t table_start;
     size_t table_size;
-} aw_frame;
+} aw_level;
 
 /* The open string. */
 typedef struct aw_text {
@@ -110,22 +110,22 @@ typedef struct aw_text {
 struct aw_evaluator {
     aw_heap *heap;
     const aw_program *program;
-    aw_frame *frames;
-    aw_frame *top;
+    aw_level *levels;
+    aw_level *top;
     aw_check *checks;
     aw_link *links;
     uint32_t *branches;
     uint64_t *words;
-    size_t frame_capacity;
+    size_t level_capacity;
     size_t check_capacity;
     size_t link_capacity;
     size_t branch_capacity;
     size_t word_capacity;
-    uint32_t waiting_links; /* After the top frame's, for a member whose value has not begun. */
+    uint32_t waiting_links; /* After the top level's, for a member whose value has not begun. */
     size_t skipped_depth;   /* Inside a container that no check looks at. */
     aw_verdict verdict;
     bool finished;
-    const aw_node *root;
+    const aw_schema_node *root;
 
     const aw_token_run *run;
     uint64_t now; /* The offset reached. */
@@ -134,7 +134,7 @@ struct aw_evaluator {
     aw_text text;
     aw_matcher matcher;
 
-    /* For opening a frame. */
+    /* For opening a level. */
     uint32_t *check_of_node; /* A guess, by id. */
     size_t node_capacity;
     struct aw_visit *visits;
@@ -142,7 +142,7 @@ struct aw_evaluator {
 
     aw_buf debts;
     aw_canon canon;
-    size_t capture_depth; /* Of the outermost frame that captures; otherwise 0. */
+    size_t capture_depth; /* Of the outermost level that captures; otherwise 0. */
     struct aw_item_slot *item_slots;
     size_t item_slots_used;
     size_t item_slot_capacity;
@@ -150,18 +150,18 @@ struct aw_evaluator {
     aw_fault_log log;
 };
 
-#define AW_EACH_CHECK(ev, frame, check)                              \
-    for (aw_check * (check) = (ev)->checks + (frame)[-1].end.checks; \
-         (check) < (ev)->checks + (frame)->end.checks; (check)++)
+#define AW_EACH_CHECK(ev, level, check)                              \
+    for (aw_check * (check) = (ev)->checks + (level)[-1].end.checks; \
+         (check) < (ev)->checks + (level)->end.checks; (check)++)
 
-/* The links from the frame before `frame` into it. */
-#define AW_EACH_LINK(ev, frame, link)                            \
-    for (aw_link * (link) = (ev)->links + (frame)[-1].end.links; \
-         (link) < (ev)->links + (frame)->end.links; (link)++)
+/* The links from the level before `level` into it. */
+#define AW_EACH_LINK(ev, level, link)                            \
+    for (aw_link * (link) = (ev)->links + (level)[-1].end.links; \
+         (link) < (ev)->links + (level)->end.links; (link)++)
 
-static inline size_t aw_depth(const aw_evaluator *ev, const aw_frame *frame)
+static inline size_t aw_depth(const aw_evaluator *ev, const aw_level *level)
 {
-    return (size_t)(frame - ev->frames);
+    return (size_t)(level - ev->levels);
 }
 
 static inline aw_check *aw_branch(const aw_evaluator *ev, const aw_check *check, size_t index)
@@ -196,8 +196,8 @@ AW_INLINE void aw_note_stray(aw_check *check, aw_str padded_key)
     check->stray_len = padded_key.len <= sizeof check->stray ? (uint8_t)padded_key.len : 0;
 }
 
-/* Keeps the key of the top frame's open member. */
-static inline void aw_keep_key(aw_evaluator *ev, aw_frame *top, aw_str key)
+/* Keeps the key of the top level's open member. */
+static inline void aw_keep_key(aw_evaluator *ev, aw_level *top, aw_str key)
 {
     ev->keys.len = top[-1].keys_end;
     aw_buf_append(ev->heap, &ev->keys, key);
@@ -207,27 +207,28 @@ static inline void aw_keep_key(aw_evaluator *ev, aw_frame *top, aw_str key)
 
 /* shortcut.c */
 
-/* Takes tokens for as long as the top frame is plain and they are plainly valid. Returns the first
+/* Takes tokens for as long as the top level is plain and they are plainly valid. Returns the first
  * that it did not take. */
 const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_token *end);
 
-/* frames.c */
+/* levels.c */
 
 /* Asks `node` of the member that is about to begin, on behalf of `parent`. */
-void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_node *node, aw_role role);
+void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_schema_node *node,
+                 aw_role role);
 
-/* Opens a frame for the waiting links, at a value's first byte or a key's last. */
-bool aw_open_frame(aw_evaluator *ev, aw_token_kind kind, bool is_key);
+/* Opens a level for the waiting links, at a value's first byte or a key's last. */
+bool aw_open_level(aw_evaluator *ev, aw_token_kind kind, bool is_key);
 
-/* Ends the top frame, and tells the one before it. */
-void aw_close_frame(aw_evaluator *ev);
+/* Ends the top level, and tells the one before it. */
+void aw_close_level(aw_evaluator *ev);
 
 /* settle.c */
 
-/* Adds a fault to a check of `frame`, which thereby fails. */
-aw_fault_id aw_reject(aw_evaluator *ev, aw_frame *frame, aw_check *check, aw_fault fault);
+/* Adds a fault to a check of `level`, which thereby fails. */
+aw_fault_id aw_reject(aw_evaluator *ev, aw_level *level, aw_check *check, aw_fault fault);
 
-/* The same in the top frame, for a keyword of the check's node. */
+/* The same in the top level, for a keyword of the check's node. */
 void aw_reject_keyword(aw_evaluator *ev, aw_check *check, aw_keyword keyword, uint64_t detail);
 
 /* Notes that a keyword of the check's node hit a limit. */
@@ -236,7 +237,7 @@ void aw_doubt(aw_evaluator *ev, aw_check *check, aw_keyword keyword);
 /* Draws every conclusion from the checks that were decided, out to the document. */
 void aw_settle(aw_evaluator *ev);
 
-/* The same when the top frame's value has ended, which decides all of its checks. */
+/* The same when the top level's value has ended, which decides all of its checks. */
 void aw_settle_last(aw_evaluator *ev);
 
 void aw_drop_unwanted(aw_evaluator *ev);
@@ -246,10 +247,10 @@ void aw_drop_unwanted(aw_evaluator *ev);
 void aw_take_key(aw_evaluator *ev, const aw_token *token);
 void aw_begin_item(aw_evaluator *ev);
 
-/* Tells the frame before the top one what its links found. */
+/* Tells the level before the top one what its links found. */
 void aw_report_member(aw_evaluator *ev);
 
-/* After a member of the top frame has ended. */
+/* After a member of the top level has ended. */
 void aw_end_member(aw_evaluator *ev);
 
 /* The keywords that wait for a container's end. */

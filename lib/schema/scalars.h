@@ -28,7 +28,7 @@ AW_INLINE bool aw_number_is_safe(const aw_number_rules *rules, const aw_token *t
 }
 
 /* Whether a number is an integer, if the node asks for one. */
-AW_INLINE bool aw_number_has_type(const aw_node *node, const aw_token *token)
+AW_INLINE bool aw_number_has_type(const aw_schema_node *node, const aw_token *token)
 {
     return !node->integers || !(token->flags & AW_TOKEN_FRACTION) ||
            (node->integers == AW_INTEGER_BY_VALUE &&

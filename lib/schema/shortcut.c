@@ -14,14 +14,14 @@ static aw_truth truth(bool holds)
     return holds ? AW_YES : AW_NO;
 }
 
-AW_INLINE bool length_is_safe(const aw_node *node, const aw_token *token)
+AW_INLINE bool length_is_safe(const aw_schema_node *node, const aw_token *token)
 {
     return token->len <= node->length.max &&
            (node->length.min <= (token->len > 0) ||
             token->len / (token->flags ? LONGEST_WRITTEN_CHARACTER : 1) >= node->length.min);
 }
 
-static aw_truth judge_string(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+static aw_truth judge_string(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
 {
     aw_str text = aw_string_view(ev->heap, &ev->scratch, token);
 
@@ -35,7 +35,7 @@ static aw_truth judge_string(aw_evaluator *ev, const aw_node *node, const aw_tok
                                            : found;
 }
 
-static aw_truth judge_number(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+static aw_truth judge_number(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
 {
     aw_str text = aw_token_raw(token);
 
@@ -45,9 +45,9 @@ static aw_truth judge_number(aw_evaluator *ev, const aw_node *node, const aw_tok
         (!node->constants || aw_find_number(ev->heap, &ev->scratch, node->constants, text)));
 }
 
-static aw_truth judge_scalar(aw_evaluator *ev, const aw_node *node, const aw_token *token);
+static aw_truth judge_scalar(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token);
 
-static aw_truth judge_children(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+static aw_truth judge_children(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
 {
     size_t passed = 0;
 
@@ -62,7 +62,7 @@ static aw_truth judge_children(aw_evaluator *ev, const aw_node *node, const aw_t
     return truth(passed == (node->op == AW_OP_ALL ? node->child_count : 1));
 }
 
-static aw_truth judge_scalar(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+static aw_truth judge_scalar(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
 {
     aw_truth own = AW_YES;
 
@@ -75,7 +75,7 @@ static aw_truth judge_scalar(aw_evaluator *ev, const aw_node *node, const aw_tok
     return own == AW_YES && node->child_count ? judge_children(ev, node, token) : own;
 }
 
-AW_INLINE bool passes_outright(const aw_node *node, const aw_token *token)
+AW_INLINE bool passes_outright(const aw_schema_node *node, const aw_token *token)
 {
     _Static_assert(AW_FRACTIONS == AW_NUMBERS << (AW_TOKEN_FRACTION >> 3), "a flag moves the bit");
 
@@ -85,18 +85,18 @@ AW_INLINE bool passes_outright(const aw_node *node, const aw_token *token)
            1;
 }
 
-AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_node *node, const aw_token *token)
+AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
 {
     if (AW_UNLIKELY(token->flags & AW_TOKEN_MORE))
         return false;
     if (token->kind == AW_TOKEN_STRING) {
-        const aw_node *view = node->view[AW_TOKEN_STRING];
+        const aw_schema_node *view = node->view[AW_TOKEN_STRING];
         if (view->single == AW_JUST_LENGTH && AW_LIKELY(length_is_safe(view, token)))
             return true;
         if (view->single == AW_JUST_CONSTANTS && !(token->flags & AW_TOKEN_ESCAPED))
             return aw_constants_find(view->constants, AW_TOKEN_STRING, aw_token_raw(token));
     } else if (token->kind == AW_TOKEN_NUMBER) {
-        const aw_node *view = node->view[AW_TOKEN_NUMBER];
+        const aw_schema_node *view = node->view[AW_TOKEN_NUMBER];
         if (view->just_bounds && aw_number_is_safe(view->numbers, token) &&
             aw_number_has_type(view, token))
             return true;
@@ -105,8 +105,8 @@ AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_node *node, const aw_tok
 }
 
 /* The branch that an object's first member chooses, if that is its tag and passes. */
-static AW_NOINLINE const aw_node *tagged_branch(aw_evaluator *ev, const aw_node *node,
-                                                const aw_token *key, const aw_token *end)
+static AW_NOINLINE const aw_schema_node *tagged_branch(aw_evaluator *ev, const aw_schema_node *node,
+                                                       const aw_token *key, const aw_token *end)
 {
     const aw_token *value = key + 1;
 
@@ -116,7 +116,7 @@ static AW_NOINLINE const aw_node *tagged_branch(aw_evaluator *ev, const aw_node 
         return NULL;
     const aw_constant *tag =
         aw_constants_find(node->tag->node->constants, AW_TOKEN_STRING, aw_token_raw(value));
-    const aw_node *branch = tag ? node->children[tag->branch]->view[AW_TOKEN_OBJECT] : NULL;
+    const aw_schema_node *branch = tag ? node->children[tag->branch]->view[AW_TOKEN_OBJECT] : NULL;
     if (!branch || !(branch->plain & AW_OBJECTS) || !branch->object->size.max)
         return NULL;
     const aw_property *property = aw_property_find(branch->object, node->tag->name);
@@ -124,29 +124,30 @@ static AW_NOINLINE const aw_node *tagged_branch(aw_evaluator *ev, const aw_node 
 }
 
 /* Whether there was room without growing a stack. */
-AW_INLINE bool push_plain(aw_evaluator *ev, aw_frame *parent, const aw_node *node, uint8_t kind)
+AW_INLINE bool push_plain(aw_evaluator *ev, aw_level *parent, const aw_schema_node *node,
+                          uint8_t kind)
 {
     uint32_t check = parent->end.checks;
     uint32_t link = parent->end.links;
-    aw_frame *frame = parent + 1;
+    aw_level *level = parent + 1;
 
-    if (AW_UNLIKELY(frame == ev->frames + ev->frame_capacity || check == ev->check_capacity ||
+    if (AW_UNLIKELY(level == ev->levels + ev->level_capacity || check == ev->check_capacity ||
                     link == ev->link_capacity))
         return false;
     ev->links[link] = (aw_link){node, check - 1, check, AW_ROLE_REQUIRED, false};
     memset(&ev->checks[check], 0, offsetof(aw_check, stray));
     ev->checks[check].node = node;
-    memset(frame, 0, offsetof(aw_frame, debts_start));
-    frame->end = (aw_marks){check + 1, link + 1, parent->end.branches, parent->end.words};
-    frame->keys_end = parent->keys_end;
-    frame->kind = kind;
-    frame->plain = true;
+    memset(level, 0, offsetof(aw_level, debts_start));
+    level->end = (aw_marks){check + 1, link + 1, parent->end.branches, parent->end.words};
+    level->keys_end = parent->keys_end;
+    level->kind = kind;
+    level->plain = true;
     return true;
 }
 
 typedef enum { STOPPED, PASSED, OPENED } step;
 
-AW_INLINE step open_member(aw_evaluator *ev, aw_frame *frame, const aw_node *node,
+AW_INLINE step open_member(aw_evaluator *ev, aw_level *level, const aw_schema_node *node,
                            const aw_token *token, const aw_token *end)
 {
     node = node->view[token->kind];
@@ -157,28 +158,28 @@ AW_INLINE step open_member(aw_evaluator *ev, aw_frame *frame, const aw_node *nod
         }
         node = token->kind == AW_TOKEN_OBJECT ? tagged_branch(ev, node, token + 1, end) : NULL;
     }
-    return node && push_plain(ev, frame, node, token->kind) ? OPENED : STOPPED;
+    return node && push_plain(ev, level, node, token->kind) ? OPENED : STOPPED;
 }
 
-AW_INLINE step take_value(aw_evaluator *ev, aw_frame *frame, const aw_node *node,
+AW_INLINE step take_value(aw_evaluator *ev, aw_level *level, const aw_schema_node *node,
                           const aw_token *token, const aw_token *end)
 {
     if (passes_outright(node, token))
         return PASSED;
     if (aw_token_opens(token))
-        return open_member(ev, frame, node, token, end);
+        return open_member(ev, level, node, token, end);
     return scalar_passes(ev, node, token) ? PASSED : STOPPED;
 }
 
 /* A member that `properties` does not list. */
-static AW_NOINLINE step take_additional(aw_evaluator *ev, aw_frame *frame, aw_check *check,
+static AW_NOINLINE step take_additional(aw_evaluator *ev, aw_level *level, aw_check *check,
                                         const aw_token *key, const aw_token *end)
 {
-    const aw_node *node = check->node->object->additional;
+    const aw_schema_node *node = check->node->object->additional;
 
     if (aw_token_opens(key + 1))
-        aw_keep_key(ev, frame, aw_token_raw(key));
-    step taken = take_value(ev, frame, node ? node : &aw_anything, key + 1, end);
+        aw_keep_key(ev, level, aw_token_raw(key));
+    step taken = take_value(ev, level, node ? node : &aw_anything, key + 1, end);
     if (taken)
         aw_note_stray(check, aw_token_raw(key));
     return taken;
@@ -186,14 +187,14 @@ static AW_NOINLINE step take_additional(aw_evaluator *ev, aw_frame *frame, aw_ch
 
 /* These take members until one opens or stops them, or none is left; and say which. */
 
-AW_INLINE step take_properties(aw_evaluator *ev, aw_frame *frame, aw_check *check,
+AW_INLINE step take_properties(aw_evaluator *ev, aw_level *level, aw_check *check,
                                const aw_token **at, const aw_token *end)
 {
     const aw_object_rules *rules = check->node->object;
     /* Keys mostly come in the order of the schema. */
-    const aw_property *expected = frame->property ? frame->property + 1 : rules->properties;
+    const aw_property *expected = level->property ? level->property + 1 : rules->properties;
     const aw_token *key = *at;
-    uint64_t count = frame->count;
+    uint64_t count = level->count;
     uint64_t seen = check->seen;
     step taken = PASSED;
 
@@ -203,66 +204,66 @@ AW_INLINE step take_properties(aw_evaluator *ev, aw_frame *frame, aw_check *chec
             break;
         if (AW_UNLIKELY(!aw_padded_equal(property->name, aw_token_raw(key)))) {
             property = aw_property_find(rules, aw_token_raw(key));
-            if (!property && (taken = take_additional(ev, frame, check, key, end)))
+            if (!property && (taken = take_additional(ev, level, check, key, end)))
                 continue;
         }
         if (AW_UNLIKELY(!property || !property->node) ||
-            !(taken = take_value(ev, frame, property->node, key + 1, end)))
+            !(taken = take_value(ev, level, property->node, key + 1, end)))
             break;
         seen |= property->bit;
-        frame->property = property;
+        level->property = property;
         expected = property + 1;
     }
-    frame->count = count;
+    level->count = count;
     check->seen = seen;
     *at = key;
     return taken;
 }
 
-AW_INLINE step take_items(aw_evaluator *ev, aw_frame *frame, const aw_array_rules *rules,
+AW_INLINE step take_items(aw_evaluator *ev, aw_level *level, const aw_array_rules *rules,
                           const aw_token **at, const aw_token *end)
 {
     const aw_token *item = *at;
-    uint64_t count = frame->count;
+    uint64_t count = level->count;
     step taken = PASSED;
 
     for (; taken == PASSED && item < end && item->kind != AW_TOKEN_ARRAY_END; item++, count++) {
-        const aw_node *node = aw_item_node(rules, count);
+        const aw_schema_node *node = aw_item_node(rules, count);
         if (AW_UNLIKELY(count == rules->size.max) ||
-            !(taken = take_value(ev, frame, node ? node : &aw_anything, item, end)))
+            !(taken = take_value(ev, level, node ? node : &aw_anything, item, end)))
             break;
     }
-    frame->count = count;
+    level->count = count;
     *at = item;
     return taken;
 }
 
 const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_token *end)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
     for (;;) {
-        aw_check *check = &ev->checks[frame->end.checks - 1];
-        const aw_node *node = check->node;
+        aw_check *check = &ev->checks[level->end.checks - 1];
+        const aw_schema_node *node = check->node;
         bool complete;
         step taken;
 
-        if (frame->kind == AW_TOKEN_OBJECT) {
-            taken = take_properties(ev, frame, check, &token, end);
+        if (level->kind == AW_TOKEN_OBJECT) {
+            taken = take_properties(ev, level, check, &token, end);
             complete =
-                !(*node->object->required & ~check->seen) && frame->count >= node->object->size.min;
+                !(*node->object->required & ~check->seen) && level->count >= node->object->size.min;
         } else {
-            taken = take_items(ev, frame, node->array, &token, end);
-            complete = frame->count >= node->array->size.min;
+            taken = take_items(ev, level, node->array, &token, end);
+            complete = level->count >= node->array->size.min;
         }
         if (taken == OPENED && AW_LIKELY(!ev->skipped_depth)) {
-            frame++;
+            level++;
         } else if (taken == PASSED && token < end && token->kind >= AW_TOKEN_ARRAY_END &&
-                   complete && frame[-1].plain && !frame->place && !check->doubtful) {
-            frame--;
+                   complete && level[-1].plain && !level->place && !check->doubtful) {
+            level--;
             token++;
         } else {
-            ev->top = frame;
+            ev->top = level;
             return token;
         }
     }

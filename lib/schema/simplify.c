@@ -5,14 +5,14 @@
 enum { UNSEEN, OPEN, FINISHED };
 enum { HEAVY = 1 << 16 };
 
-static unsigned own_kinds(const aw_node *node)
+static unsigned own_kinds(const aw_schema_node *node)
 {
     return node->types & (node->constants ? node->constants->kinds : AW_ALL_KINDS);
 }
 
-static unsigned possible_kinds(const aw_node *node)
+static unsigned possible_kinds(const aw_schema_node *node)
 {
-    const aw_node *const *children = node->children;
+    const aw_schema_node *const *children = node->children;
     unsigned in_all = own_kinds(node);
     unsigned in_any = 0;
 
@@ -27,16 +27,16 @@ static unsigned possible_kinds(const aw_node *node)
     return node->op == AW_OP_NOT ? AW_ALL_KINDS : in_any;
 }
 
-static const aw_node *view_of_all(const aw_node *node, unsigned kind)
+static const aw_schema_node *view_of_all(const aw_schema_node *node, unsigned kind)
 {
-    const aw_node *only = &aw_anything;
+    const aw_schema_node *only = &aw_anything;
 
     if (node->nullable && kind == AW_TOKEN_NULL)
         return only;
     if (!aw_has_kind(own_kinds(node), kind) || aw_has_kind(node->work, kind))
         return node;
     for (size_t i = 0; i < node->child_count; i++) {
-        const aw_node *child = node->children[i]->view[kind];
+        const aw_schema_node *child = node->children[i]->view[kind];
         if (child == &aw_anything || child == only)
             continue;
         if (only != &aw_anything)
@@ -46,9 +46,9 @@ static const aw_node *view_of_all(const aw_node *node, unsigned kind)
     return only;
 }
 
-static const aw_node *view_of_union(const aw_node *node, unsigned kind)
+static const aw_schema_node *view_of_union(const aw_schema_node *node, unsigned kind)
 {
-    const aw_node *only = node;
+    const aw_schema_node *only = node;
     size_t possible = 0;
 
     for (size_t i = 0; i < node->child_count; i++) {
@@ -63,9 +63,9 @@ static const aw_node *view_of_union(const aw_node *node, unsigned kind)
     return possible == 1 ? only : node;
 }
 
-static const aw_node *view_of(const aw_node *node, unsigned kind)
+static const aw_schema_node *view_of(const aw_schema_node *node, unsigned kind)
 {
-    const aw_node *const *children = node->children;
+    const aw_schema_node *const *children = node->children;
 
     switch ((aw_op)node->op) {
     case AW_OP_ALL:
@@ -81,12 +81,12 @@ static const aw_node *view_of(const aw_node *node, unsigned kind)
     }
 }
 
-static bool stands_alone(const aw_node *node, unsigned kind)
+static bool stands_alone(const aw_schema_node *node, unsigned kind)
 {
     return !node->child_count && !node->constants && aw_has_kind(node->types, kind);
 }
 
-static unsigned plain_kinds(const aw_node *node)
+static unsigned plain_kinds(const aw_schema_node *node)
 {
     const aw_object_rules *object = node->object;
     const aw_array_rules *array = node->array;
@@ -98,9 +98,9 @@ static unsigned plain_kinds(const aw_node *node)
     return (objects ? AW_OBJECTS : 0U) | (arrays ? AW_ARRAYS : 0U);
 }
 
-static unsigned outright_kinds(const aw_node *node)
+static unsigned outright_kinds(const aw_schema_node *node)
 {
-    const aw_node *number = node->view[AW_TOKEN_NUMBER];
+    const aw_schema_node *number = node->view[AW_TOKEN_NUMBER];
     unsigned kinds = number == &aw_anything ? AW_FRACTIONS : 0;
 
     for (unsigned kind = 0; kind < AW_TOKEN_ARRAY; kind++)
@@ -110,7 +110,7 @@ static unsigned outright_kinds(const aw_node *node)
     return kinds;
 }
 
-static aw_string_rule single_string_rule(const aw_node *node)
+static aw_string_rule single_string_rule(const aw_schema_node *node)
 {
     if (node->child_count || node->pattern || node->format || !(node->kinds & AW_STRINGS))
         return AW_SEVERAL_RULES;
@@ -120,7 +120,7 @@ static aw_string_rule single_string_rule(const aw_node *node)
 }
 
 /* Its children are finished. */
-static void finish(aw_compiler *c, aw_node *node)
+static void finish(aw_compiler *c, aw_schema_node *node)
 {
     if (node->op == AW_OP_ANY || node->op == AW_OP_ONE)
         aw_fold_constant_union(c, node);
@@ -137,12 +137,12 @@ static void finish(aw_compiler *c, aw_node *node)
 }
 
 typedef struct {
-    aw_node *node;
+    aw_schema_node *node;
     size_t next_child;
 } visit;
 
 /* Depth first, on a stack of its own, since a chain of references may be long. */
-static void finish_from(aw_compiler *c, aw_node *root, visit *stack, uint8_t *progress)
+static void finish_from(aw_compiler *c, aw_schema_node *root, visit *stack, uint8_t *progress)
 {
     size_t depth = 0;
 

@@ -38,9 +38,9 @@ unsigned aw_misspelling(aw_str key, aw_str name)
     return edits <= longer / 3 ? edits : AW_NOT_NEAR;
 }
 
-aw_str aw_nearest_property(const aw_node *node, aw_str key)
+aw_str aw_nearest_property(const aw_schema_node *node, aw_str key)
 {
-    const aw_node *nodes[MAX_NODES_SEARCHED] = {node};
+    const aw_schema_node *nodes[MAX_NODES_SEARCHED] = {node};
     unsigned fewest = AW_NOT_NEAR;
     aw_str nearest = AW_NO_STR;
 

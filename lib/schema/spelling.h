@@ -13,6 +13,6 @@ unsigned aw_misspelling(aw_str key, aw_str name);
 bool aw_names_resemble(aw_str a, aw_str b);
 
 /* Among the properties of `node` and of its subschemas in place. Absent if none is near. */
-aw_str aw_nearest_property(const aw_node *node, aw_str key);
+aw_str aw_nearest_property(const aw_schema_node *node, aw_str key);
 
 #endif

@@ -1,4 +1,4 @@
-/* Applies the top frame's checks to a number, or to a string piece by piece. */
+/* Applies the top level's checks to a number, or to a string piece by piece. */
 #include "schema/run.h"
 #include "schema/scalars.h"
 #include "json/string.h"
@@ -14,7 +14,7 @@ static void note_value(aw_evaluator *ev, aw_str value, bool whole)
 
 static void judge_number(aw_evaluator *ev, aw_check *check, const aw_token *token)
 {
-    const aw_node *node = check->node;
+    const aw_schema_node *node = check->node;
     aw_str text = aw_token_raw(token);
     unsigned broken = node->numbers ? aw_broken_number_rules(node->numbers, text) : 0;
 
@@ -48,7 +48,7 @@ static void begin_string(aw_evaluator *ev)
     text->bytes = text->characters = text->count_until = text->held.len = 0;
     text->compared = text->needed_whole = false;
     AW_EACH_CHECK (ev, ev->top, check) {
-        const aw_node *node = check->node;
+        const aw_schema_node *node = check->node;
         if (!aw_is_working(check))
             continue;
         uint64_t enough = node->length.max < UINT64_MAX ? node->length.max + 1 : 0;
@@ -148,7 +148,7 @@ static size_t reject_at(aw_evaluator *ev, const aw_token *token, aw_str piece, s
 
 static void judge_whole(aw_evaluator *ev, aw_check *check, aw_keyword keyword, aw_str whole)
 {
-    const aw_node *node = check->node;
+    const aw_schema_node *node = check->node;
     aw_truth passed = AW_UNKNOWN;
 
     if (ev->text.bytes <= ev->program->limits[AW_SCHEMA_MAX_HELD_BYTES])
@@ -166,7 +166,7 @@ static void end_string(aw_evaluator *ev, aw_str whole)
 
     note_value(ev, (aw_str){text->start, text->bytes}, true);
     AW_EACH_CHECK (ev, ev->top, check) {
-        const aw_node *node = check->node;
+        const aw_schema_node *node = check->node;
         if (!aw_is_working(check))
             continue;
         if (aw_has_candidates(check) &&

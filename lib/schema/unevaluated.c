@@ -7,16 +7,16 @@
 
 enum { MAX_DEBTS = 4096 };
 
-/* A bool for each check of the frame follows it. */
+/* A bool for each check of the level follows it. */
 typedef struct {
     uint32_t owner;
     aw_fault_id faults;
     aw_truth state;
 } debt;
 
-static const aw_node *unevaluated_of(const aw_frame *frame, const aw_check *check)
+static const aw_schema_node *unevaluated_of(const aw_level *level, const aw_check *check)
 {
-    return frame->kind == AW_TOKEN_OBJECT ? check->node->object->unevaluated
+    return level->kind == AW_TOKEN_OBJECT ? check->node->object->unevaluated
                                           : check->node->array->unevaluated;
 }
 
@@ -56,12 +56,12 @@ static void work_out_cover(const aw_evaluator *ev, aw_check *check, aw_cover own
 
 void aw_link_unevaluated(aw_evaluator *ev)
 {
-    const aw_frame *frame = ev->top;
-    bool array = frame->kind == AW_TOKEN_ARRAY;
+    const aw_level *level = ev->top;
+    bool array = level->kind == AW_TOKEN_ARRAY;
 
-    AW_EACH_CHECK (ev, frame, check) {
+    AW_EACH_CHECK (ev, level, check) {
         const aw_array_rules *rules = check->node->array;
-        const aw_node *node = unevaluated_of(frame, check);
+        const aw_schema_node *node = unevaluated_of(level, check);
         bool may_match = array && rules->contains && rules->contains_evaluates;
         work_out_cover(ev, check,
                        check->covers ? AW_COVERED
@@ -74,54 +74,54 @@ void aw_link_unevaluated(aw_evaluator *ev)
     }
 }
 
-static size_t check_count(const aw_frame *frame)
+static size_t check_count(const aw_level *level)
 {
-    return frame->end.checks - frame[-1].end.checks;
+    return level->end.checks - level[-1].end.checks;
 }
 
-static size_t debt_size(const aw_frame *frame)
+static size_t debt_size(const aw_level *level)
 {
-    return sizeof(debt) + (check_count(frame) + sizeof(debt) - 1) / sizeof(debt) * sizeof(debt);
+    return sizeof(debt) + (check_count(level) + sizeof(debt) - 1) / sizeof(debt) * sizeof(debt);
 }
 
-/* How many of the frame's debts will end as the last one does. */
-static size_t count_alike(const aw_evaluator *ev, const aw_frame *frame, const debt *last)
+/* How many of the level's debts will end as the last one does. */
+static size_t count_alike(const aw_evaluator *ev, const aw_level *level, const debt *last)
 {
     size_t alike = 0;
 
-    for (const char *at = ev->debts.data + frame->debts_start; at < (const char *)last;
-         at += debt_size(frame)) {
+    for (const char *at = ev->debts.data + level->debts_start; at < (const char *)last;
+         at += debt_size(level)) {
         const debt *other = (const debt *)at;
         alike += other->owner == last->owner && other->state == last->state &&
-                 !memcmp(other + 1, last + 1, check_count(frame));
+                 !memcmp(other + 1, last + 1, check_count(level));
     }
     return alike;
 }
 
-static void record_debt(aw_evaluator *ev, const aw_frame *frame, const aw_link *link)
+static void record_debt(aw_evaluator *ev, const aw_level *level, const aw_link *link)
 {
     enum { MAX_ALIKE = 8 };
     const aw_check *child = &ev->checks[link->child];
-    size_t size = debt_size(frame);
+    size_t size = debt_size(level);
 
     if (!aw_buf_reserve(ev->heap, &ev->debts, size))
         return;
     debt *added = (debt *)(ev->debts.data + ev->debts.len);
     bool *covers = (bool *)(added + 1);
     *added = (debt){link->parent, child->faults, child->state};
-    AW_EACH_CHECK (ev, frame, check)
+    AW_EACH_CHECK (ev, level, check)
         *covers++ = check->covers;
 
-    if (count_alike(ev, frame, added) >= MAX_ALIKE)
+    if (count_alike(ev, level, added) >= MAX_ALIKE)
         return;
-    if (ev->debts.len - frame->debts_start >= MAX_DEBTS * size) {
+    if (ev->debts.len - level->debts_start >= MAX_DEBTS * size) {
         aw_doubt(ev, &ev->checks[link->parent],
-                 frame->kind == AW_TOKEN_ARRAY ? AW_KW_UNEVALUATED_ITEMS
+                 level->kind == AW_TOKEN_ARRAY ? AW_KW_UNEVALUATED_ITEMS
                                                : AW_KW_UNEVALUATED_PROPERTIES);
         return;
     }
     ev->debts.len += size;
-    aw_log_keep(ev, aw_depth(ev, frame));
+    aw_log_keep(ev, aw_depth(ev, level));
 }
 
 void aw_record_debts(aw_evaluator *ev)
@@ -133,19 +133,19 @@ void aw_record_debts(aw_evaluator *ev)
 
 void aw_collect_debts(aw_evaluator *ev, aw_check *check)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
-    if (!unevaluated_of(frame, check))
+    if (!unevaluated_of(level, check))
         return;
-    for (size_t at = frame->debts_start; at < ev->debts.len; at += debt_size(frame)) {
+    for (size_t at = level->debts_start; at < ev->debts.len; at += debt_size(level)) {
         const debt *owed = (const debt *)(ev->debts.data + at);
         const bool *covers = (const bool *)(owed + 1);
         if (&ev->checks[owed->owner] != check)
             continue;
-        for (aw_check *other = &ev->checks[frame[-1].end.checks]; other <= check; other++)
+        for (aw_check *other = &ev->checks[level[-1].end.checks]; other <= check; other++)
             work_out_cover(ev, other, *covers++ ? AW_COVERED : AW_UNCOVERED);
         if (check->cover == AW_UNCOVERED && owed->state == AW_NO)
-            aw_reject(ev, frame, check,
+            aw_reject(ev, level, check,
                       (aw_fault){.kind = AW_BROKE_SUBSCHEMA, .causes = {owed->faults}});
         else if (check->cover != AW_COVERED)
             check->doubtful = true;

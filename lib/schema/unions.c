@@ -7,16 +7,16 @@ enum { MAX_PARTS = 16, MAX_TAGS_TRIED = 16, MAX_GATHERED = 1 << 20 };
 
 /* A node, and some of those that it requires through $ref and allOf. */
 typedef struct {
-    const aw_node *nodes[MAX_PARTS];
+    const aw_schema_node *nodes[MAX_PARTS];
     size_t count;
 } parts;
 
-static parts parts_of(const aw_node *node, bool for_null)
+static parts parts_of(const aw_schema_node *node, bool for_null)
 {
     parts all = {{node}, for_null && node->nullable ? 0 : 1};
 
     for (size_t i = 0; i < all.count; i++) {
-        const aw_node *part = all.nodes[i];
+        const aw_schema_node *part = all.nodes[i];
         for (size_t k = 0; part->op == AW_OP_ALL && k < part->child_count; k++)
             if (all.count < MAX_PARTS && !(for_null && part->children[k]->nullable))
                 all.nodes[all.count++] = part->children[k];
@@ -70,7 +70,7 @@ static bool all_numbers_are_integers(const aw_constants *constants)
 }
 
 /* The node with the constants, if they and `type` are all that `branch` says; otherwise NULL. */
-static const aw_node *bare_constants(const aw_node *branch)
+static const aw_schema_node *bare_constants(const aw_schema_node *branch)
 {
     for (int hops = 0; hops < MAX_PARTS && branch->op == AW_OP_ALL && !branch->nullable; hops++) {
         if (branch->child_count == 1 && !branch->work) {
@@ -87,19 +87,19 @@ static const aw_node *bare_constants(const aw_node *branch)
     return NULL;
 }
 
-static void give_constants(aw_node *node, const aw_constants *constants)
+static void give_constants(aw_schema_node *node, const aw_constants *constants)
 {
     node->constants = constants;
     node->work = AW_NUMBERS | AW_STRINGS | AW_ARRAYS | AW_OBJECTS;
 }
 
-void aw_fold_constant_union(aw_compiler *c, aw_node *node)
+void aw_fold_constant_union(aw_compiler *c, aw_schema_node *node)
 {
     gathering all = {0};
     bool complete = true;
 
     for (size_t i = 0; complete && i < node->child_count; i++) {
-        const aw_node *bare = bare_constants(node->children[i]);
+        const aw_schema_node *bare = bare_constants(node->children[i]);
         complete = bare && gather(c, &all, bare->constants, node->children[i]->kinds, i);
     }
     const aw_constants *constants = finish_gathering(c, &all, complete);
@@ -111,7 +111,7 @@ void aw_fold_constant_union(aw_compiler *c, aw_node *node)
 }
 
 /* Scalars among which the value must be; NULL if none are known. */
-static const aw_constants *scalar_choices(const aw_node *node)
+static const aw_constants *scalar_choices(const aw_schema_node *node)
 {
     parts all = node ? parts_of(node, true) : (parts){0};
 
@@ -124,7 +124,7 @@ static const aw_constants *scalar_choices(const aw_node *node)
 }
 
 /* What `branch` allows as the property `name`. Clears `*required` unless it requires it. */
-static const aw_constants *tag_choices(const aw_node *branch, aw_str name, bool *required)
+static const aw_constants *tag_choices(const aw_schema_node *branch, aw_str name, bool *required)
 {
     parts all = parts_of(branch->view[AW_TOKEN_OBJECT], false);
     const aw_constants *fewest = NULL;
@@ -142,7 +142,7 @@ static const aw_constants *tag_choices(const aw_node *branch, aw_str name, bool 
     return fewest;
 }
 
-static void try_tag(aw_compiler *c, aw_node *node, aw_str name)
+static void try_tag(aw_compiler *c, aw_schema_node *node, aw_str name)
 {
     gathering all = {0};
     bool complete = true;
@@ -157,7 +157,7 @@ static void try_tag(aw_compiler *c, aw_node *node, aw_str name)
     const aw_constants *constants = finish_gathering(c, &all, complete);
     if (!constants || constants->ambiguous)
         return;
-    aw_node *values = aw_synthetic_node(c, node->document, node->source);
+    aw_schema_node *values = aw_synthetic_node(c, node->document, node->source);
     aw_tag *tag = aw_compiler_alloc(c, 1, sizeof *tag);
     if (!values || !tag)
         return;
@@ -169,7 +169,7 @@ static void try_tag(aw_compiler *c, aw_node *node, aw_str name)
     node->work |= AW_OBJECTS;
 }
 
-void aw_find_tag(aw_compiler *c, aw_node *node)
+void aw_find_tag(aw_compiler *c, aw_schema_node *node)
 {
     size_t first = 0;
     size_t tried = 0;

@@ -24,13 +24,14 @@ static void find_targets(aw_sweep *sweep)
     }
 }
 
-static AW_NOINLINE const char *match(const aw_sweep *sweep, size_t slot, aw_place record,
+static AW_NOINLINE const char *match(const aw_sweep *sweep, size_t slot, aw_sweep_place record,
                                      aw_stencil_hit *hit)
 {
     return aw_stencil_match(&sweep->reader->stencils, slot, NULL, record.at, sweep->end, hit);
 }
 
-static void append_alone(aw_reader *reader, size_t slot, aw_place record, const aw_stencil_hit *hit)
+static void append_alone(aw_reader *reader, size_t slot, aw_sweep_place record,
+                         const aw_stencil_hit *hit)
 {
     const aw_stencil *stencil = &reader->stencils.slots[slot];
     aw_token payload = {hit->payload, (uint32_t)(hit->payload_end - hit->payload),
@@ -46,7 +47,7 @@ static void repeat_batch(aw_sweep *sweep, const char *end)
     const aw_stencils *stencils = &sweep->reader->stencils;
     size_t slot = 0;
 
-    for (aw_place record = sweep->batch_start; record.at < end;
+    for (aw_sweep_place record = sweep->batch_start; record.at < end;
          slot = slot + 1 < sweep->target_count ? slot + 1 : 0) {
         aw_stencil_hit hit;
         const char *next = match(sweep, slot, record, &hit);
@@ -54,7 +55,7 @@ static void repeat_batch(aw_sweep *sweep, const char *end)
             continue;
         if (sweep->targets[slot].parser && sweep->targets[slot].parser->taken_back)
             append_alone(sweep->reader, slot, record, &hit);
-        record = (aw_place){next, record.line + stencils->slots[slot].line_count};
+        record = (aw_sweep_place){next, record.line + stencils->slots[slot].line_count};
     }
     for (slot = 0; slot < sweep->target_count; slot++)
         if (sweep->targets[slot].parser)
@@ -67,7 +68,7 @@ static void flush(aw_sweep *sweep, const char *end)
         repeat_batch(sweep, end);
 }
 
-void aw_sweep_append(aw_sweep *sweep, size_t slot, aw_place record)
+void aw_sweep_append(aw_sweep *sweep, size_t slot, aw_sweep_place record)
 {
     aw_call *call = sweep->targets[slot].call;
     aw_stencil_hit hit;
@@ -111,7 +112,7 @@ void aw_reader_take_cached(aw_reader *reader)
     aw_sweep sweep;
 
     sweep.reader = reader;
-    sweep.next = (aw_place){window.data, framer->line};
+    sweep.next = (aw_sweep_place){window.data, framer->line};
     /* No record that fits before this is too large. */
     sweep.end = window.data + (window.len < framer->max_record ? window.len : framer->max_record);
     sweep.going = true;

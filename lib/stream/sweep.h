@@ -17,18 +17,18 @@ typedef struct aw_sweep_target {
 } aw_sweep_target;
 
 /* The start of a record in the window. */
-typedef struct aw_place {
+typedef struct aw_sweep_place {
     const char *at;
     uint64_t line;
-} aw_place;
+} aw_sweep_place;
 
 typedef struct aw_sweep {
     aw_reader *reader;
-    aw_place next;
+    aw_sweep_place next;
     const char *end;
     bool going; /* Until `most_waiting` events wait. */
     size_t most_waiting;
-    aw_place batch_start;
+    aw_sweep_place batch_start;
     aw_str last_ids[2]; /* Of plain ids, only these matter to the cursor. */
     size_t target_count;
     aw_sweep_target targets[AW_STENCIL_SLOTS];
@@ -38,13 +38,13 @@ typedef struct aw_sweep {
 #define AW_ANY_SLOT SIZE_MAX
 
 /* Appends the payload of a record that fits the stencil in `slot`, where no short way will do. */
-void aw_sweep_append(aw_sweep *sweep, size_t slot, aw_place record);
+void aw_sweep_append(aw_sweep *sweep, size_t slot, aw_sweep_place record);
 
 /* aw_sweep_records(), for a processor with AVX2, BMI and BMI2. */
 void aw_sweep_records_avx2(aw_sweep *sweep, size_t slot);
 
 AW_INLINE aw_position aw_sweep_position(const aw_reader *reader, const aw_stencil *stencil,
-                                        aw_place record, size_t id_len)
+                                        aw_sweep_place record, size_t id_len)
 {
     const aw_input *input = &reader->framer.input;
     aw_position position = stencil->text_start;
@@ -70,7 +70,7 @@ AW_INLINE bool aw_sweep_take_id(aw_sweep *sweep, aw_str id)
 /* Takes the record if it fits, as aw_stencil_match() has it. Returns whether to try the next.
  * Without a selector, `parser` and `message` are the slot's target. */
 AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, const aw_stencil_selector *selector,
-                               aw_parser *parser, aw_open_message *message, aw_place *record)
+                               aw_parser *parser, aw_open_message *message, aw_sweep_place *record)
 {
     aw_reader *reader = sweep->reader;
     aw_stencil_hit hit;
@@ -98,7 +98,7 @@ AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, const aw_stencil_se
         }
         going = sweep->going = reader->queue.count < sweep->most_waiting;
     }
-    *record = (aw_place){next, record->line + stencil->line_count};
+    *record = (aw_sweep_place){next, record->line + stencil->line_count};
     reader->cached_count++;
     return going;
 }
@@ -108,7 +108,7 @@ AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, const aw_stencil_se
 AW_INLINE void aw_sweep_records(aw_sweep *sweep, size_t slot)
 {
     const aw_sweep_target *targets = sweep->targets;
-    aw_place record = sweep->next;
+    aw_sweep_place record = sweep->next;
 
     if (slot == AW_ANY_SLOT) {
         aw_stencil_selector selector;

@@ -1,12 +1,12 @@
-/* Opens and closes the frame of a value. */
+/* Opens and closes the level of a value. */
 #include "schema/run.h"
 
 typedef struct aw_visit {
-    const aw_node *node;
+    const aw_schema_node *node;
     size_t next_child;
 } visit;
 
-void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_node *node, aw_role role)
+void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_schema_node *node, aw_role role)
 {
     size_t at = ev->top->end.links + ev->waiting_links;
 
@@ -17,16 +17,16 @@ void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_node *node, 
     ev->waiting_links++;
 }
 
-/* The node's check in the top frame; otherwise AW_NO_CHECK. */
-static uint32_t find_check(const aw_evaluator *ev, const aw_node *node)
+/* The node's check in the top level; otherwise AW_NO_CHECK. */
+static uint32_t find_check(const aw_evaluator *ev, const aw_schema_node *node)
 {
     uint32_t guess = node->id < ev->node_capacity ? ev->check_of_node[node->id] : AW_NO_CHECK;
-    bool in_frame = guess >= ev->top[-1].end.checks && guess < ev->top->end.checks;
+    bool in_level = guess >= ev->top[-1].end.checks && guess < ev->top->end.checks;
 
-    return in_frame && ev->checks[guess].node == node ? guess : AW_NO_CHECK;
+    return in_level && ev->checks[guess].node == node ? guess : AW_NO_CHECK;
 }
 
-static bool remember_check(aw_evaluator *ev, const aw_node *node, uint32_t position)
+static bool remember_check(aw_evaluator *ev, const aw_schema_node *node, uint32_t position)
 {
     size_t known = ev->node_capacity;
 
@@ -39,10 +39,11 @@ static bool remember_check(aw_evaluator *ev, const aw_node *node, uint32_t posit
     return true;
 }
 
-/* What a child comes to for the top frame's value; NULL if it need not be asked. */
-static const aw_node *child_view(const aw_evaluator *ev, const aw_node *node, size_t index)
+/* What a child comes to for the top level's value; NULL if it need not be asked. */
+static const aw_schema_node *child_view(const aw_evaluator *ev, const aw_schema_node *node,
+                                        size_t index)
 {
-    const aw_node *child = node->children[index];
+    const aw_schema_node *child = node->children[index];
     unsigned kind = ev->top->kind;
     bool in_union = node->op == AW_OP_ANY || node->op == AW_OP_ONE;
 
@@ -65,7 +66,7 @@ static bool make_room_for_properties(aw_evaluator *ev, aw_check *check)
 }
 
 /* Its children have their checks already. */
-static void add_check(aw_evaluator *ev, const aw_node *node)
+static void add_check(aw_evaluator *ev, const aw_schema_node *node)
 {
     aw_marks *end = &ev->top->end;
 
@@ -77,7 +78,7 @@ static void add_check(aw_evaluator *ev, const aw_node *node)
     aw_check *check = &ev->checks[end->checks++];
     *check = (aw_check){.node = node, .branches = end->branches};
     for (size_t i = 0; i < node->child_count; i++) {
-        const aw_node *child = child_view(ev, node, i);
+        const aw_schema_node *child = child_view(ev, node, i);
         ev->branches[end->branches++] = child ? find_check(ev, child) : AW_NO_CHECK;
     }
     if (ev->top->kind == AW_TOKEN_OBJECT && node->object->count > 64)
@@ -85,7 +86,7 @@ static void add_check(aw_evaluator *ev, const aw_node *node)
 }
 
 /* Gives checks to `root` and all under it, children first. */
-static uint32_t add_checks(aw_evaluator *ev, const aw_node *root)
+static uint32_t add_checks(aw_evaluator *ev, const aw_schema_node *root)
 {
     visit at = {root, 0};
     size_t depth = 0;
@@ -100,7 +101,7 @@ static uint32_t add_checks(aw_evaluator *ev, const aw_node *root)
             at = ev->visits[--depth];
             continue;
         }
-        const aw_node *child = child_view(ev, at.node, at.next_child++);
+        const aw_schema_node *child = child_view(ev, at.node, at.next_child++);
         if (child && !find_check(ev, child) &&
             AW_RESERVE(ev->heap, ev->visits, ev->visit_capacity, depth + 1)) {
             ev->visits[depth++] = at;
@@ -111,16 +112,16 @@ static uint32_t add_checks(aw_evaluator *ev, const aw_node *root)
 }
 
 /* What the kind of the value settles. */
-static void begin_check(aw_evaluator *ev, aw_frame *frame, aw_check *check)
+static void begin_check(aw_evaluator *ev, aw_level *level, aw_check *check)
 {
-    const aw_node *node = check->node;
+    const aw_schema_node *node = check->node;
     const aw_constants *constants = node->constants;
-    unsigned kind = frame->kind;
+    unsigned kind = level->kind;
 
     if (!aw_has_kind(node->types, kind)) {
         aw_fault fault = {node, .kind = node->types ? AW_BROKE_KEYWORD : AW_BROKE_FALSE,
                           .keyword = AW_KW_TYPE};
-        aw_reject(ev, frame, check, fault);
+        aw_reject(ev, level, check, fault);
         check->dropped = true;
         return;
     }
@@ -129,67 +130,67 @@ static void begin_check(aw_evaluator *ev, aw_frame *frame, aw_check *check)
         if (!aw_has_kind(constants->kinds, kind))
             aw_reject_keyword(ev, check, AW_KW_ENUM, 0);
         else
-            frame->captures |= kind >= AW_TOKEN_ARRAY;
+            level->captures |= kind >= AW_TOKEN_ARRAY;
     }
     check->done = !aw_has_kind(node->work, kind);
-    frame->unsettled |= check->done || node->child_count;
+    level->unsettled |= check->done || node->child_count;
     if (kind == AW_TOKEN_ARRAY) {
-        frame->unique |= node->array->unique;
-        frame->captures |= node->array->unique;
-        frame->tracks |= node->array->unevaluated != NULL;
+        level->unique |= node->array->unique;
+        level->captures |= node->array->unique;
+        level->tracks |= node->array->unevaluated != NULL;
     } else if (kind == AW_TOKEN_OBJECT) {
-        frame->tracks |= node->object->unevaluated != NULL;
+        level->tracks |= node->object->unevaluated != NULL;
     }
 }
 
-static bool push_frame(aw_evaluator *ev, aw_token_kind kind, bool is_key)
+static bool push_level(aw_evaluator *ev, aw_token_kind kind, bool is_key)
 {
     size_t depth = aw_depth(ev, ev->top) + 1;
 
-    if (!AW_RESERVE(ev->heap, ev->frames, ev->frame_capacity, depth + 1))
+    if (!AW_RESERVE(ev->heap, ev->levels, ev->level_capacity, depth + 1))
         return false;
-    aw_frame *frame = ev->top = ev->frames + depth;
-    *frame = (aw_frame){
-        .end = frame[-1].end,
-        .keys_end = frame[-1].keys_end,
+    aw_level *level = ev->top = ev->levels + depth;
+    *level = (aw_level){
+        .end = level[-1].end,
+        .keys_end = level[-1].keys_end,
         .kind = (uint8_t)kind,
         .is_key = is_key,
         .debts_start = ev->debts.len,
     };
-    frame->end.links += ev->waiting_links;
+    level->end.links += ev->waiting_links;
     ev->waiting_links = 0;
     ev->log.value = AW_NO_STR;
     return true;
 }
 
-bool aw_open_frame(aw_evaluator *ev, aw_token_kind kind, bool is_key)
+bool aw_open_level(aw_evaluator *ev, aw_token_kind kind, bool is_key)
 {
-    if (ev->heap->failure || !push_frame(ev, kind, is_key))
+    if (ev->heap->failure || !push_level(ev, kind, is_key))
         return false;
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
-    AW_EACH_LINK (ev, frame, link)
+    AW_EACH_LINK (ev, level, link)
         if (link->role != AW_ROLE_SPENT && (link->role == AW_ROLE_NAME) == is_key)
             link->child = add_checks(ev, link->node->view[kind]);
     if (ev->heap->failure)
         return false;
-    AW_EACH_CHECK (ev, frame, check)
-        begin_check(ev, frame, check);
-    frame->plain = frame->end.checks == frame[-1].end.checks + 1 &&
-                   aw_has_kind(ev->checks[frame[-1].end.checks].node->plain, kind);
+    AW_EACH_CHECK (ev, level, check)
+        begin_check(ev, level, check);
+    level->plain = level->end.checks == level[-1].end.checks + 1 &&
+                   aw_has_kind(ev->checks[level[-1].end.checks].node->plain, kind);
     aw_settle(ev);
     return true;
 }
 
-void aw_close_frame(aw_evaluator *ev)
+void aw_close_level(aw_evaluator *ev)
 {
-    aw_frame *frame = ev->top;
+    aw_level *level = ev->top;
 
     aw_settle_last(ev);
-    if (!frame->plain)
-        ev->debts.len = frame->debts_start;
+    if (!level->plain)
+        ev->debts.len = level->debts_start;
     aw_report_member(ev);
     aw_settle(ev);
-    aw_log_leave_frame(ev);
+    aw_log_leave_level(ev);
     ev->top--;
 }
