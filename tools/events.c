@@ -41,6 +41,11 @@ static void write_delta(aw_json *json, const aw_event *event)
     aw_json_string(json, "text", event->text);
 }
 
+static bool has_value(const aw_event *field)
+{
+    return field->kind == AW_EVENT_FIELD_END && field->type < AW_TYPE_ARRAY;
+}
+
 static void write_field(aw_json *json, const aw_event *event)
 {
     static const char *const types[] = {"absent", "null",  "boolean", "number",
@@ -52,7 +57,7 @@ static void write_field(aw_json *json, const aw_event *event)
         return;
     }
     aw_json_cstring(json, "value_type", types[event->type]);
-    if (event->kind == AW_EVENT_FIELD_START || event->type >= AW_TYPE_ARRAY)
+    if (!has_value(event))
         return;
     if (event->type == AW_TYPE_STRING)
         aw_json_string(json, "value", event->text);
@@ -128,14 +133,35 @@ static void write_details(aw_json *json, const aw_event *event)
 
 typedef struct {
     aw_json *json;
+    aw_json_form forms[AW_EVENT_FIELD_END + 1][2];
     unusable_calls unusable;
 } printer;
+
+/* The frequent events each have a form, and a second for lines with their optional member. */
+static aw_json_form *form_of(printer *p, const aw_event *event)
+{
+    switch (event->kind) {
+    case AW_EVENT_TEXT:
+    case AW_EVENT_REASONING:
+    case AW_EVENT_CALL_DELTA:
+    case AW_EVENT_FIELD_START:
+    case AW_EVENT_FIELD_TEXT:
+        return &p->forms[event->kind][event->rewrites];
+    case AW_EVENT_FIELD_END:
+        return &p->forms[event->kind][has_value(event)];
+    default:
+        return NULL;
+    }
+}
 
 static void take_event(void *context, const aw_event *event)
 {
     printer *p = context;
     aw_json *json = p->json;
+    aw_json_form *form = form_of(p, event);
 
+    if (form)
+        aw_json_use_form(json, form);
     aw_json_begin_object(json, NULL);
     aw_json_cstring(json, "type", aw_event_kind_name(event->kind));
     aw_json_int(json, "line", (int64_t)event->position.line);

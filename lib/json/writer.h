@@ -2,14 +2,11 @@
 #ifndef AW_JSON_WRITER_H
 #define AW_JSON_WRITER_H
 
-#include "base/buf.h"
+#include "json/spell.h"
 
 #include <agentwire/json_writer.h>
 
 /* NULL on failure. Free it with aw_json_free(), before the heap goes. */
 aw_json *aw_json_new_on(aw_heap *heap);
-
-/* Appends JSON text without the white space between its tokens. */
-bool aw_json_append_compact(aw_heap *heap, aw_buf *buf, aw_str json);
 
 #endif

@@ -5,6 +5,7 @@
 #include "stream/writer.h"
 
 #include "base/utf8.h"
+#include "json/spell.h"
 
 void aw_entry_watch(aw_entry *call)
 {
@@ -58,9 +59,7 @@ static void learn_envelope(aw_writer *writer, aw_entry *entry)
 
 static void write_delta(aw_writer *writer, aw_entry *entry, aw_str text)
 {
-    aw_encoder *encoder = writer->encoder;
-    aw_buf *output = &encoder->output;
-    aw_str quoted;
+    aw_buf *output = &writer->encoder->output;
 
     if (!entry->envelope.data)
         learn_envelope(writer, entry);
@@ -68,15 +67,11 @@ static void write_delta(aw_writer *writer, aw_entry *entry, aw_str text)
         return;
     aw_str before = {entry->envelope.data, entry->hole};
     aw_str after = aw_str_skip(aw_buf_view(&entry->envelope), entry->hole + AW_STR("\"\"").len);
-    aw_json_string(encoder->json, NULL, text);
-    aw_json_separator(encoder->json, NULL);
-    if (aw_json_output(encoder->json, &quoted) == AW_OK &&
-        aw_buf_reserve(&writer->heap, output, entry->envelope.len + quoted.len)) {
-        aw_buf_append(&writer->heap, output, before);
-        aw_buf_append(&writer->heap, output, quoted);
-        aw_buf_append(&writer->heap, output, after);
-    }
-    aw_json_clear(encoder->json);
+    size_t start = output->len;
+    if (!aw_buf_append(&writer->heap, output, before) ||
+        !aw_json_append_string(&writer->heap, output, text) ||
+        !aw_buf_append(&writer->heap, output, after))
+        output->len = start;
 }
 
 /* Whether even a reader that mends UTF-8, or takes the first of two values, would refuse it. */

@@ -1,6 +1,7 @@
 #include "support/test.h"
 #include "json/writer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <yajl/yajl_gen.h>
 
@@ -102,8 +103,113 @@ START_TEST(a_key_and_its_value_are_both_repaired)
 }
 END_TEST
 
+static void write_sample(aw_json *json, const char *key, int64_t number, const char *text)
+{
+    aw_json_begin_object(json, NULL);
+    aw_json_int(json, "number", number);
+    aw_json_begin_array(json, key);
+    aw_json_cstring(json, NULL, text);
+    aw_json_raw(json, NULL, AW_STR("[ 1 ]"));
+    aw_json_end_array(json);
+    aw_json_bool(json, "odd", number & 1);
+    aw_json_end_object(json);
+    aw_json_separator(json, "\n");
+}
+
+START_TEST(a_form_changes_nothing_that_is_written)
+{
+    static const char *const keys[] = {"a\"b", "c",
+                                       "a key that is too long for the form to have room for it"};
+    static const char *const texts[] = {"", NULL, "plain", "\"\n", "\xFF"};
+    static const int64_t numbers[] = {0, 9, 10, -1, 99, 100, INT64_MAX, INT64_MIN};
+    aw_json *plain = aw_json_new(NULL), *formed = aw_json_new(NULL);
+    aw_json_form forms[AW_COUNT(keys)] = {0};
+    aw_str expected;
+
+    for (size_t i = 0; i < 200; i++) {
+        size_t kind = i % AW_COUNT(keys);
+        if (i % 7)
+            aw_json_use_form(formed, &forms[kind]);
+        write_sample(plain, keys[kind], numbers[i % AW_COUNT(numbers)], texts[i % AW_COUNT(texts)]);
+        write_sample(formed, keys[kind], numbers[i % AW_COUNT(numbers)],
+                     texts[i % AW_COUNT(texts)]);
+    }
+    ck_assert_int_eq(aw_json_output(plain, &expected), AW_OK);
+    ck_assert_ptr_nonnull(memmem(expected.data, expected.len, ":-9223372036854775808,", 22));
+    assert_written(formed, expected);
+    aw_json_free(plain);
+    aw_json_free(formed);
+}
+END_TEST
+
+/* Each string has a letter for each member. The first is how the form was learnt. */
+static const char *const departures[] = {"ab", "a", "abb", "ba", ""};
+
+static aw_status write_members(aw_json *json, aw_json_form *form, const char *members)
+{
+    static const char *const keys[] = {"a", "b"};
+    aw_str written;
+
+    aw_json_use_form(json, form);
+    aw_json_begin_object(json, NULL);
+    for (; *members; members++)
+        aw_json_null(json, keys[*members - 'a']);
+    aw_json_end_object(json);
+    aw_json_separator(json, "");
+    return aw_json_output(json, &written);
+}
+
+START_TEST(a_value_that_departs_from_its_form_is_refused)
+{
+    aw_json *json = aw_json_new(NULL);
+    aw_json_form form = {0};
+
+    ck_assert_int_eq(write_members(json, &form, departures[0]), AW_OK);
+    ck_assert_int_eq(write_members(json, &form, departures[_i]), _i ? AW_ERR_USAGE : AW_OK);
+    aw_json_free(json);
+}
+END_TEST
+
+START_TEST(a_form_cannot_start_inside_a_value)
+{
+    aw_json *json = aw_json_new(NULL);
+
+    aw_json_begin_array(json, NULL);
+    ck_assert_int_eq(write_members(json, &(aw_json_form){0}, "a"), AW_ERR_USAGE);
+    aw_json_free(json);
+}
+END_TEST
+
+/* Short strings have a way of their own for each range of lengths. */
+START_TEST(a_quote_is_escaped_at_every_place_in_a_short_string)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789";
+    aw_json *json = aw_json_new(NULL);
+    char text[sizeof plain], expected[2 * sizeof plain];
+
+    for (int len = 0; len < (int)sizeof plain; len++) {
+        for (int at = 0; at <= len; at++) {
+            memcpy(text, plain, sizeof plain);
+            text[at] = '"';
+            snprintf(expected, sizeof expected, "\"%.*s%s%.*s\"", at, text, at < len ? "\\" : "",
+                     len - at, text + at);
+            aw_json_string(json, NULL, (aw_str){text, (size_t)len});
+            aw_json_separator(json, "");
+            assert_written(json, aw_str_from(expected));
+            aw_json_clear(json);
+        }
+    }
+    aw_json_free(json);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, strings_and_raw_values_are_written_as_yajl_writes_them);
     tcase_add_test(tests, a_key_and_its_value_are_both_repaired);
+    tcase_add_test(tests, a_quote_is_escaped_at_every_place_in_a_short_string);
+    tcase_add_test(tests, a_form_changes_nothing_that_is_written);
+    tcase_add_loop_test(tests, a_value_that_departs_from_its_form_is_refused, 0,
+                        AW_COUNT(departures));
+    tcase_add_test(tests, a_form_cannot_start_inside_a_value);
 }

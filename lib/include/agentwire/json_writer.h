@@ -39,6 +39,18 @@ AW_API void aw_json_key(aw_json *json, aw_str key);
 /* Adds `text` as it is between outermost values, such as "\n". Another value may follow. */
 AW_API void aw_json_separator(aw_json *json, const char *text);
 
+/* Outermost values that are all written by the same calls. It starts zeroed, and serves one
+ * aw_json only. */
+typedef struct aw_json_form {
+    size_t place; /* Private. */
+} aw_json_form;
+
+/* Says that the value which starts here, and ends at aw_json_separator(), has this form. Its keys
+ * and punctuation are then made the first time, and copied after that, which is much faster.
+ * Only scalars may differ, and keys must be the same pointers, as string literals are. A scalar
+ * that is added, left out or given another key is AW_ERR_USAGE. */
+AW_API void aw_json_use_form(aw_json *json, aw_json_form *form);
+
 /* Gives what was written since aw_json_clear(). It lasts until the next call on `json`.
  *
  * Returns AW_OK, AW_ERR_NOMEM, or AW_ERR_USAGE if the calls did not make JSON. */
