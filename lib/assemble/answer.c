@@ -25,27 +25,38 @@ static bool supersedes(const aw_call *call, const aw_call *held)
 {
     if (!held || call->index == held->index)
         return true;
-    if ((call->flags ^ held->flags) & AW_CALL_OVERTAKEN)
-        return held->flags & AW_CALL_OVERTAKEN;
-    return call->index > held->index;
+    if (call->rank.anchor != held->rank.anchor)
+        return call->rank.anchor > held->rank.anchor;
+    return call->rank.position >= held->rank.position;
+}
+
+void aw_answer_take_if_valid(aw_sink *sink, aw_call *call)
+{
+    if (call->status == AW_CALL_VALID && supersedes(call, sink->answer.last_valid))
+        hold(sink, &sink->answer.last_valid, call);
+}
+
+static bool corrects(const aw_call *call, const aw_call *held)
+{
+    return held && (call->flags & AW_CALL_CORRECTION) && call->index == held->index;
 }
 
 void aw_answer_take_call(aw_sink *sink, aw_call *call)
 {
     aw_answer_state *answer = &sink->answer;
 
+    if (call->awaits_rank)
+        return;
+    if (corrects(call, answer->latest))
+        call->rank = answer->latest->rank;
+    if (corrects(call, answer->last_valid))
+        hold(sink, &answer->last_valid, NULL);
     if (supersedes(call, answer->latest)) {
         hold(sink, &answer->latest, call);
         answer->run = sink->run_count;
         answer->run_failed = false;
     }
-    if (!supersedes(call, answer->last_valid))
-        return;
-    if (call->status == AW_CALL_VALID)
-        hold(sink, &answer->last_valid, call);
-    else if (answer->last_valid && (call->flags & AW_CALL_CORRECTION) &&
-             call->index == answer->last_valid->index)
-        hold(sink, &answer->last_valid, NULL);
+    aw_answer_take_if_valid(sink, call);
 }
 
 static void judge_message(aw_sink *sink)

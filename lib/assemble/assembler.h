@@ -27,6 +27,30 @@ typedef struct aw_answer_state {
     aw_buf message_id;
 } aw_answer_state;
 
+/* Orders calls. One that was streamed is anchored at its own index. One that a snapshot brought is
+ * anchored at the lowest index from there to the snapshot's end, and has its position in that. */
+typedef struct aw_rank {
+    uint64_t anchor;
+    size_t position;
+} aw_rank;
+
+#define AW_RANK_STREAMED SIZE_MAX
+
+/* A call of the snapshot that is being read. */
+typedef struct aw_listed {
+    aw_call_info info;
+    uint64_t index;
+    aw_rank rank;
+    aw_call *delivered;    /* If it is new, or a correction. */
+    aw_str confirmed_text; /* If it is known, and has the same arguments here. */
+} aw_listed;
+
+typedef struct aw_listing {
+    aw_listed *items;
+    size_t count;
+    size_t capacity;
+} aw_listing;
+
 struct aw_sink {
     aw_heap *heap;
     aw_queue *queue;
@@ -72,6 +96,7 @@ struct aw_sink {
     aw_call *batched_calls;
 
     aw_answer_state answer;
+    aw_listing listing;
 };
 
 /* sink.c */
@@ -126,11 +151,17 @@ const aw_schema *aw_sink_find_schema(aw_sink *sink, aw_str name, aw_carried **he
 void aw_carried_let_go(aw_heap *heap, aw_carried *carried);
 void aw_sink_free_carried(aw_sink *sink);
 
+/* listing.c */
+
+/* Notes the snapshot's next call. One that it delivers must not be closed yet. */
+void aw_listing_add(aw_sink *sink, aw_listed listed);
+
 /* answer.c */
 
 bool aw_answer_is_in(const aw_answer_state *answer, aw_str tool);
 bool aw_answer_wants_message(const aw_answer_state *answer, const aw_message *message);
 void aw_answer_take_call(aw_sink *sink, aw_call *call);
+void aw_answer_take_if_valid(aw_sink *sink, aw_call *call);
 void aw_answer_take_message(aw_sink *sink, const aw_message *message, aw_str text);
 void aw_answer_end_run(aw_sink *sink);
 void aw_answer_free(aw_sink *sink);

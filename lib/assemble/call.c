@@ -63,6 +63,13 @@ void aw_call_withdraw(aw_call *call)
     aw_parts_leave(&call->sink->parts, &call->part);
 }
 
+void aw_call_describe(aw_call *call, const aw_call_info *info)
+{
+    call->name = aw_part_keep(call->sink, &call->part, info->name);
+    call->message_id = aw_part_keep(call->sink, &call->part, info->message_id);
+    call->agent = aw_part_keep(call->sink, &call->part, info->agent);
+}
+
 aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index)
 {
     aw_call *call = aw_sink_open_part(sink, AW_PART_CALL, sizeof *call);
@@ -70,11 +77,10 @@ aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index)
     if (!call)
         return NULL;
     call->index = index;
+    call->rank = (aw_rank){index, AW_RANK_STREAMED};
     call->flags = info->flags;
     call->lost_before = sink->lost_count;
-    call->name = aw_part_keep(sink, &call->part, info->name);
-    call->message_id = aw_part_keep(sink, &call->part, info->message_id);
-    call->agent = aw_part_keep(sink, &call->part, info->agent);
+    aw_call_describe(call, info);
     take_id(call, info->id);
     if (aw_call_take_parser(call) && !sink->heap->failure)
         return call;

@@ -42,12 +42,14 @@ struct aw_call {
     aw_call_status status;
     unsigned flags;
     uint64_t index;
+    aw_rank rank;
     aw_str id, name, message_id, agent;
 
     bool announced;   /* Its events are being given. */
     bool told_status; /* Its AW_EVENT_CALL was given. */
     bool hidden;      /* It gives none, as it only stands for a message. */
     bool discarding;  /* Its text is not kept. */
+    bool awaits_rank; /* The snapshot that brought it has not ended. */
     bool too_large;
     bool vouched; /* A snapshot has stated its whole text. */
     bool empty;   /* It was closed with no text, which stands for {}. */
@@ -85,6 +87,9 @@ aw_event *aw_call_event(aw_call *call, aw_event_kind kind);
 
 /* A closed call with this text that is in no table and has given no event. NULL on failure. */
 aw_call *aw_call_of_text(aw_sink *sink, aw_str text, const aw_schema *schema);
+
+/* Keeps the name, the message and the agent. */
+void aw_call_describe(aw_call *call, const aw_call_info *info);
 
 /* Opens a call under `index` without announcing it. NULL on failure. */
 aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index);

@@ -106,6 +106,7 @@ static bool deliver(aw_sink *sink, aw_call_info info, aw_str text, uint64_t inde
         inherit_result(call);
     else
         sink->call_count++;
+    aw_listing_add(sink, (aw_listed){.info = info, .index = index, .delivered = call});
     aw_call_announce(call);
     aw_call_append_text(call, text);
     aw_call_close(call, AW_CLOSE_REOPENABLE);
@@ -119,8 +120,6 @@ static void correct(aw_sink *sink, aw_call_info info, aw_str text, uint64_t inde
     aw_report(sink->queue, AW_RULE_CALL_CORRECTED, NULL,
               "a snapshot gives other arguments for the call \"%.*s\"", AW_QUOTED(info.id));
     info.flags |= AW_CALL_CORRECTION;
-    if (sink->answer.latest && index < sink->answer.latest->index)
-        info.flags &= ~(unsigned)AW_CALL_OVERTAKEN; /* Its index tells as much, and more exactly. */
     bool replaced = deliver(sink, info, text, index);
     if (!waiting || waiting->index != index)
         return;
@@ -128,6 +127,13 @@ static void correct(aw_sink *sink, aw_call_info info, aw_str text, uint64_t inde
         aw_call_withdraw(waiting);
     else
         waiting->status = AW_CALL_TRUNCATED; /* A limit has cut off its true arguments. */
+}
+
+static void list_known(aw_sink *sink, const aw_call_info *info, uint64_t value, aw_str text)
+{
+    aw_listing_add(
+        sink,
+        (aw_listed){.info = *info, .index = value & ~LACKS_SUBSTANCE, .confirmed_text = text});
 }
 
 /* `stated` is the snapshot's call, judged. */
@@ -152,23 +158,16 @@ static void reconcile(aw_sink *sink, const aw_call_info *info, aw_str text, cons
         latest.second_tag = this_record(sink);
         if (same->value == latest.value)
             aw_recent_put(sink->heap, &sink->history, latest);
+        list_known(sink, info, same->value, aw_call_has_substance(stated) ? text : AW_NO_STR);
     } else if (latest.second_tag == this_record(sink)) {
         deliver(sink, *info, text, sink->call_count);
-    } else if (aw_call_has_substance(stated)) {
-        if (latest.first_tag == this_run(sink) || (latest.value & LACKS_SUBSTANCE))
-            correct(sink, *info, text, latest.value & ~LACKS_SUBSTANCE);
-        else
-            deliver(sink, *info, text, sink->call_count);
+    } else if (!aw_call_has_substance(stated)) {
+        list_known(sink, info, latest.value, AW_NO_STR);
+    } else if (latest.first_tag == this_run(sink) || (latest.value & LACKS_SUBSTANCE)) {
+        correct(sink, *info, text, latest.value & ~LACKS_SUBSTANCE);
+    } else {
+        deliver(sink, *info, text, sink->call_count);
     }
-}
-
-bool aw_sink_knows_answer(aw_sink *sink, aw_str id, aw_str name)
-{
-    if (!id.data || !aw_answer_is_in(&sink->answer, name))
-        return false;
-    const aw_recent_entry *closed = aw_recent_find(&sink->history, key_of_id(sink, id));
-
-    return aw_sink_newest_call(sink, id) || (closed && closed->first_tag == this_run(sink));
 }
 
 void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text, bool id_is_old)
@@ -178,10 +177,12 @@ void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text,
 
     if (!stated)
         return;
-    if (newest && newest->phase != AW_PHASE_CLOSED)
+    if (newest && newest->phase != AW_PHASE_CLOSED) {
+        list_known(sink, info, newest->index, AW_NO_STR);
         restate_unfinished(newest, text);
-    else
+    } else {
         reconcile(sink, info, text, stated, id_is_old);
+    }
     aw_call_release(stated);
     aw_parts_recycle(sink->heap, &sink->parts, &stated->part);
 }

@@ -138,16 +138,12 @@ typedef enum aw_progress {
 /* How far an open call's text has come. A record that asks must not be called repeatable. */
 aw_progress aw_sink_call_progress(aw_sink *sink, aw_item item);
 
-/* Whether this run has had a call with this id, and `name` is the tool that gives the answer. */
-bool aw_sink_knows_answer(aw_sink *sink, aw_str id, aw_str name);
-
-/* Beside the flags of aw_call_flag: a snapshot places the call before an answer that came earlier
- * in the stream, so its higher index does not make it the latest. */
-enum { AW_CALL_OVERTAKEN = 1 << 16 };
-
 /* A call as a snapshot of the conversation has it: new, known, or a correction of a known one.
  * `id_is_old` says that the snapshot also has this id in an earlier turn. */
 void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text, bool id_is_old);
+
+/* Follows a snapshot's calls, which were given in its order and whose texts last until now. */
+void aw_sink_snapshot_end(aw_sink *sink);
 
 /* Outputs */
 

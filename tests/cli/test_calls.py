@@ -1,6 +1,7 @@
 """agentwire calls and result, and the README's example."""
 
 import gzip
+import itertools
 import os
 import select
 import subprocess
@@ -13,8 +14,21 @@ GOOD = '{"category":"bug","priority":1,"summary":"x"}'
 BAD = '{"category":"refund","priority":9,"summary":"x"}'
 
 
+def good(summary):
+    return GOOD.replace('"x"', f'"{summary}"')
+
+
 def submit(call_id, text):
     return agui_call(call_id, "submit_result", text)
+
+
+def snapshot(**texts):
+    calls = [
+        {"id": key, "function": {"name": "submit_result", "arguments": text}}
+        for key, text in texts.items()
+    ]
+    message = {"id": "m", "role": "assistant", "toolCalls": calls}
+    return {"type": "MESSAGES_SNAPSHOT", "messages": [message]}
 
 
 class Calls(Case):
@@ -140,14 +154,6 @@ class Result(Case):
         self.assertEqual((done.returncode, done.stdout.decode()), (0, GOOD + "\n"))
 
     def test_a_missed_call_that_a_snapshot_brings_keeps_its_place(self):
-        def snapshot(**texts):
-            calls = [
-                {"id": key, "function": {"name": "submit_result", "arguments": text}}
-                for key, text in texts.items()
-            ]
-            message = {"id": "m", "role": "assistant", "toolCalls": calls}
-            return {"type": "MESSAGES_SNAPSHOT", "messages": [message]}
-
         other = GOOD.replace("1", "2")
         *begun, end = submit("b", GOOD)
         for events, options, expected in [
@@ -160,6 +166,35 @@ class Result(Case):
             ([*submit("b", BAD), snapshot(a=GOOD, b=BAD)], ["--last-valid"], (0, GOOD + "\n")),
         ]:
             self.assertEqual(self.result(sse(agui_run(*events)), *options), expected, events)
+
+    def assert_order(self, events, texts):
+        """`texts` are the calls as they stand in the end, in their true order."""
+        valid = [(0, text + "\n") for text in texts if text != BAD]
+        stream = sse(agui_run(*events))
+        self.assertEqual(self.result(stream), (1, "") if texts[-1] == BAD else valid[-1], events)
+        self.assertEqual(self.result(stream, "--last-valid"), [(1, ""), *valid][-1], events)
+
+    def test_the_answers_do_not_depend_on_how_each_call_came(self):
+        ways = list(itertools.product(["streamed", "missed", "corrected"], [True, False]))
+        for calls in itertools.product(ways, repeat=3):
+            events, texts = [], {}
+            for key, (way, valid) in zip("abc", calls, strict=True):
+                texts[key] = good(key) if valid else BAD
+                if way != "missed":
+                    events += submit(key, texts[key] if way == "streamed" else good("stale"))
+            self.assert_order([*events, snapshot(**texts)], list(texts.values()))
+
+    def test_calls_keep_their_order_over_several_snapshots(self):
+        a, b, c = (good(key) for key in "abc")
+        last = submit("z", BAD)
+        for events, texts in [
+            ([*last, snapshot(b=b, z=BAD), snapshot(a=a, b=b, z=BAD)], [a, b, BAD]),
+            ([*last, snapshot(a=a, z=BAD), snapshot(a=a, b=b, z=BAD)], [a, b, BAD]),
+            ([snapshot(c=c), snapshot(a=a, b=b, c=c)], [a, b, c]),
+            ([*last, *submit("c", c), snapshot(a=a, z=BAD)], [a, BAD, c]),
+            ([*last, snapshot(a=a, z=BAD), *submit("b", b), *submit("y", BAD)], [a, b, BAD]),
+        ]:
+            self.assert_order(events, texts)
 
     def test_a_schema_file_that_is_none_is_named(self):
         for text, cause in [

@@ -1,5 +1,4 @@
-/* MESSAGES_SNAPSHOT. What follows its last user message belongs to this turn; the rest is history.
- */
+/* MESSAGES_SNAPSHOT. What follows its last user message is this turn; the rest is history. */
 #include "dialect/ag_ui/ag_ui.h"
 
 static bool has_role(aw_token *message, const char *role)
@@ -63,16 +62,14 @@ static void take_text(ag_ui *ag, aw_token *message, const aw_message *about)
     aw_sink_message_close(ag->base.sink, item);
 }
 
-static void take_call(ag_ui *ag, aw_token *call, const aw_message *about, const aw_map *old_ids,
-                      bool overtaken)
+static void take_call(ag_ui *ag, aw_token *call, const aw_message *about, const aw_map *old_ids)
 {
     aw_decoder *decoder = &ag->base;
     aw_token *function = aw_tape_member(call, "function");
     aw_token *arguments = aw_tape_get(function, "arguments");
     aw_call_info info = {.id = aw_text_of(decoder, aw_need_string(decoder, call, "id")),
                          .message_id = about->id,
-                         .agent = about->agent,
-                         .flags = overtaken ? AW_CALL_OVERTAKEN : 0};
+                         .agent = about->agent};
 
     if (info.id.data)
         info.name =
@@ -109,27 +106,11 @@ static aw_token *start_of_turn(aw_token *messages)
     return start;
 }
 
-/* The turn's last call that is an answer the stream has already given; NULL if there is none. */
-static aw_token *last_known_answer(ag_ui *ag, aw_token *turn)
-{
-    aw_token *last = NULL;
-
-    for (aw_token *message = turn; message; message = aw_tape_next_item(message)) {
-        for (aw_token *call = first_call(message); call; call = aw_tape_next_item(call)) {
-            aw_str name = aw_text_field(&ag->base, aw_tape_member(call, "function"), "name");
-            if (aw_sink_knows_answer(ag->base.sink, aw_text_field(&ag->base, call, "id"), name))
-                last = call;
-        }
-    }
-    return last;
-}
-
 void aw_ag_messages_snapshot(ag_ui *ag, ag_event *event)
 {
     aw_decoder *decoder = &ag->base;
     aw_token *messages = aw_tape_get_kind(event->record, "messages", AW_TOKEN_ARRAY);
     aw_token *turn = start_of_turn(messages);
-    aw_token *answer = last_known_answer(ag, turn);
     aw_map old_ids = {0};
 
     if (!messages)
@@ -150,8 +131,9 @@ void aw_ag_messages_snapshot(ag_ui *ag, ag_event *event)
             continue;
         take_text(ag, message, &about);
         for (aw_token *call = first_call(message); call; call = aw_tape_next_item(call))
-            take_call(ag, call, &about, &old_ids, answer && call < answer);
+            take_call(ag, call, &about, &old_ids);
     }
+    aw_sink_snapshot_end(decoder->sink);
     aw_map_free(decoder->heap, &old_ids);
     aw_ag_take_owners(ag, messages, true);
 }
