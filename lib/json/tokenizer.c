@@ -21,7 +21,7 @@ enum state {
 };
 
 /* An open container. */
-typedef struct aw_level {
+typedef struct aw_nesting {
     aw_key_set keys;
     uint32_t start; /* Its token, on a whole tape. */
     char closer;

@@ -51,7 +51,7 @@ typedef struct aw_tokenizer {
     /* The rest is private. */
     aw_heap *heap;
     size_t capacity;
-    struct aw_level *levels;
+    struct aw_nesting *levels;
     size_t depth;
     size_t level_capacity;
     aw_key_stack keys;
