@@ -1,8 +1,6 @@
 /* What a call comes to once its arguments have ended. */
 #include "assemble/call.h"
 
-#include "json/hint.h"
-
 #include <inttypes.h>
 
 static aw_str keep(aw_call *call, aw_str text)
@@ -34,12 +32,10 @@ static aw_call_status refuse_fault(aw_call *call)
 {
     const aw_json_stream *stream = &call->parser->stream;
     aw_buf *why = &call->sink->scratch;
-    const char *hint =
-        aw_json_hint(aw_buf_view(&stream->text), stream->fault_offset - stream->dropped);
 
     why->len = 0;
     aw_buf_printf(call->sink->heap, why, "not JSON at byte %" PRIu64 ": %s%s", stream->fault_offset,
-                  aw_json_fault_text(stream->fault), hint);
+                  aw_json_fault_text(stream->fault), aw_json_stream_hint(stream));
     return refuse(call, AW_CALL_MALFORMED, aw_buf_cstring(why), stream->fault_offset);
 }
 

@@ -18,14 +18,10 @@ static const struct {
     {"None", "; JSON spells it null"},
 };
 
-const char *aw_json_hint(aw_str text, size_t offset)
+const char *aw_json_hint(aw_str before, aw_str rest)
 {
-    if (offset >= text.len)
-        return "";
-    aw_str rest = aw_str_skip(text, offset);
-
-    if ((rest.data[0] == '}' || rest.data[0] == ']') &&
-        aw_str_ends_with(aw_str_trim((aw_str){text.data, offset}), AW_STR(",")))
+    if (rest.len && (rest.data[0] == '}' || rest.data[0] == ']') &&
+        aw_str_ends_with(aw_str_trim(before), AW_STR(",")))
         return "; JSON allows no comma after the last item";
     for (size_t i = 0; i < AW_COUNT(habits); i++)
         if (aw_str_starts_with(rest, aw_str_from(habits[i].start)))

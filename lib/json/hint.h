@@ -4,7 +4,11 @@
 
 #include "base/str.h"
 
-/* What to add to the message about a fault at `offset`; "" if the cause is none of the usual. */
-const char *aw_json_hint(aw_str text, size_t offset);
+/* A hint depends on no more than this many bytes from the fault on. */
+enum { AW_HINT_REACH = sizeof "Infinity" - 1 };
+
+/* What to add to the message about a fault between `before` and `rest`; "" if the cause is none of
+ * the usual. */
+const char *aw_json_hint(aw_str before, aw_str rest);
 
 #endif

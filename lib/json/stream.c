@@ -1,6 +1,7 @@
 #include "json/stream.h"
 
 #include "base/utf8.h"
+#include "json/hint.h"
 
 enum { LARGEST_KEPT_TEXT = 4 * 1024 * 1024 };
 
@@ -20,6 +21,7 @@ void aw_json_stream_rewind(aw_json_stream *stream)
 {
     aw_tokenizer_reset(&stream->tokenizer);
     stream->dropped = 0;
+    stream->last_dropped = 0;
     stream->whole = false;
     stream->fault = AW_FAULT_NONE;
 }
@@ -102,7 +104,27 @@ bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run)
 void aw_json_stream_forget_read(aw_json_stream *stream)
 {
     size_t read = stream->fault ? stream->text.len : aw_tokenizer_forget_read(&stream->tokenizer);
+    aw_str dropped = aw_str_trim((aw_str){stream->text.data, read});
 
+    if (dropped.len)
+        stream->last_dropped = dropped.data[dropped.len - 1];
     aw_buf_drop_front(&stream->text, read);
     stream->dropped += read;
+}
+
+const char *aw_json_stream_hint(const aw_json_stream *stream)
+{
+    aw_str text = aw_buf_view(&stream->text);
+
+    if (stream->fault_offset < stream->dropped)
+        return "";
+    size_t at = (size_t)(stream->fault_offset - stream->dropped);
+    aw_str before = aw_str_trim((aw_str){text.data, at});
+    return aw_json_hint(before.len ? before : (aw_str){&stream->last_dropped, 1},
+                        aw_str_skip(text, at));
+}
+
+bool aw_json_stream_hint_wants_text(const aw_json_stream *stream)
+{
+    return stream->dropped + stream->text.len < stream->fault_offset + AW_HINT_REACH;
 }

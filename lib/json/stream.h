@@ -10,9 +10,10 @@
 enum { AW_TOKEN_AMBIGUOUS = AW_TOKEN_BAD_UTF8 | AW_TOKEN_REPEATED };
 
 typedef struct aw_json_stream {
-    aw_buf text;      /* Append to this. */
-    uint64_t dropped; /* The bytes that came before `text`. */
-    bool whole;       /* The value has ended; only white space may follow. */
+    aw_buf text;       /* Append to this. */
+    uint64_t dropped;  /* The bytes that came before `text`. */
+    char last_dropped; /* The last of them that was not white space. */
+    bool whole;        /* The value has ended; only white space may follow. */
     aw_json_fault fault;
     uint64_t fault_offset;
     aw_tokenizer tokenizer;
@@ -29,6 +30,10 @@ bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run);
 
 /* Drops the text that has been read. */
 void aw_json_stream_forget_read(aw_json_stream *stream);
+
+/* After a fault: what to add to its message, and whether more text could change that. */
+const char *aw_json_stream_hint(const aw_json_stream *stream);
+bool aw_json_stream_hint_wants_text(const aw_json_stream *stream);
 
 /* Starts again on the text that is held. */
 void aw_json_stream_rewind(aw_json_stream *stream);

@@ -87,7 +87,8 @@ static aw_status report(aw_error *error, aw_str text, size_t offset, aw_json_fau
         }
     }
     return aw_fail(error, AW_ERR_INVALID, "line %zu, column %zu: %s%s", line,
-                   offset - line_start + 1, aw_json_fault_text(fault), aw_json_hint(text, offset));
+                   offset - line_start + 1, aw_json_fault_text(fault),
+                   aw_json_hint((aw_str){text.data, offset}, aw_str_skip(text, offset)));
 }
 
 /* Leaves `head` bytes free before the root. */

@@ -4,6 +4,8 @@
 #include "schema/node.h"
 #include "json/stream.h"
 
+#include <stdio.h>
+
 /* Text is taken this much at a time, so that it stays in the nearest cache. */
 enum { SLICE = 16 * 1024, MAX_MEMORY = 1024 * 1024 * 1024, BOM_SIZE = sizeof AW_BOM - 1 };
 
@@ -13,6 +15,7 @@ struct aw_validator {
     aw_evaluator *evaluator;
     aw_json_stream stream;
     aw_violation fault;
+    char fault_text[128];
     bool begun; /* Past where a byte order mark could be. */
     bool finished;
 };
@@ -84,9 +87,10 @@ aw_status aw_validator_feed(aw_validator *validator, aw_str bytes)
 
     if (validator->finished && !validator->heap.failure)
         return AW_ERR_USAGE;
-    while (bytes.len && !stream->fault && !validator->heap.failure) {
+    while (bytes.len && !validator->heap.failure &&
+           (!stream->fault || aw_json_stream_hint_wants_text(stream))) {
         aw_str slice = {bytes.data, bytes.len < SLICE ? bytes.len : SLICE};
-        if (stream->text.len)
+        if (stream->text.len && !stream->fault)
             aw_json_stream_forget_read(stream);
         if (aw_buf_append(&validator->heap, &stream->text, slice))
             read_text(validator);
@@ -133,9 +137,10 @@ size_t aw_validator_violations(aw_validator *validator, const aw_violation **vio
         return 0;
     if (verdict == AW_VERDICT_INVALID || !stream->fault)
         return aw_evaluator_violations(validator->evaluator, violations);
-    validator->fault =
-        (aw_violation){AW_STR(""), AW_STR(""), aw_str_from(aw_json_fault_text(stream->fault)),
-                       stream->fault_offset};
+    snprintf(validator->fault_text, sizeof validator->fault_text, "%s%s",
+             aw_json_fault_text(stream->fault), aw_json_stream_hint(stream));
+    validator->fault = (aw_violation){AW_STR(""), AW_STR(""), aw_str_from(validator->fault_text),
+                                      stream->fault_offset};
     *violations = &validator->fault;
     return 1;
 }

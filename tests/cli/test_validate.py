@@ -41,6 +41,10 @@ class Validate(Case):
         mapping = ("--ref-dir", f"https://x.test/={self.folder}")
         self.assertEqual(self.validate(*mapping, stdin="1", schema=remote).returncode, 1)
 
+    def test_what_only_looks_like_json_is_named(self):
+        done = self.validate(stdin='{\n "n": 1,\n}')
+        self.assertRegex(done.stderr, rb"^<stdin>:3:1: error: not JSON: .*no comma after the last")
+
     def test_empty_input_is_not_valid(self):
         self.assertEqual(self.validate(stdin="").returncode, 1)
 

@@ -67,6 +67,11 @@ static const struct {
      "48 #/1 #/items/multipleOf 24691357802469135780247 is not a multiple of "
      "12345678901234567890123\n"},
     {"true", "{'a':1,'a':2}", "7 # # a key is repeated\n"},
+    {"true", "[1,                    ]",
+     "23 # # expected a value; JSON allows no comma after the last item\n"},
+    {"true", "{'a':]", "5 # # expected a value\n"},
+    {"true", "{'a':Infinity}", "5 # # expected a value; JSON has no Infinity\n"},
+    {"true", "[1] // one", "4 # # more text follows the value; JSON has no comments\n"},
     {"true", "\xEF\xBB\xBF[1]", ""},
 };
 
