@@ -6,6 +6,8 @@
 
 enum { LONGEST_KEPT_LINE = 200 };
 
+#define REST_OF_LINE "; the rest of the line is lost with it"
+
 bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start)
 {
     const char *cause = aw_foreign_encoding(start);
@@ -88,6 +90,8 @@ static bool looks_like_record(const aw_reader *reader, aw_str text)
         return true;
     if (aw_str_ends_with(text, AW_STR("}")) && count_of(text, '}') > count_of(text, '{'))
         return true;
+    if (reader->framer.json.array && aw_str_contains(text, AW_STR("\":")))
+        return true;
     if (!reader->dialect || !reader->dialect->markers ||
         (!count_of(text, '{') && !aw_str_contains(text, AW_STR("\":"))))
         return false;
@@ -97,24 +101,36 @@ static bool looks_like_record(const aw_reader *reader, aw_str text)
     return false;
 }
 
+/* Past a fault, nothing tells a later record from text inside a string or a nested object. */
+static const char *what_else_is_lost(const aw_reader *reader, const aw_frame *frame)
+{
+    bool is_first_on_line = frame->position.column == 1;
+
+    if (frame->kind == AW_FRAME_NOISE)
+        return is_first_on_line && !reader->framer.json.array ? "" : REST_OF_LINE;
+    return frame->record.framing == AW_FRAMING_SSE || frame->fault == AW_FAULT_CUT ? ""
+                                                                                   : REST_OF_LINE;
+}
+
 static void lose_broken_record(aw_reader *reader, const aw_frame *frame)
 {
     aw_queue *queue = &reader->queue;
     aw_position fault = aw_frame_locate(frame, frame->record.text.data + frame->fault_at);
+    const char *rest = what_else_is_lost(reader, frame);
 
     if (frame->fault == AW_FAULT_SIZE)
         aw_report(queue, AW_RULE_LIMIT_RECORD, NULL,
-                  "a record is larger than %zu bytes; --max-record raises the limit",
-                  reader->framer.max_record);
+                  "a record is larger than %zu bytes; --max-record raises the limit%s",
+                  reader->framer.max_record, rest);
     else if (frame->fault == AW_FAULT_DEPTH)
         aw_report_at(queue, AW_RULE_LIMIT_DEPTH, fault,
-                     "a record nests deeper than %zu; --max-depth raises the limit",
-                     reader->sink.max_depth);
+                     "a record nests deeper than %zu; --max-depth raises the limit%s",
+                     reader->sink.max_depth, rest);
     else if (frame->fault == AW_FAULT_CUT && frame->at_end)
         reader->cut = true;
     else
-        aw_report_at(queue, AW_RULE_SYNTAX, fault, "a record is not JSON: %s",
-                     aw_json_fault_text(frame->fault));
+        aw_report_at(queue, AW_RULE_SYNTAX, fault, "a record is not JSON: %s%s",
+                     aw_json_fault_text(frame->fault), rest);
     aw_sink_lose_record(&reader->sink);
 }
 
@@ -171,7 +187,8 @@ void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame)
         reader->cut = true;
     } else {
         aw_report(&reader->queue, AW_RULE_DAMAGED_FRAME, NULL,
-                  "this looks like a damaged record: %.*s", AW_QUOTED(text));
+                  "this looks like a damaged record: %.*s%s", AW_QUOTED(text),
+                  what_else_is_lost(reader, frame));
         aw_sink_lose_record(&reader->sink);
     }
 }

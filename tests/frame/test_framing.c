@@ -10,6 +10,7 @@
 #define BETWEEN(text) A text B text C text D text E
 #define CLEAN "call_done #0 a f unchecked [1]\nrun_end stop\n"
 #define SPOILT "error call/malformed\ncall_done #0 a f malformed [1]\nrun_end stop\n"
+#define REST "; the rest of the line is lost with it\n"
 #define BOM "\xEF\xBB\xBF"
 
 static const struct {
@@ -51,6 +52,11 @@ static const struct {
     {A "\n" B "\n12:00 INFO " C "\n" C D E, "error frame/damaged\n" SPOILT},
     {A B "\ndata: {'type':'TOOL\n\n" C D E, "error json/syntax\n" SPOILT},
 
+    /* On one line it takes the rest, where an object may be a record or only part of one. */
+    {"[" A "," B "," C "," D ",{'a':[x,{'type':'RUN_ERROR'}]}," E "]",
+     "error json/syntax\ncall_done #0 a f unchecked [1]\nerror stream/truncated\nrun_end "
+     "truncated\n"},
+
     /* No finished call is lost to a damaged tail. */
     {A B C D "{'type':'RUN_FIN",
      "call_done #0 a f unchecked [1]\nerror stream/truncated\nrun_end truncated\n"},
@@ -75,7 +81,15 @@ static const struct {
     const char *stream;
     const char *diagnostic;
 } places[] = {
-    {A "\r\n\r\n{'type' 1}\n", "3:9(61) +0 error json/syntax a record is not JSON: expected ':'\n"},
+    {A "\r\n\r\n{'type' 1}\n",
+     "3:9(61) +0 error json/syntax a record is not JSON: expected ':'" REST},
+    {"[" A ",{'a':NaN}," E "]",
+     "1:57(56) +0 error json/syntax a record is not JSON: expected a value" REST},
+    {"[" A ",{a:1},{'b':2}]",
+     "error frame/damaged this looks like a damaged record: {a:1},{\"b\":2}]" REST},
+    {"[" A ",x,{'b':2}]",
+     "error frame/damaged this looks like a damaged record: x,{\"b\":2}]" REST},
+    {"data: {'type' 1}\n\n", "expected ':'\n"},
     {A "\n{\n 'a': 1,\n 'b': x}\n", "4:7(67) +0 error json/syntax"},
     {A "\nevent: e\ndata: {'a':\ndata:  ]}\n\n", "4:8(78) +0 error json/syntax"},
     {A "\n{'type':'TOOL_CALL_END','tool_call_id':'a'}",
