@@ -11,6 +11,7 @@
 
 typedef struct {
     reading setup;
+    aw_lint_cache *cache;
     const lint_format *format;
     lint_report report;
     bool failed;
@@ -133,6 +134,7 @@ static int lint_input(void *context, const char *path)
     linting *job = context;
     aw_reader *reader = need(aw_reader_new(job->setup.options));
 
+    aw_reader_set_lint_cache(reader, job->cache);
     job->report.file = input_name(path);
     job->report.last_hint = NULL;
     job->failed = false;
@@ -157,6 +159,7 @@ static int run(const arguments *args)
     linting job = {.format = choose_format(args), .report.strict = has_option(args, "strict")};
     job.setup = start_reading(args, 0);
     aw_options_set_linting(job.setup.options, true);
+    job.cache = need(aw_lint_cache_new(NULL));
     job.setup.muted_rules = "";
     job.report.json = need(aw_json_new(NULL));
     if (job.format->begin)
@@ -167,6 +170,7 @@ static int run(const arguments *args)
     if (job.format->end)
         job.format->end(&job.report);
     aw_json_free(job.report.json);
+    aw_lint_cache_free(job.cache);
     end_reading(&job.setup);
     return status;
 }

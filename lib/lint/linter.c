@@ -12,7 +12,7 @@ struct aw_linter {
     aw_findings findings;
     aw_cascade cascade;
     aw_shapes shapes;
-    bool has_dialect;
+    const char *dialect; /* NULL until it is known. */
     bool has_sse_records;
     /* The last SSE event with data did not end in two LFs. */
     bool unsplit;
@@ -77,15 +77,19 @@ void aw_linter_free(aw_linter *linter)
 
 void aw_linter_use_dialect(aw_linter *linter, const char *name)
 {
-    linter->has_dialect = true;
+    linter->dialect = name;
     linter->queue->in_ag_ui = !strcmp(name, "ag-ui");
-    aw_shapes_load(&linter->shapes, name);
+}
+
+void aw_linter_use_cache(aw_linter *linter, aw_lint_cache *cache)
+{
+    linter->shapes.cache = cache;
 }
 
 static bool line_ends_are_settled(const aw_linter *linter)
 {
     return linter->queue->raised[AW_RULE_LINE_ENDING] ||
-           (linter->has_dialect && !linter->queue->in_ag_ui);
+           (linter->dialect && !linter->queue->in_ag_ui);
 }
 
 /* AG-UI's client splits at two LFs alone, and so joins an event that ends otherwise to the next. */
@@ -167,6 +171,8 @@ void aw_linter_take_record(aw_linter *linter, const aw_frame *frame)
 {
     linter->findings.bare_records = frame->record.framing != AW_FRAMING_SSE;
     linter->has_sse_records |= !linter->findings.bare_records;
+    if (AW_UNLIKELY(!linter->shapes.evaluator))
+        aw_shapes_load(&linter->shapes, linter->dialect);
     if (AW_UNLIKELY(!linter->findings.released))
         aw_findings_release(&linter->findings);
     if (AW_UNLIKELY(frame->token_flags & AW_TOKEN_REPEATED))
@@ -192,6 +198,6 @@ void aw_linter_finish(aw_linter *linter)
     if (linter->first_cr.line && !queue->raised[AW_RULE_LINE_ENDING])
         aw_report_at(queue, AW_RULE_CARRIAGE_RETURN, linter->first_cr, "a line ends in CR or CRLF");
     aw_findings_finish(&linter->findings,
-                       !linter->has_dialect && (queue->raised[AW_RULE_UNRECOGNISED] ||
-                                                queue->raised[AW_RULE_HTTP_ERROR]));
+                       !linter->dialect && (queue->raised[AW_RULE_UNRECOGNISED] ||
+                                            queue->raised[AW_RULE_HTTP_ERROR]));
 }

@@ -4,6 +4,8 @@
 
 #include "event/queue.h"
 
+#include <agentwire/lint.h>
+
 /* AG-UI's client gives up on an event of more UTF-16 units than this. */
 enum { AW_AG_UI_LARGEST_EVENT = 10 << 20 };
 
@@ -16,6 +18,7 @@ aw_linter *aw_linter_new(aw_queue *queue);
 void aw_linter_free(aw_linter *linter);
 
 void aw_linter_use_dialect(aw_linter *linter, const char *name);
+void aw_linter_use_cache(aw_linter *linter, aw_lint_cache *cache);
 
 /* Sees every frame first. `is_heartbeat` says that the reader will skip it.
  * Returns false for one that must not be read. */

@@ -7,8 +7,6 @@
 #include "schema/spelling.h"
 #include "json/tape.h"
 
-#include <agentwire/lint.h>
-
 enum { MOST_PROPERTIES = 64, LONGEST_WHOLE_TAPE = 128, LONGEST_SAFE_INTEGER = 15 };
 
 /* A value, and the way to it from its record. */
@@ -24,14 +22,20 @@ void aw_shapes_load(aw_shapes *shapes, const char *dialect)
     aw_heap *heap = shapes->queue->heap;
 
     shapes->evaluator = aw_evaluator_new(heap);
-    if (shapes->evaluator)
-        aw_schema_compile_on(heap, aw_builtin_schema(dialect), &shapes->schema, NULL);
+    if (!shapes->evaluator)
+        return;
+    if (shapes->cache)
+        shapes->schema = aw_lint_cache_schema(shapes->cache, dialect);
+    if (!shapes->schema) {
+        aw_schema_compile_on(heap, aw_builtin_schema(dialect), &shapes->own_schema, NULL);
+        shapes->schema = shapes->own_schema;
+    }
 }
 
 void aw_shapes_free(aw_shapes *shapes)
 {
     aw_evaluator_free(shapes->evaluator);
-    aw_schema_free(shapes->schema);
+    aw_schema_free(shapes->own_schema);
     aw_buf_free(shapes->queue->heap, &shapes->scratch);
 }
 
@@ -176,17 +180,28 @@ static size_t meant_by(const aw_object_rules *rules, aw_str key, aw_token *const
     return nearest;
 }
 
+static bool lacks_required(const aw_object_rules *rules, aw_token *const *given)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (!given[i] && aw_property_is_in(rules, &rules->properties[i], rules->required))
+            return true;
+    return false;
+}
+
 static void explain_stray_key(aw_shapes *shapes, const aw_object_rules *rules, const place *at,
                               aw_token *key, aw_token **given)
 {
+    bool is_closed = rules->additional && aw_node_is_false(rules->additional);
     aw_word room;
+
+    if (!is_closed && !lacks_required(rules, given))
+        return;
     aw_str name = aw_tape_word(key, &room);
     size_t index = meant_by(rules, name, given);
     aw_str meant = index < rules->count ? rules->properties[index].name : AW_NO_STR;
     bool required =
         meant.data && aw_property_is_in(rules, &rules->properties[index], rules->required);
-
-    if (!required && !(rules->additional && aw_node_is_false(rules->additional)))
+    if (!required && !is_closed)
         return;
     report(shapes, required ? AW_RULE_MISSPELT_FIELD : AW_RULE_UNKNOWN_FIELD, at, key, rules, name,
            "there is no field \"%.*s\"%s%.*s%s", AW_QUOTED(name),

@@ -2,6 +2,7 @@
 #ifndef AW_LINT_SHAPE_H
 #define AW_LINT_SHAPE_H
 
+#include "lint/cache.h"
 #include "lint/findings.h"
 #include "schema/evaluator.h"
 
@@ -9,7 +10,9 @@
 typedef struct aw_shapes {
     aw_queue *queue;
     const aw_findings *findings;
-    aw_schema *schema;
+    aw_lint_cache *cache; /* May be NULL. */
+    const aw_schema *schema;
+    aw_schema *own_schema;
     aw_evaluator *evaluator;
     aw_buf scratch;
     aw_str type; /* Of the record whose faults are being explained. */

@@ -1,5 +1,6 @@
-/* Linting a stream that is in memory. */
+/* Setting readers up to lint, and linting a stream that is in memory. */
 #include "stream/options.h"
+#include "stream/reader.h"
 
 #include <agentwire/lint.h>
 #include <agentwire/reader.h>
@@ -7,6 +8,12 @@
 void aw_options_set_linting(aw_options *options, bool linting)
 {
     options->linting = linting;
+}
+
+void aw_reader_set_lint_cache(aw_reader *reader, aw_lint_cache *cache)
+{
+    if (reader->linter)
+        aw_linter_use_cache(reader->linter, cache);
 }
 
 aw_status aw_lint(aw_str stream, const aw_options *options, aw_finding_handler handle,

@@ -171,6 +171,61 @@ START_TEST(every_dialect_has_a_schema)
 }
 END_TEST
 
+static uint64_t count_errors_with(aw_lint_cache *cache, aw_buf stream)
+{
+    aw_options *options = linting_options(NULL);
+    const aw_event *event;
+    uint64_t errors = 0;
+
+    aw_options_set_events(options, AW_WANT(AW_EVENT_DIAGNOSTIC));
+    aw_reader *reader = aw_reader_new(options);
+    aw_reader_set_lint_cache(reader, cache);
+    aw_reader_feed(reader, stream.data, stream.len);
+    aw_reader_finish(reader);
+    while (aw_reader_next(reader, &event) == AW_OK)
+        errors += event->diagnostic->severity == AW_ERROR;
+    aw_reader_free(reader);
+    aw_options_free(options);
+    aw_buf_free(test_heap(), &stream);
+    return errors;
+}
+
+static void lint_each_dialect(aw_lint_cache *cache)
+{
+    for (int i = 0; i < (int)AW_COUNT(streams); i++) {
+        ck_assert_uint_eq(count_errors_with(cache, make_stream(i, 3, NULL)), 0);
+        ck_assert_uint_eq(count_errors_with(cache, make_stream(i, 3, "[]")), 1);
+    }
+}
+
+START_TEST(a_cache_compiles_each_schema_once)
+{
+    faulty_memory memory = {0};
+    aw_allocator allocator = faulty_allocator(&memory);
+    aw_lint_cache *cache = aw_lint_cache_new(&allocator);
+
+    lint_each_dialect(cache);
+    size_t requests = memory.requests;
+    ck_assert_uint_gt(requests, AW_COUNT(streams));
+    lint_each_dialect(cache);
+    ck_assert_uint_eq(memory.requests, requests);
+    aw_lint_cache_free(cache);
+    ck_assert_uint_eq(memory.live_blocks, 0);
+}
+END_TEST
+
+START_TEST(a_cache_without_memory_hides_no_finding)
+{
+    faulty_memory memory = {.fail_at = (size_t)_i};
+    aw_allocator allocator = faulty_allocator(&memory);
+    aw_lint_cache *cache = aw_lint_cache_new(&allocator);
+
+    lint_each_dialect(cache);
+    aw_lint_cache_free(cache);
+    ck_assert_uint_eq(memory.live_blocks, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, a_wrong_number_among_cached_records_is_found, streams);
@@ -178,5 +233,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, findings_are_the_same_with_caching_and_without, 0, 60);
     tcase_add_test(tests, the_handler_is_given_each_finding);
     tcase_add_test(tests, every_allocation_may_fail);
+    tcase_add_test(tests, a_cache_compiles_each_schema_once);
+    tcase_add_loop_test(tests, a_cache_without_memory_hides_no_finding, 1, 30);
     tcase_add_test(tests, every_dialect_has_a_schema);
 }

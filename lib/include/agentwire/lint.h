@@ -2,7 +2,7 @@
 #ifndef AGENTWIRE_LINT_H
 #define AGENTWIRE_LINT_H
 
-#include <agentwire/options.h>
+#include <agentwire/reader.h>
 
 AW_BEGIN_DECLS
 
@@ -10,6 +10,20 @@ AW_BEGIN_DECLS
  * every finding as an AW_EVENT_DIAGNOSTIC, under the severities of docs/rules.md. After ten
  * findings of one cause, the rest come as one, at the latest when the stream ends. */
 AW_API void aw_options_set_linting(aw_options *options, bool linting);
+
+/* Keeps the dialects' compiled schemas from one reader to the next. Compiling one takes longer than
+ * linting a small stream. One thread at a time may use a cache and its readers. */
+typedef struct aw_lint_cache aw_lint_cache;
+
+/* Returns NULL if memory ran out. */
+AW_API aw_lint_cache *aw_lint_cache_new(const aw_allocator *allocator);
+
+/* Accepts NULL. */
+AW_API void aw_lint_cache_free(aw_lint_cache *cache);
+
+/* Has a reader that lints, and has not read yet, take its schema from `cache`, which must outlast
+ * it. If the cache runs out of memory, the reader compiles its own. */
+AW_API void aw_reader_set_lint_cache(aw_reader *reader, aw_lint_cache *cache);
 
 /* `finding`, and all that it points to, lasts until the handler returns. */
 typedef void (*aw_finding_handler)(void *context, aw_position position,
