@@ -13,7 +13,8 @@ typedef struct {
     transcript transcript;
     /* A second reader, since a strict one would not make the same calls of a loose stream. */
     aw_reader *linter;
-    void *open; /* A tree of items. */
+    void *open;   /* A tree of items. */
+    item *latest; /* The last that was looked up, if it is still open. */
 } showing;
 
 aw_str start_of(aw_str text, size_t most)
@@ -36,19 +37,22 @@ static int compare_items(const void *a, const void *b)
 static item *item_of(showing *s, const aw_event *event)
 {
     const transcript *t = &s->transcript;
-    item wanted = {event->call ? 2 * aw_call_index(event->call) + 1 : 2 * event->message->index,
-                   t->event_count, t->now, t->now};
-    item **place = need(tsearch(&wanted, &s->open, compare_items));
+    uint64_t key = event->call ? 2 * aw_call_index(event->call) + 1 : 2 * event->message->index;
 
+    if (s->latest && s->latest->key == key)
+        return s->latest;
+    item wanted = {key, t->event_count, t->now, t->now};
+    item **place = need(tsearch(&wanted, &s->open, compare_items));
     if (*place == &wanted) {
         *place = need(calloc(1, s->view->item_size));
         **place = wanted;
     }
-    return *place;
+    return s->latest = *place;
 }
 
 static void drop_item(showing *s, item *about)
 {
+    s->latest = NULL;
     tdelete(about, &s->open, compare_items);
     s->view->leave(about);
     free(about);
