@@ -1,5 +1,6 @@
 /* Folds AG-UI. Text and arguments come from the reader's events, since it has expanded the chunks
- * and joined what was cut in two. The rest comes from the record that caused those events. */
+ * and joined what was cut in two. The rest comes from the record that caused those events,
+ * which the reader leaves out if it is a plain delta. */
 #include "conversation/conversation.h"
 
 #include "json/tape.h"
@@ -133,7 +134,6 @@ static aw_status take_record(aw_conversation *c, aw_str text, aw_error *error)
 {
     aw_fold_finish_record(c);
     aw_conversation_parse(c, text);
-    c->touched = NULL;
     c->type = type_named(aw_conversation_field(c, "type"));
     return c->type && c->type->fold ? c->type->fold(c, error) : AW_OK;
 }
@@ -205,26 +205,51 @@ static void append(aw_conversation *c, aw_post *post, aw_str text)
     c->touched = post;
 }
 
+/* Most deltas go where the last one went. */
+static aw_post *target_of(const aw_conversation *c, bool is_call, aw_str id)
+{
+    aw_post *last = c->touched;
+
+    if (last && is_call == (last->holder != NULL) &&
+        aw_str_equal(id, aw_post_label(last, AW_LABEL_ID)))
+        return last;
+    return item_with(c, is_call, id);
+}
+
+static void take_delta(aw_conversation *c, const aw_event *event)
+{
+    bool is_call = event->kind == AW_EVENT_CALL_DELTA;
+
+    if (c->type && event->position.offset != c->record_offset) {
+        aw_fold_finish_record(c);
+        c->type = NULL;
+    }
+    if (c->type && (c->type->item == NO_ITEM || is_call != (c->type->item == CALL)))
+        return;
+    append(c, target_of(c, is_call, is_call ? aw_call_id(event->call) : id_of(c, event->message)),
+           event->text);
+}
+
 aw_status aw_fold_ag_ui(aw_conversation *c, const aw_event *event, aw_error *error)
 {
     item_kind kind = c->type ? c->type->item : NO_ITEM;
-    bool is_message = kind == TEXT || kind == REASONING;
 
     if (c->folding == AW_FOLD_STATE)
         return event->kind == AW_EVENT_OTHER && type_named(event->name)
                    ? take_record(c, event->text, error)
                    : AW_OK;
-    if (event->kind == AW_EVENT_RECORD)
+    if (event->kind == AW_EVENT_RECORD) {
+        c->record_offset = event->position.offset;
         return take_record(c, event->record->text, error);
+    }
 
     /* A snapshot raises such events as well, but it has been folded whole. */
-    if (event->kind == AW_EVENT_MESSAGE_START && is_message)
+    if (event->kind == AW_EVENT_MESSAGE_START && (kind == TEXT || kind == REASONING))
         start_message(c, event->message);
-    else if ((event->kind == AW_EVENT_TEXT || event->kind == AW_EVENT_REASONING) && is_message)
-        append(c, item_with(c, false, id_of(c, event->message)), event->text);
     else if (event->kind == AW_EVENT_CALL_START && kind == CALL)
         start_call(c, event->call);
-    else if (event->kind == AW_EVENT_CALL_DELTA && kind == CALL)
-        append(c, item_with(c, true, aw_call_id(event->call)), event->text);
+    else if (event->kind == AW_EVENT_TEXT || event->kind == AW_EVENT_REASONING ||
+             event->kind == AW_EVENT_CALL_DELTA)
+        take_delta(c, event);
     return AW_OK;
 }

@@ -66,6 +66,7 @@ aw_token *aw_conversation_parse(aw_conversation *c, aw_str text)
     aw_arena_reset(&c->heap, &c->arena);
     aw_tokenizer_reset(&c->tape);
     c->type = NULL;
+    c->touched = NULL;
     c->record_text.len = 0;
     bool whole = aw_buf_append(&c->heap, &c->record_text, text) &&
                  aw_tokenize_all(&c->tape, aw_buf_view(&c->record_text));
@@ -123,7 +124,11 @@ aw_status aw_conversation_take(aw_conversation *conversation, const aw_reader *r
     const char *dialect = conversation->heap.failure ? NULL : aw_reader_dialect(reader);
     aw_status status = AW_OK;
 
-    if (dialect && !strcmp(dialect, "ag-ui"))
+    if (dialect != conversation->dialect) {
+        conversation->dialect = dialect;
+        conversation->is_ag_ui = dialect && !strcmp(dialect, "ag-ui");
+    }
+    if (conversation->is_ag_ui)
         status = aw_fold_ag_ui(conversation, event, error);
     else if (dialect && conversation->folding == AW_FOLD_ALL)
         aw_fold_neutral(conversation, event);

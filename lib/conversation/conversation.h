@@ -11,6 +11,8 @@
 struct aw_conversation {
     aw_heap heap;
     aw_folding folding;
+    const char *dialect; /* Of the last event. */
+    bool is_ag_ui;
     aw_patch_rules rules;
     aw_nodes nodes;
     aw_thread thread;
@@ -20,6 +22,7 @@ struct aw_conversation {
     aw_buf state_json;
 
     /* The AG-UI record whose events are being folded. */
+    uint64_t record_offset;
     aw_buf record_text;
     aw_tokenizer tape;
     aw_arena arena;

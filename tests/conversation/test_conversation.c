@@ -128,8 +128,44 @@ START_TEST(bad_seed_changes_nothing)
 }
 END_TEST
 
+START_TEST(deltas_are_cached_and_their_metadata_is_kept)
+{
+    aw_options *options = aw_options_new(NULL);
+    aw_conversation *conversation = aw_conversation_new(NULL, AW_FOLD_ALL);
+    const aw_event *event;
+    aw_buf stream = {0};
+    aw_str text;
+
+    repeat(&stream,
+           quoted("{'type':'RUN_STARTED','threadId':'t','runId':'r'}\n"
+                  "{'type':'TEXT_MESSAGE_START','messageId':'m'}\n"),
+           1);
+    for (int i = 0; i < 4; i++)
+        aw_buf_printf(test_heap(), &stream, "%s%d}}\n",
+                      quoted("{'type':'TEXT_MESSAGE_CONTENT','messageId':'m','delta':'y',"
+                             "'metadata':{'n':"),
+                      i);
+    repeat(&stream, quoted("{'type':'TEXT_MESSAGE_CONTENT','messageId':'m','delta':'x'}\n"), 8);
+    aw_options_set_events(options, AW_WANT_CONVERSATION);
+    aw_reader *reader = aw_reader_new(options);
+    aw_reader_feed(reader, stream.data, stream.len);
+    while (aw_reader_next(reader, &event) == AW_OK)
+        ck_assert_int_eq(aw_conversation_take(conversation, reader, event, NULL), AW_OK);
+
+    ck_assert_uint_eq(aw_reader_cached_count(reader), 7);
+    ck_assert_int_eq(aw_conversation_messages(conversation, &text), AW_OK);
+    assert_text(text, quoted("[{'id':'m','role':'assistant','content':'yyyyxxxxxxxx',"
+                             "'metadata':{'n':3}}]"));
+    aw_reader_free(reader);
+    aw_conversation_free(conversation);
+    aw_options_free(options);
+    aw_buf_free(test_heap(), &stream);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, deltas_are_cached_and_their_metadata_is_kept);
     ADD_TABLE_TEST(tests, folds_or_reports_each_failed_allocation, cases);
     tcase_add_test(tests, bad_seed_changes_nothing);
 }

@@ -73,7 +73,7 @@ static bool recognises(aw_token *record)
             (aw_tape_member(record, "threadId") || aw_tape_member(record, "thread_id")));
 }
 
-static bool decode(aw_decoder *decoder, aw_token *record)
+static bool decode_event(aw_decoder *decoder, aw_token *record)
 {
     ag_ui *ag = (ag_ui *)decoder;
     aw_token *name = aw_tape_member(record, "type");
@@ -107,6 +107,28 @@ static bool decode(aw_decoder *decoder, aw_token *record)
     if (type->traits & PASSED_ON)
         aw_sink_other(decoder->sink, type->name, record);
     return event.repeatable && !closed_lane;
+}
+
+/* A record comes before its events, and only decoding shows whether it was a plain delta. */
+static bool decode_telling(aw_decoder *decoder, aw_token *record)
+{
+    aw_queue *queue = decoder->queue;
+    size_t index = queue->count;
+
+    aw_queue_add_record(queue);
+    bool is_plain = decode_event(decoder, record) && !aw_tape_member(record, "metadata");
+    if (is_plain && !decoder->heap->failure)
+        aw_queue_withdraw(queue, index);
+    return is_plain;
+}
+
+static bool decode(aw_decoder *decoder, aw_token *record)
+{
+    const aw_event_set records = AW_WANT_TELLING_RECORDS | AW_WANT(AW_EVENT_RECORD);
+
+    if (AW_UNLIKELY((decoder->queue->wanted & records) == AW_WANT_TELLING_RECORDS))
+        return decode_telling(decoder, record);
+    return decode_event(decoder, record);
 }
 
 static aw_frame_role role_of(aw_decoder *decoder, const aw_frame *frame)
