@@ -82,6 +82,7 @@ void aw_mutator_free(aw_mutator *mutator)
     aw_arena_free(heap, &mutator->source_arena);
     aw_arena_free(heap, &mutator->arena);
     aw_free(heap, mutator->records);
+    aw_free(heap, mutator->members);
     aw_free(heap, mutator->pieces);
     aw_buf_free(heap, &mutator->scratch);
     aw_buf_free(heap, &mutator->bytes);

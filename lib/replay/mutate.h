@@ -26,14 +26,12 @@ typedef struct aw_source_record {
     aw_str lead, body, tail;
     aw_str text; /* The body without the "data:" of its later lines. */
     aw_str event;
-    aw_framing framing;
     uint64_t line;
+    aw_framing framing;
     bool has_id;
     bool is_closed; /* A blank line ends this SSE event right after its data. */
 
     aw_token *root; /* NULL if it is not JSON, or cannot be framed again. */
-    aw_member *members;
-    size_t member_count;
 
     /* What a reader made of it. */
     uint64_t target; /* The call or message that it appends to, if that is the last it does. */
@@ -45,8 +43,9 @@ typedef struct aw_source_record {
     bool is_odd;      /* It draws a diagnostic, rewrites text, or has several deltas. */
     bool is_verbatim; /* Its delta is free text, whose escapes become part of the arguments. */
 
-    const aw_member *payload; /* If it may be cut or merged. */
-    aw_str owner;             /* If it may be moved. */
+    aw_token *payload; /* Its key, if it may be cut or merged. */
+    aw_token *payload_object;
+    aw_str owner; /* If it may be moved. */
     aw_token *counter;
     bool restarts_count;
 
@@ -86,6 +85,8 @@ struct aw_mutator {
     aw_source_record *records;
     size_t record_count, record_capacity;
     aw_meaning meaning;
+    aw_member *members; /* Of the record that was listed last. */
+    size_t member_count, member_capacity;
 
     /* Of the variant in the making. */
     uint64_t seed;
@@ -123,6 +124,7 @@ void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *varian
 
 /* mutate_source.c */
 aw_status aw_read_source(aw_mutator *mutator);
+void aw_list_members(aw_mutator *mutator, const aw_source_record *record);
 aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream);
 
 /* mutate_pieces.c */

@@ -71,7 +71,8 @@ static bool names_something(const aw_token *key)
 
 static bool names_type(const aw_token *key)
 {
-    return aw_key_is_among(key, "type object role") && key[1].kind == AW_TOKEN_STRING;
+    return aw_key_is_among(key, AW_KEYS("type", "object", "role")) &&
+           key[1].kind == AW_TOKEN_STRING;
 }
 
 static bool holds_string(const aw_token *key)
@@ -80,18 +81,18 @@ static bool holds_string(const aw_token *key)
 }
 
 /* Picks a value of the envelope whose key fits; `fits` may be NULL. Returns NULL if none does. */
-static const aw_token *pick_victim(aw_variant_piece *piece, uint64_t *dice,
+static const aw_token *pick_victim(aw_mutator *mutator, aw_variant_piece *piece, uint64_t *dice,
                                    bool (*fits)(const aw_token *key))
 {
-    const aw_source_record *source = piece->source;
     size_t seen = 0;
 
     /* A later piece lacks some of the members. */
     if (piece->victim || piece->text.data || piece->number)
         return NULL;
-    for (size_t i = 0; i < source->member_count; i++)
-        if ((!fits || fits(source->members[i].key)) && aw_roll(dice, ++seen) == 0)
-            piece->victim = source->members[i].key + 1;
+    aw_list_members(mutator, piece->source);
+    for (size_t i = 0; i < mutator->member_count; i++)
+        if ((!fits || fits(mutator->members[i].key)) && aw_roll(dice, ++seen) == 0)
+            piece->victim = mutator->members[i].key + 1;
     return piece->victim;
 }
 
@@ -103,7 +104,7 @@ static bool change_type(aw_mutator *mutator, size_t at, uint64_t *dice)
         [AW_TOKEN_OBJECT] = "{}"};
     aw_variant_piece *piece = &mutator->pieces[at];
 
-    if (!pick_victim(piece, dice, NULL))
+    if (!pick_victim(mutator, piece, dice, NULL))
         return false;
     unsigned old = piece->victim->kind == AW_TOKEN_FALSE ? AW_TOKEN_TRUE : piece->victim->kind;
     do
@@ -114,7 +115,7 @@ static bool change_type(aw_mutator *mutator, size_t at, uint64_t *dice)
 
 static bool remove_key(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
-    return pick_victim(&mutator->pieces[at], dice, NULL);
+    return pick_victim(mutator, &mutator->pieces[at], dice, NULL);
 }
 
 static bool change_id(aw_mutator *mutator, size_t at, uint64_t *dice)
@@ -123,7 +124,7 @@ static bool change_id(aw_mutator *mutator, size_t at, uint64_t *dice)
     static const char *const indexes[] = {"99", "-1", "4294967296"};
     aw_variant_piece *piece = &mutator->pieces[at];
 
-    if (!pick_victim(piece, dice, names_something))
+    if (!pick_victim(mutator, piece, dice, names_something))
         return false;
     piece->spoil = piece->victim->kind == AW_TOKEN_NUMBER ? PICK(dice, indexes) : PICK(dice, ids);
     return true;
@@ -134,7 +135,7 @@ static bool change_event(aw_mutator *mutator, size_t at, uint64_t *dice)
     static const char *const types[] = {"\"no_such_type\"", "\"\"", "\"constructor\""};
     aw_variant_piece *piece = &mutator->pieces[at];
 
-    if (!pick_victim(piece, dice, names_type))
+    if (!pick_victim(mutator, piece, dice, names_type))
         return false;
     piece->spoil = PICK(dice, types);
     return true;
@@ -161,7 +162,7 @@ static bool make_extreme(aw_mutator *mutator, size_t at, uint64_t *dice)
     static const char *const strings[] = {"\"a\\u0000b\"", "\"\\ud83d\"", "\"\\u001b[31m%s%n\""};
     aw_variant_piece *piece = &mutator->pieces[at];
 
-    if (!pick_victim(piece, dice, NULL))
+    if (!pick_victim(mutator, piece, dice, NULL))
         return false;
     if (piece->victim->kind == AW_TOKEN_NUMBER)
         piece->spoil = PICK(dice, numbers);
@@ -190,7 +191,7 @@ static bool break_utf8(aw_mutator *mutator, size_t at, uint64_t *dice)
     static const char *const flaws[] = {"\xFF", "\x80", "\xC0\xAF", "\xE2\x82", "\xED\xA0\xBD"};
     aw_variant_piece *piece = &mutator->pieces[at];
 
-    if (!pick_victim(piece, dice, holds_string))
+    if (!pick_victim(mutator, piece, dice, holds_string))
         return false;
     aw_str raw = aw_token_raw(piece->victim);
     size_t place = 0;

@@ -23,7 +23,7 @@ static void add_piece(aw_mutator *mutator, aw_variant_piece piece)
 
 static aw_str payload_of(const aw_source_record *record)
 {
-    return aw_token_raw(record->payload->key + 1);
+    return aw_token_raw(record->payload + 1);
 }
 
 static bool only_separates(aw_str tail)
@@ -33,11 +33,11 @@ static bool only_separates(aw_str tail)
 }
 
 /* Of a Gemini entry: the path of the string that it leaves unfinished. */
-static aw_str unfinished_path(const aw_member *payload)
+static aw_str unfinished_path(const aw_source_record *record)
 {
-    bool continues = aw_tape_get_kind(payload->object, "willContinue", AW_TOKEN_TRUE);
+    bool continues = aw_tape_get_kind(record->payload_object, "willContinue", AW_TOKEN_TRUE);
 
-    return aw_tape_json(continues ? aw_tape_get(payload->object, "jsonPath") : NULL);
+    return aw_tape_json(continues ? aw_tape_get(record->payload_object, "jsonPath") : NULL);
 }
 
 static bool can_merge(const aw_mutator *mutator, const aw_source_record *first,
@@ -47,10 +47,10 @@ static bool can_merge(const aw_mutator *mutator, const aw_source_record *first,
         second->dropped || second->frozen || !only_separates(first->tail) ||
         first->framing != second->framing || !aw_str_equal(first->event, second->event))
         return false;
-    if (!aw_key_is_among(first->payload->key, mutator->rules->continued))
+    if (!aw_key_is_among(first->payload, mutator->rules->continued))
         return true;
-    aw_str path = unfinished_path(first->payload);
-    return path.data && aw_str_equal(path, unfinished_path(second->payload));
+    aw_str path = unfinished_path(first);
+    return path.data && aw_str_equal(path, unfinished_path(second));
 }
 
 /* The merged piece has the frame of its last record, whose SSE id then covers it all. */
@@ -103,7 +103,7 @@ static void recut(aw_mutator *mutator, aw_variant_piece *piece)
     if (!source->payload || !aw_change_applies(mutator, AW_CHANGE_RECUT, piece, &dice))
         return;
     aw_str rest = piece->payload.data ? piece->payload : payload_of(source);
-    if (!source->is_verbatim && !aw_key_is_among(source->payload->key, mutator->rules->verbatim))
+    if (!source->is_verbatim && !aw_key_is_among(source->payload, mutator->rules->verbatim))
         rest = expose_surrogates(mutator, rest);
     size_t odds = 1 + rest.len / (1 + aw_roll(&dice, aw_roll(&dice, 4) ? 4 : MOST_PIECES));
 

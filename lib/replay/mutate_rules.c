@@ -5,67 +5,69 @@
 static const aw_mutation_rules table[] = {
     {
         .dialect = "ag-ui",
-        .envelopes = "outcome usage",
-        .payloads = "delta",
-        .one_offs = "metadata rawEvent",
-        .owner = "toolCallId",
+        .envelopes = AW_KEYS("outcome", "usage"),
+        .payloads = AW_KEYS("delta"),
+        .one_offs = AW_KEYS("metadata", "rawEvent"),
+        .owner = AW_KEYS("toolCallId"),
         .only_lf = true,
     },
     {
         .dialect = "niminal",
-        .envelopes = "usage",
-        .payloads = "delta",
-        .verbatim = "input",
+        .envelopes = AW_KEYS("usage"),
+        .payloads = AW_KEYS("delta"),
+        .verbatim = AW_KEYS("input"),
     },
     {
         .dialect = "pi",
-        .envelopes = "assistantMessageEvent message toolCall content partialResult usage",
-        .payloads = "delta",
-        .verbatim = "arguments args",
-        .one_offs = "message partial",
-        .owner = "contentIndex",
+        .envelopes = AW_KEYS("assistantMessageEvent", "message", "toolCall", "content",
+                             "partialResult", "usage"),
+        .payloads = AW_KEYS("delta"),
+        .verbatim = AW_KEYS("arguments", "args"),
+        .one_offs = AW_KEYS("message", "partial"),
+        .owner = AW_KEYS("contentIndex"),
     },
     {
         .dialect = "ollama",
-        .envelopes = "message tool_calls function",
-        .payloads = "content thinking response",
-        .verbatim = "arguments",
-        .one_offs = "tool_calls logprobs",
+        .envelopes = AW_KEYS("message", "tool_calls", "function"),
+        .payloads = AW_KEYS("content", "thinking", "response"),
+        .verbatim = AW_KEYS("arguments"),
+        .one_offs = AW_KEYS("tool_calls", "logprobs"),
     },
     {
         .dialect = "openai-chat",
-        .envelopes = "choices delta message tool_calls function function_call usage",
-        .payloads = "arguments content reasoning_content reasoning refusal",
-        .openers = "id type name role",
-        .one_offs = "finish_reason usage message logprobs extra_content reasoning_details "
-                    "annotations",
-        .owner = "index",
+        .envelopes = AW_KEYS("choices", "delta", "message", "tool_calls", "function",
+                             "function_call", "usage"),
+        .payloads = AW_KEYS("arguments", "content", "reasoning_content", "reasoning", "refusal"),
+        .openers = AW_KEYS("id", "type", "name", "role"),
+        .one_offs = AW_KEYS("finish_reason", "usage", "message", "logprobs", "extra_content",
+                            "reasoning_details", "annotations"),
+        .owner = AW_KEYS("index"),
     },
     {
         .dialect = "openai-responses",
-        .envelopes = "response item part usage",
-        .payloads = "delta",
-        .verbatim = "input code revised_prompt action queries",
-        .one_offs = "logprobs",
-        .owner = "output_index",
+        .envelopes = AW_KEYS("response", "item", "part", "usage"),
+        .payloads = AW_KEYS("delta"),
+        .verbatim = AW_KEYS("input", "code", "revised_prompt", "action", "queries"),
+        .one_offs = AW_KEYS("logprobs"),
+        .owner = AW_KEYS("output_index"),
         .counter = "sequence_number",
     },
     {
         .dialect = "anthropic",
-        .envelopes = "message content_block delta usage",
-        .payloads = "partial_json text thinking",
-        .verbatim = "input",
-        .one_offs = "message content_block",
+        .envelopes = AW_KEYS("message", "content_block", "delta", "usage"),
+        .payloads = AW_KEYS("partial_json", "text", "thinking"),
+        .verbatim = AW_KEYS("input"),
+        .one_offs = AW_KEYS("message", "content_block"),
     },
     {
         .dialect = "gemini",
-        .envelopes = "candidates content parts functionCall function_call partialArgs partial_args "
-                     "usageMetadata usage_metadata",
-        .payloads = "text stringValue",
-        .verbatim = "stringValue string_value args",
-        .one_offs = "finishReason finish_reason thoughtSignature thought_signature name "
-                    "groundingMetadata citationMetadata",
-        .continued = "stringValue",
+        .envelopes = AW_KEYS("candidates", "content", "parts", "functionCall", "function_call",
+                             "partialArgs", "partial_args", "usageMetadata", "usage_metadata"),
+        .payloads = AW_KEYS("text", "stringValue"),
+        .verbatim = AW_KEYS("stringValue", "string_value", "args"),
+        .one_offs = AW_KEYS("finishReason", "finish_reason", "thoughtSignature",
+                            "thought_signature", "name", "groundingMetadata", "citationMetadata"),
+        .continued = AW_KEYS("stringValue"),
     },
 };
 
@@ -79,13 +81,11 @@ const aw_mutation_rules *aw_mutation_rules_of(const char *dialect)
     return &cautious;
 }
 
-bool aw_key_is_among(const aw_token *key, const char *list)
+bool aw_key_is_among(const aw_token *key, aw_key_list list)
 {
-    while (list && *list) {
-        size_t len = strcspn(list, " ");
-        if (aw_tape_spells(key, (aw_str){list, len}))
+    for (; list && *list; list++)
+        if ((**list == *key->text || (key->flags & AW_TOKEN_ESCAPED)) &&
+            aw_tape_spells(key, aw_str_from(*list)))
             return true;
-        list += len + (list[len] == ' ');
-    }
     return false;
 }

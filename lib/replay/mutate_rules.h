@@ -4,25 +4,28 @@
 
 #include "json/token.h"
 
-/* Each list has keys with a space between them, or is NULL. */
+/* It ends in NULL. NULL is an empty one. */
+typedef const char *const *aw_key_list;
+#define AW_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 typedef struct aw_mutation_rules {
     const char *dialect;
     /* Containers that belong to the protocol. Any other is the user's data, such as arguments
      * that come whole, and keeps its bytes. */
-    const char *envelopes;
-    const char *payloads; /* Strings that hold a delta. */
-    const char *verbatim; /* Strings whose escapes become part of the argument text. */
-    const char *openers;  /* Nested members that only the first piece of a delta may have. */
-    const char *one_offs; /* A record in which one of these is not empty cannot be cut or merged. */
-    const char *owner;    /* Tells calls apart, if their deltas may interleave. */
+    aw_key_list envelopes;
+    aw_key_list payloads; /* Strings that hold a delta. */
+    aw_key_list verbatim; /* Strings whose escapes become part of the argument text. */
+    aw_key_list openers;  /* Nested members that only the first piece of a delta may have. */
+    aw_key_list one_offs; /* A record in which one of these is not empty cannot be cut or merged. */
+    aw_key_list owner;    /* Tells calls apart, if their deltas may interleave. */
     const char *counter;  /* Numbers the records. */
-    const char *continued; /* Payloads whose string ends, unless "willContinue" is beside them. */
+    aw_key_list continued; /* Payloads whose string ends, unless "willContinue" is beside them. */
     bool only_lf;
 } aw_mutation_rules;
 
 /* Never NULL. */
 const aw_mutation_rules *aw_mutation_rules_of(const char *dialect);
 
-bool aw_key_is_among(const aw_token *key, const char *list);
+bool aw_key_is_among(const aw_token *key, aw_key_list list);
 
 #endif

@@ -93,6 +93,14 @@ static const char *end_of_body(const char *at, const aw_record *record, bool *br
     return at + rest.len;
 }
 
+/* `known` serves in place of a copy, if it is the same text. */
+static aw_str keep(aw_mutator *mutator, aw_str text, aw_str known)
+{
+    if (text.data && known.data && aw_str_equal(text, known))
+        return known;
+    return aw_arena_copy(&mutator->heap, &mutator->source_arena, text);
+}
+
 static void add_record(aw_mutator *mutator, const aw_event *event)
 {
     aw_heap *heap = &mutator->heap;
@@ -103,11 +111,13 @@ static void add_record(aw_mutator *mutator, const aw_event *event)
 
     if (!AW_RESERVE(heap, mutator->records, mutator->record_capacity, mutator->record_count + 1))
         return;
+    aw_str last_event =
+        mutator->record_count ? mutator->records[mutator->record_count - 1].event : AW_NO_STR;
     mutator->records[mutator->record_count++] = (aw_source_record){
         .lead = aw_str_between(mutator->stream.data + record->frame_offset, start),
         .body = body,
-        .text = broken ? AW_NO_STR : aw_arena_copy(heap, &mutator->source_arena, record->text),
-        .event = aw_arena_copy(heap, &mutator->source_arena, record->event),
+        .text = broken ? AW_NO_STR : keep(mutator, record->text, body),
+        .event = keep(mutator, record->event, last_event),
         .framing = record->framing,
         .line = event->position.line,
         .has_id = record->id.data != NULL,
@@ -160,20 +170,25 @@ static void take_event(aw_mutator *mutator, void *context, const aw_event *event
 
 /* The envelope */
 
-static void list_members(const aw_mutation_rules *rules, aw_source_record *record, aw_token *value,
-                         unsigned depth, bool alone)
+static void list_members(aw_mutator *mutator, aw_token *value, unsigned depth, bool alone)
 {
     aw_token *first = aw_tape_first_item(value);
 
     for (aw_token *item = first; item; item = aw_tape_next_item(item))
-        list_members(rules, record, item, depth, alone && !aw_tape_next_item(first));
+        list_members(mutator, item, depth, alone && !aw_tape_next_item(first));
     for (aw_token *key = aw_tape_first_key(value); key; key = aw_tape_next_key(key)) {
-        if (record->members)
-            record->members[record->member_count] = (aw_member){key, value, depth, alone};
-        record->member_count++;
-        if (aw_token_opens(key + 1) && aw_key_is_among(key, rules->envelopes))
-            list_members(rules, record, key + 1, depth + 1, alone);
+        if (AW_RESERVE(&mutator->heap, mutator->members, mutator->member_capacity,
+                       mutator->member_count + 1))
+            mutator->members[mutator->member_count++] = (aw_member){key, value, depth, alone};
+        if (aw_token_opens(key + 1) && aw_key_is_among(key, mutator->rules->envelopes))
+            list_members(mutator, key + 1, depth + 1, alone);
     }
+}
+
+void aw_list_members(aw_mutator *mutator, const aw_source_record *record)
+{
+    mutator->member_count = 0;
+    list_members(mutator, record->root, 0, true);
 }
 
 static void parse_record(aw_mutator *mutator, aw_tokenizer *tokenizer, aw_source_record *record)
@@ -188,15 +203,8 @@ static void parse_record(aw_mutator *mutator, aw_tokenizer *tokenizer, aw_source
         return;
     size_t size = tokenizer->count * sizeof(aw_token);
     aw_token *root = aw_arena_take(heap, &mutator->source_arena, size);
-    if (!root)
-        return;
-    record->root = memcpy(root, tokenizer->tokens, size);
-    list_members(mutator->rules, record, root, 0, true);
-    record->members =
-        aw_arena_take(heap, &mutator->source_arena, record->member_count * sizeof(aw_member));
-    record->member_count = 0;
-    if (record->members)
-        list_members(mutator->rules, record, root, 0, true);
+    if (root)
+        record->root = memcpy(root, tokenizer->tokens, size);
 }
 
 static bool is_empty(const aw_token *value)
@@ -205,12 +213,13 @@ static bool is_empty(const aw_token *value)
            (value->kind == AW_TOKEN_ARRAY && value->len == 1);
 }
 
-static const aw_member *find_payload(const aw_mutation_rules *rules, const aw_source_record *record)
+static const aw_member *find_payload(const aw_mutator *mutator)
 {
+    const aw_mutation_rules *rules = mutator->rules;
     const aw_member *found = NULL;
 
-    for (size_t i = 0; i < record->member_count; i++) {
-        const aw_member *member = &record->members[i];
+    for (size_t i = 0; i < mutator->member_count; i++) {
+        const aw_member *member = &mutator->members[i];
         if (is_empty(member->key + 1))
             continue;
         if (aw_key_is_among(member->key, rules->one_offs))
@@ -225,20 +234,20 @@ static const aw_member *find_payload(const aw_mutation_rules *rules, const aw_so
     return found;
 }
 
-static aw_str find_owner(const aw_mutation_rules *rules, const aw_source_record *record)
+static aw_str find_owner(const aw_mutator *mutator, const aw_source_record *record)
 {
     const aw_member *deepest = NULL;
 
     /* An AG-UI chunk ends whatever was open before it. */
     if (aw_tape_equals(aw_tape_get(record->root, "type"), "TOOL_CALL_CHUNK"))
         return AW_NO_STR;
-    for (size_t i = 0; i < record->member_count; i++) {
-        const aw_member *member = &record->members[i];
+    for (size_t i = 0; i < mutator->member_count; i++) {
+        const aw_member *member = &mutator->members[i];
         /* These state the whole message so far, or that it ends. */
-        if (aw_key_is_among(member->key, "message partial finish_reason") &&
+        if (aw_key_is_among(member->key, AW_KEYS("message", "partial", "finish_reason")) &&
             !is_empty(member->key + 1))
             return AW_NO_STR;
-        if (aw_key_is_among(member->key, rules->owner) &&
+        if (aw_key_is_among(member->key, mutator->rules->owner) &&
             (!deepest || member->depth > deepest->depth))
             deepest = member;
     }
@@ -268,12 +277,16 @@ static void study_records(aw_mutator *mutator)
         record->is_closed =
             record->framing == AW_FRAMING_SSE && starts_with_blank_line(record->tail);
         parse_record(mutator, &tokenizer, record);
-        if (record->target && !record->is_odd)
-            record->payload = find_payload(rules, record);
+        aw_list_members(mutator, record);
+        const aw_member *payload = record->target && !record->is_odd ? find_payload(mutator) : NULL;
+        if (payload) {
+            record->payload = payload->key;
+            record->payload_object = payload->object;
+        }
         if (!record->is_mixed && !record->is_odd && !record->has_id && !is_last &&
             (record->is_closed || record->framing != AW_FRAMING_SSE) &&
             !aw_str_trim(record->tail).len)
-            record->owner = find_owner(rules, record);
+            record->owner = find_owner(mutator, record);
         aw_token *counter = rules->counter ? aw_tape_get(record->root, rules->counter) : NULL;
         if (aw_tape_int(counter, &count) && count < INT32_MAX) {
             record->counter = counter;

@@ -128,16 +128,16 @@ static void put_string(speller *pen, aw_str raw, bool verbatim)
 
 static bool is_payload(const aw_variant_piece *piece, const aw_token *key)
 {
-    return piece->source->payload && piece->source->payload->key == key;
+    return key && piece->source->payload == key;
 }
 
 /* Whether `object` holds a payload that was cut, and must say that its string goes on. */
 static bool must_continue(const speller *pen, const aw_token *object)
 {
-    const aw_member *payload = pen->piece->source->payload;
+    const aw_source_record *source = pen->piece->source;
 
-    return pen->piece->continues && object == payload->object &&
-           aw_key_is_among(payload->key, pen->mutator->rules->continued);
+    return pen->piece->continues && object == source->payload_object &&
+           aw_key_is_among(source->payload, pen->mutator->rules->continued);
 }
 
 static bool is_left_out(const speller *pen, const aw_token *object, const aw_token *key)
@@ -146,7 +146,8 @@ static bool is_left_out(const speller *pen, const aw_token *object, const aw_tok
 
     if (key + 1 == piece->victim)
         return !piece->spoil.data;
-    if (must_continue(pen, object) && aw_key_is_among(key, "willContinue will_continue"))
+    if (must_continue(pen, object) &&
+        aw_key_is_among(key, AW_KEYS("willContinue", "will_continue")))
         return true;
     return piece->number && object != piece->source->root &&
            aw_key_is_among(key, pen->mutator->rules->openers);
@@ -265,12 +266,12 @@ aw_str aw_spell_piece(aw_mutator *mutator, const aw_variant_piece *piece)
     static const aw_change changes[] = {AW_CHANGE_KEY_ORDER, AW_CHANGE_ESCAPES, AW_CHANGE_SPACES,
                                         AW_CHANGE_UNKNOWN_KEYS, AW_CHANGE_MULTI_LINE};
     const aw_source_record *source = piece->source;
-    speller pen = {.mutator = mutator, .piece = piece};
     bool changed = piece->payload.data || piece->victim || (source->counter && mutator->renumbered);
     bool has_habit = false;
 
     if (piece->text.data || !source->root)
         return piece->text;
+    speller pen = {.mutator = mutator, .piece = piece};
     for (size_t i = 0; i < AW_COUNT(changes); i++) {
         habit *next = &pen.habits[changes[i]];
         has_habit |= next->on = aw_change_applies(mutator, changes[i], piece, &next->dice);
