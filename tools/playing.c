@@ -130,6 +130,7 @@ void watch_bytes(stream_watch *watch, aw_str bytes)
         } else if (event->kind == AW_EVENT_RECORD && !watch->has_record) {
             watch->has_record = true;
             watch->framing = event->record->framing;
+            aw_reader_skip_events(watch->reader, AW_WANT(AW_EVENT_RECORD));
         }
     }
 }
