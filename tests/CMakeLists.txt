@@ -63,3 +63,6 @@ target_link_libraries(agentwire-bench PRIVATE agentwire-static PkgConfig::CRYPTO
 
 add_executable(agentwire-validate-bench bench/validate_bench.c)
 target_link_libraries(agentwire-validate-bench PRIVATE agentwire-static)
+
+add_executable(agentwire-job-bench bench/job_bench.c)
+target_link_libraries(agentwire-job-bench PRIVATE agentwire-static)

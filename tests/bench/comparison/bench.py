@@ -15,6 +15,9 @@ ROOT = Path(__file__).resolve().parents[3]
 NATIVE_PEERS = ROOT / "build-peers"
 NODE_PEERS = ROOT / "tests/bench/peers"
 
+# The names of the workloads that are an agent's stream.
+STREAMS = [name for name, each in catalog.WORKLOADS.items() if isinstance(each, catalog.Streamed)]
+
 
 @dataclass(frozen=True)
 class Input:

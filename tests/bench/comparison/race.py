@@ -1,6 +1,7 @@
 """Timing several programs on one input."""
 
 import json
+import resource
 import shlex
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
@@ -32,6 +33,24 @@ def run(command: Command, expected: Mapping[str, Sequence[object]]) -> Object:
         if report.get(key) not in values:
             raise Failure(f"{shown}: {key} is {report.get(key)}, not {values[0]}")
     return report
+
+
+def run_quietly(command: Command, statuses: Sequence[int], folder: Path | None = None) -> None:
+    nowhere = subprocess.DEVNULL
+    status = subprocess.call(command, stdout=nowhere, stderr=nowhere, cwd=folder)
+    if status not in statuses:
+        raise Failure(f"{shlex.join(map(str, command[:9]))}: exit status {status}")
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cpu_seconds(command: Command, statuses: Sequence[int] = (0,)) -> float:
+    before = children_seconds()
+    run_quietly(command, statuses)
+    return children_seconds() - before
 
 
 def race(

@@ -1,43 +1,57 @@
 """The command as a whole process: beside the library, at start-up, and on several cores."""
 
 import os
-import shlex
 import shutil
 import subprocess
 import time
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from generator.catalog import beside, write_json
 from generator.tools import TOOLS
 
-from ..bench import ROOT, Bench, Input
-from ..race import PASSES, Command, Failure, race, run
+from ..bench import ROOT, STREAMS, Bench, Input
+from ..race import PASSES, Command, Failure, cpu_seconds, race, run, run_quietly
 from ..table import Cells, Table, ratio
 
 SMALL = ROOT / "docs/examples/triage.sse"
 SMALL_TOOLS = ROOT / "docs/examples/tools.json"
 STARTS_A_ROUND = 20
-# Enough for some tenths of a second; lint has more to set up for each file.
-SMALL_FILES = {"calls": 40_000, "lint": 2_000, "validate": 40_000}
+# Enough for some tenths of a second.
+SMALL_FILES = 40_000
 LARGE_FILES = 16
 READ_SIZE = 128 * 1024
+CORPUS = ROOT.parent / "shared/corpus"
+# More would not fit on a command line.
+MOST_CORPUS_COPIES = 40
 
-# TOOLS stands for the tools file of the input.
-READING = {
-    "calls": "calls --tools TOOLS",
-    "result": "result --tools TOOLS --tool submit_result",
-    "text": "text",
-    "events --fields": "events --fields",
-    "state": "state",
-    "lint": "lint --tools TOOLS",
-    "convert": "convert --to openai-chat",
-    "show": "show --tools TOOLS",
-    "replay": "replay --speed 0",
-    "mutate": "mutate --seed 1 --legal",
+
+@dataclass(frozen=True)
+class Job:
+    """A subcommand, in which TOOLS stands for the input's tools, and the same in job_bench.c."""
+
+    words: str
+    in_library: str
+    takes_several_files: bool = False
+
+
+JOBS = {
+    "calls": Job("calls --tools TOOLS", "calls", takes_several_files=True),
+    "result": Job("result --tools TOOLS --tool submit_result", "result"),
+    "text": Job("text", "text", takes_several_files=True),
+    "events --fields": Job("events --fields", "events", takes_several_files=True),
+    "state": Job("state", "state", takes_several_files=True),
+    "lint": Job("lint --tools TOOLS", "lint", takes_several_files=True),
+    "convert": Job("convert --to openai-chat", "convert-to-chat"),
+    "show": Job("show --tools TOOLS", "show"),
+    "replay": Job("replay --speed 0", "replay", takes_several_files=True),
+    "mutate": Job("mutate --seed 1 --legal", "mutate"),
 }
+# A stream is copied to its own dialect, which is another job.
+CONVERT_CHAT = Job("convert --to ag-ui", "convert-to-ag-ui")
 
 
 def agentwire(bench: Bench, words: str, tools: Path) -> list[str | Path]:
@@ -47,21 +61,17 @@ def agentwire(bench: Bench, words: str, tools: Path) -> list[str | Path]:
 
 def wall_seconds(command: Command, statuses: Sequence[int] = (0,), folder: Path = ROOT) -> float:
     start = time.perf_counter()
-    nowhere = subprocess.DEVNULL
-    status = subprocess.call(command, stdout=nowhere, stderr=nowhere, cwd=folder)
-    seconds = time.perf_counter() - start
-    if status not in statuses:
-        raise Failure(f"{shlex.join(map(str, command[:9]))}: exit status {status}")
-    return seconds
+    run_quietly(command, statuses, folder)
+    return time.perf_counter() - start
 
 
 def reading_seconds(path: Path) -> float:
     buffer = bytearray(READ_SIZE)
-    start = time.perf_counter()
+    start = time.thread_time()
     with path.open("rb", buffering=0) as file:
         while file.readinto(buffer):
             pass
-    return time.perf_counter() - start
+    return time.thread_time() - start
 
 
 def start_up_cells(bench: Bench, command: Command) -> Cells:
@@ -70,33 +80,65 @@ def start_up_cells(bench: Bench, command: Command) -> Cells:
     return {"Small, ms": f"{best['ours'] * 1e3:.2f}", "To jq": ratio(best["ours"], best["jq"])}
 
 
-def throughput_cells(
-    bench: Bench, data: Input, command: Command, driver: Command, statuses: Sequence[int] = (0,)
-) -> Cells:
-    def seconds_of(each: Command) -> float:
-        if each is command:
-            return wall_seconds(command, statuses)
-        return float(run([*driver, *PASSES], {})["seconds"]) + reading_seconds(data.path)
+@dataclass(frozen=True)
+class Speeds:
+    """In MB/s."""
 
-    best = race({"ours": command, "library": driver}, bench.rounds, seconds_of)
-    megabytes = data.expected["bytes"] / 1e6
-    return {
-        "Large, MB/s": f"{megabytes / best['ours']:,.0f}",
-        "Library, MB/s": f"{megabytes / best['library']:,.0f}",
-        "To library": ratio(best["ours"], best["library"]),
-    }
+    command: float
+    library: float
+
+    def cells(self) -> Cells:
+        return {
+            "Large, MB/s": f"{self.command:,.0f}",
+            "Library, MB/s": f"{self.library:,.0f}",
+            "To library": ratio(self.library, self.command),
+        }
+
+    def __str__(self) -> str:
+        return f"{self.command:,.0f} ({ratio(self.library, self.command)})"
 
 
-def on_large_stream(words: str, workload: str, bench: Bench) -> Cells:
+def race_library(
+    bench: Bench, size: int, command: Callable[[], float], library: Callable[[], float]
+) -> Speeds:
+    times = [(command(), library()) for _ in range(bench.rounds)]
+    return Speeds(*(size / 1e6 / max(min(each), 1e-6) for each in zip(*times, strict=True)))
+
+
+def job_speeds(bench: Bench, job: Job, files: Sequence[Path], *, sound: bool = True) -> Speeds:
+    command = [*agentwire(bench, job.words, bench.tools), *files]
+    driver = [bench.build / "agentwire-job-bench", job.in_library, bench.tools, *files, *PASSES]
+    return race_library(
+        bench,
+        sum(file.stat().st_size for file in files),
+        partial(cpu_seconds, command, [0] if sound else [0, 1]),
+        lambda: float(run(driver, {"broken": [0]} if sound else {})["seconds"]),
+    )
+
+
+def job_row(job: Job, bench: Bench) -> Cells:
+    small = start_up_cells(bench, [*agentwire(bench, job.words, SMALL_TOOLS), SMALL])
+    return small | job_speeds(bench, job, [bench.input("agui-tokens").path]).cells()
+
+
+def workload_row(workload: str, bench: Bench) -> Cells:
     stream = bench.input(workload)
-    driver = [bench.build / "agentwire-bench", stream.expected["format"], stream.path, bench.tools]
-    command = [*agentwire(bench, words, bench.tools), stream.path]
-    return throughput_cells(bench, stream, command, driver)
+    # Not every workload ends with an answer.
+    jobs = {name: job for name, job in JOBS.items() if name != "result"}
+    if stream.expected["format"] == "openai":
+        jobs["convert"] = CONVERT_CHAT
+    return {name: str(job_speeds(bench, job, [stream.path])) for name, job in jobs.items()}
 
 
-def on_both_streams(words: str, bench: Bench) -> Cells:
-    small = start_up_cells(bench, [*agentwire(bench, words, SMALL_TOOLS), SMALL])
-    return small | on_large_stream(words, "agui-tokens", bench)
+def corpus_row(bench: Bench) -> Cells:
+    files = sorted(file for file in CORPUS.rglob("*") if file.suffix in (".sse", ".jsonl"))
+    size = sum(file.stat().st_size for file in files)
+    files *= min(1 + int(bench.megabytes * 1e6 / size), MOST_CORPUS_COPIES)
+    return {
+        name: str(job_speeds(bench, job, files, sound=False))
+        for name, job in JOBS.items()
+        if job.takes_several_files
+    }
 
 
 def validating(bench: Bench) -> tuple[Command, Input]:
@@ -116,21 +158,26 @@ def validate_row(bench: Bench) -> Cells:
     small.write_bytes(small_document(documents))
     driver = [bench.build / "agentwire-validate-bench", command[-1], documents.path]
     status = int(documents.expected["invalid"] > 0)
-    large = throughput_cells(bench, documents, [*command, documents.path], driver, [status])
-    return start_up_cells(bench, [*command, small]) | large
+    large = race_library(
+        bench,
+        documents.expected["bytes"],
+        partial(cpu_seconds, [*command, documents.path], [status]),
+        lambda: float(run([*driver, *PASSES], {})["seconds"]) + reading_seconds(documents.path),
+    )
+    return start_up_cells(bench, [*command, small]) | large.cells()
 
 
 def forty_tools_row(bench: Bench) -> Cells:
     tools = bench.cache / "forty-tools.json"
     write_json(tools, [TOOLS[i % len(TOOLS)] | {"name": f"tool_{i}"} for i in range(40)])
-    return start_up_cells(bench, [*agentwire(bench, READING["calls"], tools), SMALL])
+    return start_up_cells(bench, [*agentwire(bench, JOBS["calls"].words, tools), SMALL])
 
 
 def small_files(bench: Bench, name: str, contents: bytes) -> tuple[Path, list[str]]:
     """A folder and the names in it, which are short so that they fit on a command line."""
     folder = bench.cache / f"many-{name}-{zlib.crc32(contents):x}"
     folder.mkdir(exist_ok=True)
-    names = [str(i) for i in range(SMALL_FILES[name])]
+    names = [str(i) for i in range(SMALL_FILES)]
     for each in names:
         if not (folder / each).exists():
             (folder / each).write_bytes(contents)
@@ -143,7 +190,7 @@ def jobs_row(name: str, many: bool, bench: Bench) -> Cells:
         command, data = validating(bench)
         small = small_document(data)
     else:
-        words = READING[name.partition(",")[0]]
+        words = JOBS[name.partition(",")[0]].words
         command = agentwire(bench, words, SMALL_TOOLS if many else bench.tools)
         data, small = bench.input(workload), SMALL.read_bytes()
     folder, files = data.path.parent, [data.path.name] * LARGE_FILES
@@ -160,23 +207,27 @@ def jobs_row(name: str, many: bool, bench: Bench) -> Cells:
     return cells | {"Speed-up": ratio(best["1"], best["2"])}
 
 
-COMMAND_ROWS: dict[str, Callable[[Bench], Cells]] = {
-    **{name: partial(on_both_streams, words) for name, words in READING.items()},
-    "validate": validate_row,
-    **{
-        f"calls, {workload}": partial(on_large_stream, READING["calls"], workload)
-        for workload in ("agui-bigfile", "openai-tokens", "niminal-snapshots", "whole-calls")
-    },
-    "calls, 40 tools": forty_tools_row,
-}
-
 TABLES = [
     Table(
         "command",
         "Whole processes, with output to /dev/null. Small is 1.4 KB, and its time is compared with "
-        "`jq -n 1`. Large is agui-tokens unless named; its time is compared with that of reading "
-        "the file, plus the library's for validated calls (for validate, for verdicts).",
-        COMMAND_ROWS,
+        "`jq -n 1`. Large is agui-tokens, and its CPU time is compared with the library's for "
+        "reading the file and doing the same job, without printing.",
+        {
+            **{name: partial(job_row, job) for name, job in JOBS.items()},
+            "validate": validate_row,
+            "calls, 40 tools": forty_tools_row,
+        },
+    ),
+    Table(
+        "width",
+        "The same for every workload: the command's MB/s, and its CPU time over the library's. "
+        "The corpus, if `../shared` is there, is its recordings and test streams, all small, given "
+        "to one process.",
+        {
+            **{name: partial(workload_row, name) for name in STREAMS},
+            **({"corpus": corpus_row} if CORPUS.is_dir() else {}),
+        },
     ),
     Table(
         "jobs",

@@ -1,30 +1,16 @@
 """The convert command, from every dialect to every target."""
 
-import resource
 import subprocess
 from functools import partial
 
-from generator.catalog import WORKLOADS, Documents
-
-from ..bench import Bench
-from ..race import Command, Failure, race
+from ..bench import STREAMS, Bench
+from ..race import Command, Failure, cpu_seconds, race
 from ..table import Cells, Table, speed_cells
 
 TARGETS = {
     **{name: ["--to", name] for name in ("ag-ui", "niminal", "openai-chat", "anthropic")},
     "JSON lines": ["--framing", "jsonl"],
 }
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def cpu_seconds(command: Command) -> float:
-    before = children_seconds()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return children_seconds() - before
 
 
 def check(bench: Bench, command: Command, expected_calls: int) -> None:
@@ -53,10 +39,6 @@ TABLES = [
         "convert",
         "The whole command, in MB of input a second of CPU time. To the input's own dialect, and "
         "to JSON lines, records are copied.",
-        {
-            name: partial(measure, name)
-            for name, workload in WORKLOADS.items()
-            if not isinstance(workload, Documents)
-        },
+        {name: partial(measure, name) for name in STREAMS},
     )
 ]
