@@ -53,6 +53,16 @@ static const option_spec *spec_of(const option_table *table, int code)
     return NULL;
 }
 
+/* The first that has it, or NULL. */
+static const command *command_with_option(aw_str name)
+{
+    for (const command *const *listed = commands; *listed; listed++)
+        for (size_t i = 0; option_at(*listed, i); i++)
+            if (aw_str_is(name, option_at(*listed, i)->name))
+                return *listed;
+    return NULL;
+}
+
 static void refuse_option(const arguments *args, const option_table *table, const char *word)
 {
     const option_spec *spec = spec_of(table, optopt);
@@ -62,11 +72,23 @@ static void refuse_option(const arguments *args, const option_table *table, cons
         usage_error(args, "--%s %s", spec->name, spec->value ? "needs a value" : "takes no value");
     if (optopt)
         usage_error(args, "there is no option -%c", optopt);
-    for (int i = 0; i < table->count; i++)
+    aw_str typed = {word + 2, strcspn(word + 2, "=")};
+    const char *begun = NULL;
+    for (int i = 0; i < table->count; i++) {
         names[i] = table->specs[i]->name;
-    const char *nearest = nearest_name((aw_str){word + 2, strcspn(word + 2, "=")}, names);
+        if (strncmp(names[i], typed.data, typed.len) != 0)
+            continue;
+        if (begun)
+            usage_error(args, "%s is ambiguous: it starts --%s and --%s", word, begun, names[i]);
+        begun = names[i];
+    }
+    const char *nearest = aw_nearest_name(typed, names);
     if (nearest)
         usage_error(args, "there is no option %s; did you mean --%s?", word, nearest);
+    const command *owner = command_with_option(typed);
+    if (owner)
+        usage_error(args, "%s is an option of %s, not of %s", word, owner->name,
+                    args->command->name);
     usage_error(args, "there is no option %s", word);
 }
 

@@ -1,5 +1,6 @@
 /* agentwire calls */
 #include "call_line.h"
+#include "called.h"
 #include "input.h"
 #include "output.h"
 #include "reading.h"
@@ -32,14 +33,20 @@ typedef struct {
     FILE *spill;
     off_t spill_len;
     unusable_calls unusable;
+    called_tools others; /* Than `tool`, until that is called. */
+    bool has_printed;
 } printer;
 
 /* Empty for a call of another tool. */
 static aw_str line_of(printer *p, const aw_call *call)
 {
     aw_json_clear(p->json);
-    if (p->tool && !aw_str_is(aw_call_name(call), p->tool))
+    if (p->tool && !aw_str_is(aw_call_name(call), p->tool)) {
+        if (!p->has_printed)
+            note_called_tool(&p->others, call);
         return aw_str_from("");
+    }
+    p->has_printed = true;
     note_call_status(&p->unusable, call);
     aw_json_begin_object(p->json, NULL);
     write_call_members(p->json, call, p->raw);
@@ -147,6 +154,10 @@ static int print_calls(const reading *setup, const char *path)
 
     for (size_t i = 0; i < p.held_capacity; i++)
         release_next(&p, true);
+    const char *meant = p.tool && !p.has_printed ? nearest_called_tool(&p.others, p.tool) : NULL;
+    if (meant)
+        complain("%s: warning: %s is never called; did you mean %s?", input_name(path), p.tool,
+                 meant);
     if (p.spill)
         fclose(p.spill);
     free(p.held);

@@ -91,8 +91,9 @@ static void print_cell(const char *text, const char *specials)
 
 static void markdown_command(const command *listed)
 {
-    printf("\n### %s\n\n`agentwire %s [OPTIONS] %s`\n\n%s. For example: `%s`\n", listed->name,
-           listed->name, listed->operands, listed->summary, listed->example);
+    printf("\n### %s\n\n`agentwire %s [OPTIONS]%s%s`\n\n%s. For example: `%s`\n", listed->name,
+           listed->name, *listed->operands ? " " : "", listed->operands, listed->summary,
+           listed->example);
 }
 
 static void markdown_options(const char *heading)

@@ -18,7 +18,4 @@ option_forms forms_of(const option_spec *spec);
 void print_overview(FILE *to);
 void print_command_help(const command *chosen);
 
-/* The name that `word` may be a slip for, or NULL. NULL follows the last of `names`. */
-const char *nearest_name(aw_str word, const char *const *names);
-
 #endif

@@ -39,6 +39,14 @@ static bool has_scheme(const char *path)
     return !strncmp(path + strcspn(path, ":/"), "://", 3);
 }
 
+/* As in localhost:8000/agent. */
+static bool has_port(const char *path)
+{
+    const char *host_end = path + strcspn(path, ":/");
+
+    return host_end[0] == ':' && host_end[1] >= '0' && host_end[1] <= '9';
+}
+
 const char *input_name(const char *path)
 {
     static struct label {
@@ -119,7 +127,11 @@ static int read_file(const char *path, bytes_handler handle, void *context)
         close(fd);
     if (!cause)
         return EXIT_FINE;
-    return fail_on(path, has_scheme(path) ? "only http and https are allowed" : strerror(cause));
+    if (has_scheme(path))
+        return fail_on(path, "only http and https are allowed");
+    if (cause == ENOENT && has_port(path))
+        return fail_on(path, "there is no such file; a URL starts with http:// or https://");
+    return fail_on(path, strerror(cause));
 }
 
 static int read_bytes(const arguments *args, aw_reader *reader, const char *path,

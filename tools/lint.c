@@ -1,7 +1,6 @@
 /* agentwire lint */
 #include "lint.h"
 
-#include "help.h"
 #include "input.h"
 #include "output.h"
 #include "reading.h"
@@ -38,7 +37,7 @@ static void require_rule(const arguments *args, const char *pattern)
         ids[i] = rule.id;
         ids[i + 1] = NULL;
     }
-    const char *nearest = known ? NULL : nearest_name(aw_str_from(pattern), ids);
+    const char *nearest = known ? NULL : aw_nearest_name(aw_str_from(pattern), ids);
     free((void *)ids);
     if (nearest)
         usage_error(args, "there is no rule \"%s\"; did you mean \"%s\"?", pattern, nearest);

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 extern const command ask_command;
 extern const command calls_command;
@@ -49,6 +50,7 @@ static int generate(const char *kind)
 
 static const command *find_command(const char *name)
 {
+    static const char *const own_options[] = {"--help", "--version", "--generate", NULL};
     const char *names[sizeof commands / sizeof commands[0]] = {0};
 
     for (size_t i = 0; commands[i]; i++) {
@@ -56,9 +58,13 @@ static const command *find_command(const char *name)
             return commands[i];
         names[i] = commands[i]->name;
     }
-    const char *nearest = nearest_name(aw_str_from(name), names);
+    const char *nearest = aw_nearest_name(aw_str_from(name), *name == '-' ? own_options : names);
     if (nearest)
         die("there is no command \"%s\"; did you mean \"%s\"?", name, nearest);
+    if (is_url(name) || access(name, F_OK) == 0)
+        die("give a command first, as in: agentwire show %s", input_name(name));
+    if (*name == '-')
+        die("a command comes before its options; see 'agentwire --help'");
     die("there is no command \"%s\"; see 'agentwire --help'", name);
 }
 

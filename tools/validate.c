@@ -18,6 +18,7 @@ typedef struct {
     aw_json *json; /* With --json. */
     bool by_line;
     bool all_valid;
+    bool any_read;
 
     const char *name;
     uint64_t first_line; /* Of the open document. */
@@ -95,6 +96,7 @@ static void report_document(validation *job)
     insist(job, aw_validator_finish(job->validator));
     aw_verdict verdict = aw_validator_verdict(job->validator);
     size_t count = aw_validator_violations(job->validator, &violations);
+    job->any_read = true;
     job->all_valid &= verdict == AW_VERDICT_VALID;
     if (job->json)
         print_verdict(job->json, verdict, violations, count);
@@ -157,6 +159,7 @@ static int validate_input(void *context, const char *path)
     validation *job = context;
 
     job->all_valid = true;
+    job->any_read = false;
     job->name = input_name(path);
     begin_document(job, 1);
     /* A recording is JSON lines too, and is checked as it stands. */
@@ -165,6 +168,8 @@ static int validate_input(void *context, const char *path)
         return EXIT_TROUBLE;
     if (!job->by_line || !job->blank)
         report_document(job);
+    if (!job->any_read)
+        complain("%s: warning: there is no document", job->name);
     return job->all_valid ? EXIT_FINE : EXIT_WRONG;
 }
 
@@ -210,15 +215,13 @@ static aw_schema *load_as_asked(const arguments *args)
         if (has_option(args, limits[i]))
             aw_schema_options_set_limit(options, (aw_schema_limit)i,
                                         option_count(args, limits[i], 0));
-    aw_schema *schema = load_schema(option_value(args, "schema"), options);
+    aw_schema *schema = load_schema(required_option(args, "schema"), options);
     aw_schema_options_free(options);
     return schema;
 }
 
 static int run(const arguments *args)
 {
-    if (!has_option(args, "schema"))
-        usage_error(args, "give --schema");
     aw_schema *schema = load_as_asked(args);
     validation job = {
         .args = args,

@@ -43,6 +43,11 @@ static inline bool aw_is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
+static inline bool aw_is_alphanumeric(char byte)
+{
+    return aw_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+}
+
 /* White space, as JSON has it. */
 static inline bool aw_is_space(char byte)
 {

@@ -1,6 +1,6 @@
 #include "dialect/fields.h"
 
-#include "schema/spelling.h"
+#include "base/spelling.h"
 
 aw_str aw_text_of(aw_decoder *decoder, aw_token *value)
 {

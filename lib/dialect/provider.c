@@ -1,6 +1,6 @@
 #include "dialect/provider.h"
 
-#include "schema/spelling.h"
+#include "base/spelling.h"
 
 static const struct {
     const char *reason;

@@ -2,9 +2,9 @@
  * faults that consumers forgive from those they refuse, and to point at each one's token. */
 #include "lint/shape.h"
 
+#include "base/spelling.h"
 #include "schema/scalars.h"
 #include "schema/schema.h"
-#include "schema/spelling.h"
 #include "json/tape.h"
 
 enum { MOST_PROPERTIES = 64, LONGEST_WHOLE_TAPE = 128, LONGEST_SAFE_INTEGER = 15 };

@@ -29,7 +29,8 @@ static unsigned type_named(aw_compiler *c, const aw_job *job, const aw_value *va
     if (name && is_lenient(job) && !strcmp(name, "TYPE_UNSPECIFIED"))
         return AW_ALL_KINDS;
     aw_compiler_fail(c, job->node->document, value,
-                     "%.*s is not null, boolean, integer, number, string, array or object",
+                     "%.*s is not one of \"null\", \"boolean\", \"integer\", \"number\", "
+                     "\"string\", \"array\", \"object\"",
                      AW_QUOTED(aw_value_json(value)));
     return 0;
 }

@@ -17,11 +17,6 @@ const aw_format *aw_format_find(aw_str name);
 aw_truth aw_format_accepts(aw_heap *heap, const aw_format *format, aw_str text);
 
 /* In ASCII, whatever the locale. */
-static inline bool aw_is_alphanumeric(char byte)
-{
-    return aw_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
 /* -1 if it is no hexadecimal digit. */
 static inline int aw_hex_value(char byte)
 {

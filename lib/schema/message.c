@@ -1,14 +1,14 @@
 /* Words a fault for a model or a person to act on. */
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/utf8.h"
 #include "schema/faults.h"
-#include "schema/spelling.h"
 #include "json/pointer.h"
 #include "json/writer.h"
 
 #include <inttypes.h>
 
-enum { MAX_CHOICES = 40, LONGEST_QUOTE = 200 };
+enum { MAX_CHOICES = 40, LONGEST_QUOTE = 200, MAX_NODES_SEARCHED = 32 };
 
 typedef struct {
     aw_heap *heap;
@@ -101,6 +101,31 @@ static void say_choices(writer *w, const aw_constants *constants)
         say(w, " and %u more", constants->count - MAX_CHOICES);
 }
 
+/* Among the properties of `node` and of its subschemas in place. Absent if none is near. */
+static aw_str nearest_property(const aw_schema_node *node, aw_str key)
+{
+    const aw_schema_node *nodes[MAX_NODES_SEARCHED] = {node};
+    unsigned fewest = AW_NOT_NEAR;
+    aw_str nearest = AW_NO_STR;
+
+    for (size_t i = 0, count = 1; i < count; i++) {
+        const aw_object_rules *rules = nodes[i]->object;
+        for (size_t k = 0; k < rules->count; k++) {
+            const aw_property *property = &rules->properties[k];
+            unsigned edits = aw_misspelling(key, property->name);
+            if (edits < fewest && property->node && !aw_str_equal(key, property->name)) {
+                fewest = edits;
+                nearest = property->name;
+            }
+        }
+        /* additionalProperties does not see into subschemas. */
+        for (size_t k = 0; node->object->unevaluated && k < nodes[i]->child_count; k++)
+            if (count < MAX_NODES_SEARCHED)
+                nodes[count++] = nodes[i]->children[k];
+    }
+    return nearest;
+}
+
 static void say_forbidden(writer *w, const aw_schema_node *node, const aw_fault_place *place)
 {
     if (!place->in_object) {
@@ -111,7 +136,7 @@ static void say_forbidden(writer *w, const aw_schema_node *node, const aw_fault_
     say_quoted(w, aw_fault_place_key(place), true);
     say(w, " is not allowed");
     aw_str nearest =
-        node->parent ? aw_nearest_property(node->parent, aw_fault_place_key(place)) : AW_NO_STR;
+        node->parent ? nearest_property(node->parent, aw_fault_place_key(place)) : AW_NO_STR;
     if (nearest.data) {
         say(w, "; did you mean ");
         say_quoted(w, nearest, true);

@@ -83,14 +83,16 @@ static size_t count_of(aw_str text, char byte)
 }
 
 /* Whether text that is no record may be what is left of one. */
-static bool looks_like_record(const aw_reader *reader, aw_str text)
+static bool looks_like_record(const aw_reader *reader, const aw_frame *frame)
 {
-    text = aw_str_trim(text);
+    aw_str text = aw_str_trim(frame->record.text);
+
+    if (frame->kind == AW_FRAME_NOISE && reader->framer.json.array &&
+        aw_str_contains(text, AW_STR("\":")))
+        return true;
     if (text.len && aw_str_starts_with(AW_STR("data"), text))
         return true;
     if (aw_str_ends_with(text, AW_STR("}")) && count_of(text, '}') > count_of(text, '{'))
-        return true;
-    if (reader->framer.json.array && aw_str_contains(text, AW_STR("\":")))
         return true;
     if (!reader->dialect || !reader->dialect->markers ||
         (!count_of(text, '{') && !aw_str_contains(text, AW_STR("\":"))))
@@ -181,7 +183,7 @@ void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame)
         lose_broken_record(reader, frame);
     } else if (aw_str_is(frame->record.event, "error")) {
         aw_sink_run_fail(&reader->sink, AW_NO_STR, message.data ? message : text);
-    } else if (!looks_like_record(reader, text)) {
+    } else if (!looks_like_record(reader, frame)) {
         skip_harmless(reader, frame, text);
     } else if (frame->at_end && aw_str_starts_with(AW_STR("data"), text)) {
         reader->cut = true;

@@ -97,10 +97,22 @@ class Calls(Case):
             (["calls", "--from", "agui"], b"ag-ui"),
             (["calls", "--max-depth", "0"], b"out of range"),
             (["cals"], b'did you mean "calls"'),
+            (["--verison"], b'did you mean "--version"'),
+            (["--tools", "x", "calls"], b"a command comes before its options"),
+            ([EXAMPLES / "triage.sse"], b"as in: agentwire show "),
+            (["calls", "--max", "1"], b"ambiguous: it starts --max-record and --max-arguments"),
+            (["calls", "--schema", "x"], b"--schema is an option of result, not of calls"),
+            (["calls", "localhost:8000/agent"], b"a URL starts with http://"),
         ]:
             done = run(*words)
             self.assertEqual(done.returncode, 2)
             self.assertIn(hint, done.stderr)
+
+    def test_a_misspelt_tool_is_named(self):
+        done = run("calls", "--tool", "submit_reslt", EXAMPLES / "triage.sse")
+        self.assertEqual((done.returncode, done.stdout), (0, b""))
+        self.assertIn(b"did you mean submit_result?", done.stderr)
+        self.assertEqual(run("calls", "--tool", "bash", EXAMPLES / "triage.sse").stderr, b"")
 
     def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(self):
         reading, closed = os.pipe()
@@ -134,6 +146,17 @@ class Result(Case):
             self.result(sse([*events, {"type": "RUN_ERROR", "message": "x"}])), (1, "")
         )
         self.assertEqual(self.result("plain text\n"), (1, ""))
+
+    def test_without_an_answer_the_tools_that_were_called_are_named(self):
+        for names, options, said in [
+            ("fgf", ["--tool", "h"], b"calls f, g\n"),
+            ("abcdefghi", ["--tool", "z"], b"calls a, b, c, d, e, f, g, h and more\n"),
+            ("f", [], b"calls f; if the answer is in a call, give --tool\n"),
+        ]:
+            events = [e for i, name in enumerate(names) for e in agui_call(str(i), name, "{}")]
+            done = run("result", "--schema", SCHEMA, *options, stdin=sse(agui_run(*events)))
+            self.assertEqual(done.returncode, 3)
+            self.assertIn(said, done.stderr)
 
     def test_a_lost_record_may_have_been_a_later_call(self):
         events = agui_run(*submit("a", GOOD))

@@ -47,6 +47,7 @@ class Validate(Case):
 
     def test_empty_input_is_not_valid(self):
         self.assertEqual(self.validate(stdin="").returncode, 1)
+        self.assertIn(b"there is no document", self.validate("--jsonl", stdin="\n").stderr)
 
     def test_schema_with_no_assertion_draws_a_warning(self):
         self.assertIn(b"no assertion", self.validate(stdin="1", schema={}).stderr)

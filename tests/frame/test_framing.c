@@ -40,6 +40,7 @@ static const struct {
     {EACH("[INFO] done {'status':200}\n{main} up\nerror: retrying\n", "\n"),
      "warning frame/noise\n" CLEAN},
     {EACH("data: ", "\nlog line\n\n"), "warning frame/noise\n" CLEAN},
+    {"[{'level':'info'}," BETWEEN(",") "]", "warning shape/no-type\n" CLEAN},
     {EACH("{'level':'info','message':'up'}\n", "\n"), "warning shape/no-type\n" CLEAN},
 
     /* A damaged record takes no other with it. */

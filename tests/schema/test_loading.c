@@ -57,7 +57,7 @@ END_TEST
 
 static const char *const broken[][2] = {
     {"{'properties':{'a':{'required':true}}}", "#/properties/a/required: must be an array"},
-    {"{'$defs':{'a':{'type':'text'}}}", "#/$defs/a/type: 'text' is not null, boolean"},
+    {"{'$defs':{'a':{'type':'text'}}}", "#/$defs/a/type: 'text' is not one of 'null', 'boolean'"},
     {"{'items':{'$ref':'#/$defs/a'}}", "#/items/$ref: cannot resolve '#/$defs/a'"},
     {"{'$ref':'https://example.com/a'}", "#/$ref: cannot resolve 'https://example.com/a'"},
     {"{'anyOf':[{'$ref':'#'}]}", "#/anyOf/0: references lead back here"},

@@ -67,6 +67,10 @@ AW_API aw_str aw_str_from(const char *text);
 /* Whether `text` is present and has exactly the bytes of `other`. */
 AW_API bool aw_str_is(aw_str text, const char *other);
 
+/* The one of `names` that `word` is most likely a slip for, as when a model calls a tool that does
+ * not exist; NULL if none is near. NULL follows the last of `names`. */
+AW_API const char *aw_nearest_name(aw_str word, const char *const *names);
+
 AW_END_DECLS
 
 #endif

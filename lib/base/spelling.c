@@ -1,6 +1,6 @@
-#include "schema/spelling.h"
+#include "base/spelling.h"
 
-enum { LONGEST_COMPARED = 64, MAX_NODES_SEARCHED = 32 };
+enum { LONGEST_COMPARED = 64 };
 
 static bool same_letter(char a, char b)
 {
@@ -38,26 +38,17 @@ unsigned aw_misspelling(aw_str key, aw_str name)
     return edits <= longer / 3 ? edits : AW_NOT_NEAR;
 }
 
-aw_str aw_nearest_property(const aw_schema_node *node, aw_str key)
+const char *aw_nearest_name(aw_str word, const char *const *names)
 {
-    const aw_schema_node *nodes[MAX_NODES_SEARCHED] = {node};
+    const char *nearest = NULL;
     unsigned fewest = AW_NOT_NEAR;
-    aw_str nearest = AW_NO_STR;
 
-    for (size_t i = 0, count = 1; i < count; i++) {
-        const aw_object_rules *rules = nodes[i]->object;
-        for (size_t k = 0; k < rules->count; k++) {
-            const aw_property *property = &rules->properties[k];
-            unsigned edits = aw_misspelling(key, property->name);
-            if (edits < fewest && property->node && !aw_str_equal(key, property->name)) {
-                fewest = edits;
-                nearest = property->name;
-            }
+    for (; *names; names++) {
+        unsigned edits = aw_misspelling(word, aw_str_from(*names));
+        if (edits < fewest) {
+            fewest = edits;
+            nearest = *names;
         }
-        /* additionalProperties does not see into subschemas. */
-        for (size_t k = 0; node->object->unevaluated && k < nodes[i]->child_count; k++)
-            if (count < MAX_NODES_SEARCHED)
-                nodes[count++] = nodes[i]->children[k];
     }
     return nearest;
 }
