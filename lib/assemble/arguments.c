@@ -3,7 +3,7 @@
 
 #include "json/tape.h"
 
-enum { MOST_SPARE_PARSERS = 4 };
+enum { MOST_SPARE_PARSERS = 4, LONGEST_UNREAD = 1024 };
 
 static void free_parser(aw_heap *heap, aw_parser *parser)
 {
@@ -20,6 +20,7 @@ static void forget_tokens(aw_parser *parser)
     aw_fingerprint_reset(&parser->fingerprint);
     aw_fields_reset(&parser->fields);
     parser->begun = false;
+    parser->quiet_end = 0;
 }
 
 bool aw_call_take_parser(aw_call *call)
@@ -37,7 +38,7 @@ bool aw_call_take_parser(aw_call *call)
     }
     call->parser = parser;
     parser->schema = NULL;
-    parser->told_violation = parser->told_depth = parser->batched = parser->taken_back = false;
+    parser->told_violation = parser->told_depth = parser->taken_back = false;
     forget_tokens(parser);
     return aw_buf_reserve(sink->heap, &parser->stream.text, 0);
 }
@@ -87,24 +88,22 @@ static void take_tokens(aw_call *call, const aw_token_run *run)
         aw_evaluator_feed(parser->evaluator, run);
 }
 
+static bool awaits_violation(const aw_call *call)
+{
+    return call->parser->schema && !call->parser->told_violation && call->announced &&
+           aw_queue_wants(call->sink->queue, AW_EVENT_CALL_VIOLATION);
+}
+
 static bool has_new_violation(const aw_call *call)
 {
-    const aw_parser *parser = call->parser;
-
-    return parser->schema && !parser->told_violation && call->announced &&
-           aw_queue_wants(call->sink->queue, AW_EVENT_CALL_VIOLATION) &&
-           aw_evaluator_verdict(parser->evaluator) == AW_VERDICT_INVALID;
+    return awaits_violation(call) &&
+           aw_evaluator_verdict(call->parser->evaluator) == AW_VERDICT_INVALID;
 }
 
 static bool is_newly_too_deep(const aw_call *call)
 {
     return call->parser->stream.fault == AW_FAULT_DEPTH && !call->parser->told_depth &&
            !call->hidden;
-}
-
-bool aw_call_has_news(const aw_call *call)
-{
-    return has_new_violation(call) || is_newly_too_deep(call);
 }
 
 static void tell_violation(aw_call *call)
@@ -134,17 +133,40 @@ static void tell_news(aw_call *call)
     }
 }
 
-void aw_call_read(aw_call *call, bool last)
+/* Finds how much more text is sure to hold no news. Inside a key or a string, that is all up to the
+ * next quote or to a bound on its length. Where no violation is awaited, only depth matters. */
+static void foresee_news(aw_call *call)
 {
     aw_parser *parser = call->parser;
+    const aw_tokenizer *tokenizer = &parser->stream.tokenizer;
+    uint64_t quiet = 0;
+
+    parser->minds_quotes = awaits_violation(call);
+    if (!parser->minds_quotes)
+        quiet = tokenizer->max_depth - tokenizer->depth;
+    else if (tokenizer->state == AW_AT_STRING_TEXT)
+        quiet = aw_evaluator_string_slack(parser->evaluator);
+    else if (tokenizer->state == AW_AT_KEY_TEXT)
+        quiet = LONGEST_UNREAD;
+    parser->quiet_end = tokenizer->position + (quiet < LONGEST_UNREAD ? quiet : LONGEST_UNREAD);
+}
+
+bool aw_call_read_silently(aw_call *call, bool last)
+{
     aw_token_run run;
 
-    while (!call->sink->heap->failure && aw_json_stream_next(&parser->stream, last, &run))
+    while (!call->sink->heap->failure && aw_json_stream_next(&call->parser->stream, last, &run))
         take_tokens(call, &run);
-    if (!parser->batched)
+    foresee_news(call);
+    return has_new_violation(call) || is_newly_too_deep(call);
+}
+
+void aw_call_read(aw_call *call, bool last)
+{
+    if (aw_call_read_silently(call, last))
         tell_news(call);
     if (call->discarding)
-        aw_json_stream_forget_read(&parser->stream);
+        aw_json_stream_forget_read(&call->parser->stream);
 }
 
 void aw_call_reread(aw_call *call, const aw_schema *schema)

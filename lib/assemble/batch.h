@@ -21,8 +21,7 @@ static inline bool aw_batch_enter(aw_call *call, size_t len)
     if (call->too_large || call->discarding || call->vouched || call->part.unescaper.high ||
         text->len + room > sink->max_arguments || !aw_buf_reserve(sink->heap, text, room))
         return false;
-    if (!parser->batched) {
-        parser->batched = true;
+    if (!parser->batch_end) {
         parser->batch_start = text->len;
         parser->next_batched = sink->batched_calls;
         sink->batched_calls = call;
@@ -35,23 +34,53 @@ static inline bool aw_batch_enter(aw_call *call, size_t len)
 /* Appends a delta to a call that is not closed. False if aw_sink_append() must take it. */
 bool aw_batch_add(aw_call *call, aw_str raw);
 
-/* The same, quickly, where aw_batch_enter() has made room. False if it has not. */
-AW_INLINE bool aw_batch_add_short(aw_parser *parser, const char *raw, aw_short_string string)
+/* Whether the call is in the batch, and has room for a short delta. */
+AW_INLINE bool aw_batch_has_room(const aw_call *call)
 {
-    aw_buf *text = &parser->stream.text;
-    size_t len = text->len;
-
-    if (AW_UNLIKELY(len >= parser->batch_end))
-        return false;
-    text->len = len + aw_short_string_decode(raw, string, text->data + len);
-    return true;
+    return call->parser->stream.text.len < call->parser->batch_end;
 }
 
-/* Reads what was appended. Nothing else may be done to the sink before this.
+AW_INLINE void aw_batch_add_short(aw_call *call, const char *raw, aw_short_string string)
+{
+    aw_buf *text = &call->parser->stream.text;
+    size_t len = text->len;
+
+    text->len = len + aw_short_string_decode(raw, string, text->data + len);
+}
+
+/* Whether what the batch added can be read with a later one, since it cannot hold news. */
+AW_INLINE bool aw_batch_can_wait(const aw_parser *parser)
+{
+    const aw_buf *text = &parser->stream.text;
+    size_t added = text->len - parser->batch_start;
+
+    if (text->len > parser->quiet_end)
+        return false;
+    return !parser->minds_quotes ||
+           (added < AW_VEC_SIZE &&
+            !(aw_vec_mask(aw_vec_is(aw_vec_load(text->data + parser->batch_start), '"')) &
+              ((1U << added) - 1)));
+}
+
+/* Reads a call of the batch. Returns whether it took the batch back. */
+bool aw_batch_read(aw_call *call);
+
+/* Ends the batch. Nothing else may be done to the sink before this.
  *
  * News, such as a violation, belongs to the very delta that brought it. So a call that has any is
  * put back as it was before the batch, and marked as `taken_back`; its deltas must then be given to
  * aw_sink_append(). That happens at most twice to a call. Returns whether it did to any. */
-bool aw_batch_flush(aw_sink *sink);
+AW_INLINE bool aw_batch_flush(aw_sink *sink)
+{
+    bool has_news = false;
+
+    for (aw_call *call = sink->batched_calls; call; call = call->parser->next_batched) {
+        if (!aw_batch_can_wait(call->parser))
+            has_news |= aw_batch_read(call);
+        call->parser->batch_end = 0;
+    }
+    sink->batched_calls = NULL;
+    return has_news;
+}
 
 #endif

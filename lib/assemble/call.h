@@ -19,8 +19,9 @@ typedef struct aw_parser {
     bool begun;          /* A token has come. */
     bool told_violation; /* These two are told once. */
     bool told_depth;
-    bool batched;
     bool taken_back; /* See aw_batch_flush(). */
+    bool minds_quotes;
+    size_t quiet_end; /* Text up to here can hold no news, unless it has a quote that is minded. */
     size_t batch_start;
     size_t batch_end; /* Text shorter than this can take a short delta; 0 outside a batch. */
     aw_call *next_batched;
@@ -124,8 +125,9 @@ void aw_call_reread(aw_call *call, const aw_schema *schema);
 /* Reads what has been appended. `last` says that no more will be. */
 void aw_call_read(aw_call *call, bool last);
 
-/* Whether reading has found something that the caller should be told at once. */
-bool aw_call_has_news(const aw_call *call);
+/* The same, but what the caller should be told at once is not told. Returns whether there is any.
+ */
+bool aw_call_read_silently(aw_call *call, bool last);
 
 void aw_call_append(aw_call *call, const aw_token *string);
 void aw_call_append_text(aw_call *call, aw_str text);

@@ -121,14 +121,14 @@ AW_INLINE aw_vec aw_vec_outside(aw_vec bytes, int low, int high)
 }
 
 /* `mask` must not be 0. */
-AW_INLINE unsigned aw_first_bit(unsigned mask)
-{
-    return (unsigned)__builtin_ctz(mask);
-}
-
-AW_INLINE size_t aw_first_bit64(uint64_t mask)
+AW_INLINE size_t aw_first_bit(uint64_t mask)
 {
     return (unsigned)__builtin_ctzll(mask);
+}
+
+AW_INLINE size_t aw_bit_count(uint64_t mask)
+{
+    return (unsigned)__builtin_popcountll(mask);
 }
 
 #endif

@@ -1,25 +1,17 @@
 #include "frame/input.h"
 
-enum { SMALL_FEED = 512, LARGEST_PIECE = 64 * 1024, LARGEST_KEPT = 4 * 1024 * 1024 };
+enum { LARGEST_PIECE = 64 * 1024 };
 
 void aw_input_copy(aw_input *input, aw_str bytes)
 {
     aw_buf_append(input->heap, &input->backlog, bytes);
 }
 
-void aw_input_lend(aw_input *input, aw_str bytes)
-{
-    if (input->source.len || input->backlog.len)
-        aw_input_copy(input, bytes);
-    else
-        input->source = bytes;
-}
-
 bool aw_input_refill(aw_input *input)
 {
     if (input->source.len)
         return true;
-    aw_buf_recycle(input->heap, &input->inbox, LARGEST_KEPT);
+    aw_buf_recycle(input->heap, &input->inbox, AW_LARGEST_KEPT_INPUT);
     if (!input->backlog.len)
         return false;
     aw_buf emptied = input->inbox;
@@ -33,7 +25,7 @@ bool aw_input_refill(aw_input *input)
 static aw_str next_piece(aw_str source)
 {
     aw_str piece = {source.data, source.len < LARGEST_PIECE ? source.len : LARGEST_PIECE};
-    const char *end = piece.len > SMALL_FEED ? memchr(piece.data, '\n', piece.len) : NULL;
+    const char *end = piece.len > AW_SMALL_FEED ? memchr(piece.data, '\n', piece.len) : NULL;
 
     if (!end)
         return piece;
@@ -48,7 +40,7 @@ static size_t move_window_to_carry(aw_input *input)
     aw_buf *carry = &input->carry;
 
     if (!input->in_carry || !input->window.len) {
-        aw_buf_recycle(input->heap, carry, LARGEST_KEPT);
+        aw_buf_recycle(input->heap, carry, AW_LARGEST_KEPT_INPUT);
         if (input->window.len)
             aw_buf_append(input->heap, carry, input->window);
         input->in_carry = true;
@@ -61,11 +53,11 @@ static size_t move_window_to_carry(aw_input *input)
     return 0;
 }
 
-bool aw_input_extend(aw_input *input)
+bool aw_input_extend_far(aw_input *input)
 {
     if (!aw_input_refill(input))
         return false;
-    if (!input->window.len && input->source.len > SMALL_FEED) {
+    if (!input->window.len && input->source.len > AW_SMALL_FEED) {
         /* The last bytes stay behind, to serve as the padding. */
         input->window = (aw_str){input->source.data, input->source.len - AW_PAD};
         input->source = aw_str_skip(input->source, input->window.len);

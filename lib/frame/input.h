@@ -7,6 +7,10 @@
 
 #include "base/buf.h"
 
+/* A feed of up to this many bytes is copied whole. */
+enum { AW_SMALL_FEED = 512 };
+enum { AW_LARGEST_KEPT_INPUT = 4 * 1024 * 1024 };
+
 typedef struct aw_input {
     aw_str window;
     uint64_t offset; /* Of the window in the stream. */
@@ -20,14 +24,39 @@ typedef struct aw_input {
 } aw_input;
 
 void aw_input_copy(aw_input *input, aw_str bytes);
-void aw_input_lend(aw_input *input, aw_str bytes);
+
+static inline void aw_input_lend(aw_input *input, aw_str bytes)
+{
+    if (AW_UNLIKELY(input->source.len || input->backlog.len))
+        aw_input_copy(input, bytes);
+    else
+        input->source = bytes;
+}
 
 /* Whether the source has any bytes, after taking the backlog if it had none. */
 bool aw_input_refill(aw_input *input);
 
+/* For aw_input_extend(). */
+bool aw_input_extend_far(aw_input *input);
+
 /* Lengthens the window, which may move. False if there is nothing to add; the caller's memory is
  * then no longer in use. */
-bool aw_input_extend(aw_input *input);
+static inline bool aw_input_extend(aw_input *input)
+{
+    aw_buf *carry = &input->carry;
+    size_t len = input->source.len;
+
+    if (input->window.len || len - 1 >= AW_SMALL_FEED || len > carry->capacity ||
+        carry->capacity > AW_LARGEST_KEPT_INPUT)
+        return aw_input_extend_far(input);
+    /* On a live connection, a feed is as a rule one short record. */
+    input->window = (aw_str){carry->data, len};
+    input->in_carry = true;
+    input->source.len = 0;
+    carry->len = len;
+    memcpy(carry->data, input->source.data, len);
+    return true;
+}
 
 static inline void aw_input_consume(aw_input *input, size_t count)
 {

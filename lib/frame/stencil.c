@@ -80,7 +80,7 @@ static void add_hole(builder *b, aw_hole hole, aw_str text)
         return;
     size_t len = b->len - b->segment_start;
     b->stencil->segments[b->segment_count++] =
-        (aw_stencil_segment){NULL, (uint32_t)len, (uint8_t)hole, (uint8_t)(text.len % AW_VEC_SIZE)};
+        (aw_stencil_segment){(uint32_t)len, (uint8_t)hole, (uint8_t)(text.len % AW_VEC_SIZE)};
     memset(b->low + b->len, 0, BLOCK);
     memset(b->span + b->len, UINT8_MAX, BLOCK);
     b->len = b->segment_start += block_count(len) * BLOCK;
@@ -210,9 +210,6 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
         memcpy(stencil->blocks[i].low, b->low + i * BLOCK, BLOCK);
         memcpy(stencil->blocks[i].span, b->span + i * BLOCK, BLOCK);
     }
-    for (size_t i = 0, first = 0; i < b->segment_count;
-         first += block_count(stencil->segments[i++].len))
-        stencil->segments[i].blocks = stencil->blocks + first;
     place_lines(stencil, frame);
     return true;
 }
@@ -274,8 +271,7 @@ void aw_stencils_remove(aw_stencils *stencils, size_t slot)
 
 static const uint8_t *low_bytes(const aw_stencil *stencil, const aw_stencil_selector *place)
 {
-    return stencil->segments[place->segment].blocks[place->offset / BLOCK].low +
-           place->offset % BLOCK;
+    return stencil->blocks[place->first_block + place->offset / BLOCK].low + place->offset % BLOCK;
 }
 
 /* Of a vector's worth of bytes, those in which no two stencils agree. */
@@ -291,38 +287,38 @@ static unsigned telling_bytes(const aw_stencils *stencils, const aw_stencil_sele
     return aw_vec_mask(alike) ^ AW_VEC_ALL;
 }
 
-/* Whether the stencils agree in all of one segment. Stores the length of the shortest. */
-static bool all_agree(const aw_stencils *stencils, size_t index, size_t *len)
+static bool have_one_shape(const aw_stencil *a, const aw_stencil *b)
 {
-    const aw_stencil *first = &stencils->slots[0];
-    const aw_stencil_segment *model = &first->segments[index];
-    bool agree = model->hole != AW_HOLE_NONE;
-
-    *len = model->len;
-    for (size_t i = 1; i < stencils->count; i++) {
-        const aw_stencil *stencil = &stencils->slots[i];
-        const aw_stencil_segment *segment = &stencil->segments[index];
-        agree = agree && segment->len == model->len && segment->hole == model->hole &&
-                !memcmp(segment->blocks, model->blocks,
-                        block_count(model->len) * sizeof *model->blocks);
-        *len = segment->len < *len ? segment->len : *len;
-        if (stencil->id_start != first->id_start || stencil->id_len != first->id_len) {
-            *len = 0;
+    for (size_t i = 0;; i++) {
+        if (a->segments[i].len != b->segments[i].len || a->segments[i].hole != b->segments[i].hole)
             return false;
-        }
+        if (a->segments[i].hole == AW_HOLE_NONE)
+            return true;
     }
-    return agree;
+}
+
+static bool all_agree(const aw_stencils *stencils, size_t first_block, size_t count)
+{
+    for (size_t i = 1; i < stencils->count; i++)
+        if (memcmp(stencils->slots[i].blocks + first_block, stencils->slots[0].blocks + first_block,
+                   count * sizeof(aw_stencil_block)) != 0)
+            return false;
+    return true;
 }
 
 bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector)
 {
     unsigned telling = 0;
-    size_t len;
 
-    *selector = (aw_stencil_selector){0};
-    while (all_agree(stencils, selector->segment, &len))
-        selector->segment++;
-    while (selector->offset < len && !(telling = telling_bytes(stencils, selector)))
+    for (size_t i = 1; i < stencils->count; i++)
+        if (!have_one_shape(&stencils->slots[0], &stencils->slots[i]))
+            return false;
+    *selector = (aw_stencil_selector){.segment = stencils->slots[0].segments};
+    while (selector->segment->hole != AW_HOLE_NONE &&
+           all_agree(stencils, selector->first_block, block_count(selector->segment->len)))
+        selector->first_block += block_count(selector->segment++->len);
+    while (selector->offset < selector->segment->len &&
+           !(telling = telling_bytes(stencils, selector)))
         selector->offset += AW_VEC_SIZE;
     if (!telling)
         return false;

@@ -34,7 +34,6 @@ typedef struct aw_stencil_block {
 
 /* A run of fixed length, then a hole. */
 typedef struct aw_stencil_segment {
-    const aw_stencil_block *blocks;
     uint32_t len;
     uint8_t hole;
     uint8_t hole_len; /* In the record that it was made from, if that is under 16. */
@@ -47,7 +46,7 @@ typedef struct aw_stencil {
     uint16_t line_count;
     aw_position text_start; /* Counted from the frame's start, and without the id. */
     aw_stencil_segment segments[AW_STENCIL_SEGMENTS];
-    aw_stencil_block *blocks;
+    aw_stencil_block *blocks; /* Each segment starts a new one. */
     size_t block_capacity;
 } aw_stencil;
 
@@ -68,12 +67,12 @@ typedef struct aw_stencils {
 } aw_stencils;
 
 typedef struct aw_stencil_hit {
-    size_t slot;
-    const char *payload;
-    const char *payload_end;
-    unsigned payload_flags;
+    size_t slot; /* The selector's choice; 0 without one. */
+    aw_str payload;
+    unsigned flags; /* The payload's, as a token. */
+    bool is_short;
     aw_short_string short_payload;
-    aw_str id;
+    aw_str id; /* If it is in a hole. */
 } aw_stencil_hit;
 
 /* Makes a stencil of a repeatable record, unless they have not been paying. */
@@ -88,9 +87,11 @@ static inline void aw_stencils_drop(aw_stencils *stencils)
 
 void aw_stencils_remove(aw_stencils *stencils, size_t slot);
 
-/* Chooses among interleaved stencils without a branch, by one byte in which they all differ. */
+/* Chooses without a branch among interleaved stencils that have the same segments and holes, by one
+ * byte in which they all differ. */
 typedef struct aw_stencil_selector {
-    size_t segment; /* They all agree before this one. */
+    const aw_stencil_segment *segment; /* Of the first stencil. They all agree before this one. */
+    size_t first_block;                /* Of that segment. */
     size_t offset;
     uint8_t slots[128];
 } aw_stencil_selector;
@@ -103,28 +104,40 @@ void aw_stencils_trim(aw_heap *heap, aw_stencils *stencils);
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
 
+/* Where the matching of a record has got to. */
+typedef struct aw_stencil_cursor {
+    const aw_stencil_segment *segment;
+    const aw_stencil_block *block;
+    const char *at;
+    const char *end;
+} aw_stencil_cursor;
+
 AW_INLINE aw_wide aw_stencil_excess(const aw_stencil_block *block, const char *at, size_t half)
 {
     return aw_wide_excess(at + half, block->low + half, block->span + half);
 }
 
-/* Whether the bytes at `at` fit the segment. */
-AW_INLINE bool aw_stencil_fits(const aw_stencil_segment *segment, const char *at, const char *end)
+AW_INLINE aw_wide aw_stencil_block_excess(const aw_stencil_block *block, const char *at)
 {
-    const aw_stencil_block *block = segment->blocks;
+    __builtin_prefetch(at + AW_PREFETCH_DISTANCE);
+    return aw_wide_or(aw_stencil_excess(block, at, 0), aw_stencil_excess(block, at, AW_WIDE_SIZE));
+}
 
-    if ((ptrdiff_t)segment->len > end - at)
-        return false;
-    aw_wide excess = aw_stencil_excess(block, at, 0);
-    if (segment->len <= AW_WIDE_SIZE)
+/* Whether the `len` bytes at the cursor fit. Passes their blocks. */
+AW_INLINE bool aw_stencil_fits(aw_stencil_cursor *cursor, size_t len)
+{
+    const char *at = cursor->at;
+
+    if (len <= AW_WIDE_SIZE)
+        return aw_wide_is_zero(aw_stencil_excess(cursor->block++, at, 0));
+    aw_wide excess = aw_stencil_block_excess(cursor->block++, at);
+    if (len <= AW_STENCIL_BLOCK)
         return aw_wide_is_zero(excess);
-    for (const char *stop = at + segment->len;;
-         excess = aw_wide_or(excess, aw_stencil_excess(++block, at, 0))) {
-        __builtin_prefetch(at + AW_PREFETCH_DISTANCE);
-        excess = aw_wide_or(excess, aw_stencil_excess(block, at, AW_WIDE_SIZE));
-        if ((at += AW_STENCIL_BLOCK) >= stop)
-            return aw_wide_is_zero(excess);
-    }
+    /* Two blocks are the rule, and cost less without a loop. */
+    excess = aw_wide_or(excess, aw_stencil_block_excess(cursor->block++, at + AW_STENCIL_BLOCK));
+    for (size_t done = 2 * AW_STENCIL_BLOCK; done < len; done += AW_STENCIL_BLOCK)
+        excess = aw_wide_or(excess, aw_stencil_block_excess(cursor->block++, at + done));
+    return aw_wide_is_zero(excess);
 }
 
 /* Returns where the string at `at` ends, or NULL if a stencil must not take it. */
@@ -157,7 +170,7 @@ AW_INLINE const char *aw_stencil_pass_hole(const aw_stencil_segment *segment, co
         size_t len = aw_number_scan_short(at, end, &fraction);
         return len ? at + len : aw_number_pass(at, end);
     }
-    for (unsigned len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len) {
+    for (size_t len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len) {
         aw_vec bytes = aw_vec_load(at);
         aw_vec fits = hole == AW_HOLE_DIGITS ? aw_vec_within(bytes, '0', '9')
                       : hole == AW_HOLE_ID   ? aw_vec_within(bytes, '!', '~')
@@ -169,63 +182,60 @@ AW_INLINE const char *aw_stencil_pass_hole(const aw_stencil_segment *segment, co
     return at;
 }
 
-/* Passes `*segment`, or the one that the selector puts in its place. Returns where it ends, or
- * NULL. */
-AW_INLINE const char *aw_stencil_pass_segment(const aw_stencils *stencils,
-                                              const aw_stencil_selector *selector,
-                                              const aw_stencil_segment **segment, const char *at,
-                                              const char *end, aw_stencil_hit *hit)
+/* Passes segments and their holes, up to the hole `last`. False if the text does not fit. */
+AW_INLINE bool aw_stencil_pass_to(aw_hole last, const aw_stencil *stencil,
+                                  const aw_stencil_selector *selector, aw_stencil_cursor *cursor,
+                                  aw_stencil_hit *hit)
 {
-    if (selector && *segment == &stencils->slots[0].segments[selector->segment]) {
-        if ((ptrdiff_t)selector->offset >= end - at)
-            return NULL;
-        hit->slot = selector->slots[at[selector->offset] & 0x7F];
-        *segment = &stencils->slots[hit->slot].segments[selector->segment];
+    for (;;) {
+        const aw_stencil_segment *segment = cursor->segment++;
+        size_t len = segment->len;
+        if (AW_UNLIKELY((ptrdiff_t)len > cursor->end - cursor->at))
+            return false;
+        if (selector && segment == selector->segment) {
+            hit->slot = selector->slots[cursor->at[selector->offset] & 0x7F];
+            cursor->block = stencil[hit->slot].blocks + selector->first_block;
+        }
+        if (AW_UNLIKELY(!aw_stencil_fits(cursor, len)))
+            return false;
+        cursor->at += len;
+        if (AW_LIKELY(segment->hole == last))
+            return true;
+        if (!(cursor->at = aw_stencil_pass_hole(segment, cursor->at, cursor->end, &hit->id)))
+            return false;
     }
-    if (AW_UNLIKELY(!aw_stencil_fits(*segment, at, end)))
-        return NULL;
-    at += (*segment)->len;
-    AW_ASSUME(at != NULL);
-    return at;
 }
 
-/* Returns where the frame at `at` ends, or NULL if it does not fit the stencil in `slot`.
- * With a selector, `slot` is 0 and any stencil may fit. The text is padded. */
-AW_INLINE const char *aw_stencil_match(const aw_stencils *stencils, size_t slot,
+AW_INLINE bool aw_stencil_pass_payload(aw_stencil_cursor *cursor, aw_stencil_hit *hit)
+{
+    const char *start = cursor->at;
+
+    hit->is_short = aw_short_string_scan(start, &hit->short_payload);
+    if (AW_LIKELY(hit->is_short)) {
+        hit->flags = hit->short_payload.escapes ? AW_TOKEN_ESCAPED : 0;
+        cursor->at += hit->short_payload.len;
+    } else if (!(cursor->at = aw_stencil_pass_string(start, cursor->end, &hit->flags))) {
+        return false;
+    }
+    hit->payload = aw_str_between(start, cursor->at);
+    return true;
+}
+
+/* Returns where the frame at `at` ends, or NULL if it does not fit. The text is padded.
+ * With a selector, `stencil` is the first of the cache, and any may fit. */
+AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil,
                                        const aw_stencil_selector *selector, const char *at,
                                        const char *end, aw_stencil_hit *hit)
 {
-    const aw_stencil *stencil = &stencils->slots[slot];
-    const aw_stencil_segment *segment = stencil->segments;
+    aw_stencil_cursor cursor = {stencil->segments, stencil->blocks, at, end};
 
-    hit->slot = slot;
-    hit->id = (aw_str){at + stencil->id_start, stencil->id_len};
-    for (;; segment++) {
-        if (!(at = aw_stencil_pass_segment(stencils, selector, &segment, at, end, hit)))
-            return NULL;
-        if (AW_LIKELY(segment->hole == AW_HOLE_PAYLOAD))
-            break;
-        if (!(at = aw_stencil_pass_hole(segment, at, end, &hit->id)))
-            return NULL;
-    }
-
-    hit->payload = at;
-    hit->short_payload = aw_short_string_scan(at);
-    hit->payload_flags = hit->short_payload.escapes ? AW_TOKEN_ESCAPED : 0;
-    if (AW_LIKELY(hit->short_payload.len < AW_VEC_SIZE))
-        at += hit->short_payload.len;
-    else if (!(at = aw_stencil_pass_string(at, end, &hit->payload_flags)))
+    *hit = (aw_stencil_hit){0};
+    if (!aw_stencil_pass_to(AW_HOLE_PAYLOAD, stencil, selector, &cursor, hit) ||
+        !aw_stencil_pass_payload(&cursor, hit) ||
+        !aw_stencil_pass_to(AW_HOLE_NONE, stencil, selector, &cursor, hit))
         return NULL;
-    hit->payload_end = at;
-
-    for (segment++;; segment++) {
-        if (!(at = aw_stencil_pass_segment(stencils, selector, &segment, at, end, hit)))
-            return NULL;
-        if (AW_LIKELY(segment->hole == AW_HOLE_NONE))
-            return at;
-        if (!(at = aw_stencil_pass_hole(segment, at, end, &hit->id)))
-            return NULL;
-    }
+    AW_ASSUME(cursor.at != NULL);
+    return cursor.at;
 }
 
 #endif

@@ -30,7 +30,7 @@ AW_INLINE size_t aw_number_scan_short(const char *at, const char *end, bool *fra
 {
     aw_vec bytes = aw_vec_load(at);
     unsigned others = aw_vec_mask(aw_vec_outside(bytes, '-', '9')) | 1U << AW_VEC_SIZE;
-    size_t len = aw_first_bit64(others);
+    size_t len = aw_first_bit(others);
     unsigned run = (others - 1) & ~others;
     unsigned minus = *at == '-';
     unsigned digits = aw_vec_mask(aw_vec_less_signed(aw_vec_splat('/'), bytes)) & run;

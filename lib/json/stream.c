@@ -75,7 +75,7 @@ static void refuse_trailing_text(aw_json_stream *stream)
     }
 }
 
-bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run)
+bool aw_json_stream_read(aw_json_stream *stream, bool last, aw_token_run *run)
 {
     aw_tokenizer *tokenizer = &stream->tokenizer;
 
@@ -85,9 +85,6 @@ bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run)
         refuse_trailing_text(stream);
         return false;
     }
-    if (tokenizer->position == stream->text.len && !last)
-        return false;
-
     aw_str text = aw_buf_view(&stream->text);
     aw_scan result = aw_tokenize_pieces(tokenizer, text, last);
     *run = (aw_token_run){tokenizer->tokens, tokenizer->count, text.data, stream->dropped};

@@ -23,10 +23,17 @@ void aw_json_stream_init(aw_json_stream *stream, aw_heap *heap, size_t max_depth
 void aw_json_stream_reset(aw_json_stream *stream);
 void aw_json_stream_free(aw_json_stream *stream);
 
+/* For aw_json_stream_next(). */
+bool aw_json_stream_read(aw_json_stream *stream, bool last, aw_token_run *run);
+
 /* Gives the next tokens, which last until the next call or append. False once the text so far is
  * used up, or after everything before a fault was given. `last` says that no more text will come.
  */
-bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run);
+static inline bool aw_json_stream_next(aw_json_stream *stream, bool last, aw_token_run *run)
+{
+    return (last || stream->tokenizer.position < stream->text.len) &&
+           aw_json_stream_read(stream, last, run);
+}
 
 /* Drops the text that has been read. */
 void aw_json_stream_forget_read(aw_json_stream *stream);

@@ -3,7 +3,7 @@
 #define AW_JSON_STRING_H
 
 #include "base/buf.h"
-#include "base/vector.h"
+#include "base/compress.h"
 #include "json/token.h"
 
 typedef enum aw_string_stop {
@@ -34,7 +34,7 @@ AW_INLINE aw_string_scan aw_string_scan_from(const char *at, const char *end)
 {
     aw_vec bytes = aw_vec_load(at);
     /* The next token waits for this, so it looks for the quote alone. */
-    const char *stop = at + aw_first_bit64(aw_vec_mask(aw_vec_is(bytes, '"')) | 1U << AW_VEC_SIZE);
+    const char *stop = at + aw_first_bit(aw_vec_mask(aw_vec_is(bytes, '"')) | 1U << AW_VEC_SIZE);
     unsigned specials = aw_string_specials(bytes);
 
     if (AW_LIKELY(stop < end && (specials & -specials) >> (stop - at)))
@@ -53,44 +53,34 @@ AW_INLINE uint64_t aw_escape_starts(uint64_t slashes)
 
 /* A string of under 16 ASCII bytes with no escape but \" and \\, as most deltas are. */
 typedef struct aw_short_string {
-    unsigned len;     /* AW_VEC_SIZE if the string is not such. */
+    size_t len;
     unsigned escapes; /* A bit for each backslash that decoding drops. */
 } aw_short_string;
 
-/* Whether and where a delta has escapes cannot be predicted, so these two have no branch for it. */
-AW_INLINE aw_short_string aw_short_string_scan(const char *at)
+/* False if the string at `at` is not such. Whether and where a delta has escapes cannot be
+ * predicted, so these two have no branch for it. */
+AW_INLINE bool aw_short_string_scan(const char *at, aw_short_string *string)
 {
     aw_vec bytes = aw_vec_load(at);
     unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"'));
     unsigned slashes = aw_vec_mask(aw_vec_is(bytes, '\\'));
     unsigned others = aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(' ')));
     unsigned escapes = (unsigned)aw_escape_starts(slashes);
-    unsigned closers = (quotes & ~(escapes << 1)) | 1U << AW_VEC_SIZE;
-    unsigned inside = (closers - 1) & ~closers;
+    unsigned closers = quotes & ~(escapes << 1);
+    unsigned through_closer = closers ^ (closers - 1);
 
-    escapes &= inside;
-    if (AW_UNLIKELY((others & inside) | (escapes << 1 & ~(quotes | slashes))))
-        return (aw_short_string){AW_VEC_SIZE, 0};
-    return (aw_short_string){aw_first_bit(closers), escapes};
+    if (AW_UNLIKELY((others | (escapes << 1 & ~(quotes | slashes)) | 1U << AW_VEC_SIZE) &
+                    through_closer))
+        return false;
+    *string = (aw_short_string){aw_first_bit(closers), escapes & through_closer};
+    return true;
 }
 
 /* Decodes into padded room, and returns the length. */
 AW_INLINE size_t aw_short_string_decode(const char *raw, aw_short_string string, char *out)
 {
-    unsigned escapes = string.escapes;
-    size_t len = string.len;
-
-    aw_vec_store(out, aw_vec_load(raw));
-    do {
-#pragma GCC unroll 3
-        for (int i = 0; i < 3; i++) {
-            unsigned at = aw_first_bit(escapes | 1U << 24);
-            aw_vec_store(out-- + at, aw_vec_load(raw + at + 1));
-            len -= escapes != 0;
-            escapes &= escapes - 1;
-        }
-    } while (AW_UNLIKELY(escapes));
-    return len;
+    aw_compress(out, raw, string.escapes);
+    return string.len - aw_bit_count(string.escapes);
 }
 
 /* The last place at or before `at` that parts no character, escape or surrogate pair,

@@ -5,21 +5,6 @@
 /* Small enough that a run of pieces stays in the nearest cache. */
 enum { PIECE_CAPACITY = 256, LARGEST_KEPT_TAPE = 64 * 1024 };
 
-/* What comes next. Each is a label in run(). */
-enum state {
-    VALUE,
-    FIRST_ITEM,
-    FIRST_KEY,
-    KEY,
-    KEY_TEXT,
-    COLON,
-    STRING_TEXT,
-    NUMBER_TEXT,
-    LITERAL_TEXT,
-    AFTER_VALUE,
-    FAILED,
-};
-
 /* An open container. */
 typedef struct aw_nesting {
     aw_key_set keys;
@@ -42,9 +27,9 @@ typedef struct {
     bool pieces;
 } cursor;
 
-AW_INLINE aw_scan stop(cursor *c, enum state state, aw_scan result)
+AW_INLINE aw_scan stop(cursor *c, aw_tokenizer_state state, aw_scan result)
 {
-    c->owner->state = (int)state;
+    c->owner->state = state;
     c->owner->last_key = c->key == &c->owner->key_tree.unknown ? NULL : c->key;
     c->owner->position = (size_t)(c->at - c->text);
     c->owner->count = (size_t)(c->out - c->owner->tokens);
@@ -55,11 +40,11 @@ AW_INLINE aw_scan stop(cursor *c, enum state state, aw_scan result)
 AW_INLINE aw_scan fail(cursor *c, aw_json_fault fault)
 {
     c->owner->fault = fault;
-    return stop(c, FAILED, AW_SCAN_ERROR);
+    return stop(c, AW_AT_FAILED, AW_SCAN_ERROR);
 }
 
 /* The text has run out. */
-AW_INLINE aw_scan starve(cursor *c, enum state state)
+AW_INLINE aw_scan starve(cursor *c, aw_tokenizer_state state)
 {
     if (!c->last)
         return stop(c, state, AW_SCAN_MORE);
@@ -98,7 +83,7 @@ AW_INLINE bool make_room(cursor *c)
     return true;
 }
 
-AW_INLINE aw_scan no_room(cursor *c, enum state state)
+AW_INLINE aw_scan no_room(cursor *c, aw_tokenizer_state state)
 {
     return c->owner->heap->failure ? fail(c, AW_FAULT_MEMORY) : stop(c, state, AW_SCAN_FULL);
 }
@@ -171,7 +156,7 @@ AW_INLINE void hold(cursor *c, aw_token_kind kind, const char *start, unsigned f
     c->owner->scalar_flags = flags;
 }
 
-AW_INLINE aw_scan stop_in_string(cursor *c, aw_string_stop why, enum state state)
+AW_INLINE aw_scan stop_in_string(cursor *c, aw_string_stop why, aw_tokenizer_state state)
 {
     if (why == AW_STRING_CUT)
         return starve(c, state);
@@ -224,41 +209,41 @@ AW_INLINE aw_scan run(cursor *c)
     aw_string_scan scan;
 
     if (!make_room(c))
-        return no_room(c, (enum state)owner->state);
-    switch ((enum state)owner->state) {
-    case VALUE:
+        return no_room(c, owner->state);
+    switch (owner->state) {
+    case AW_AT_VALUE:
         goto value;
-    case FIRST_ITEM:
+    case AW_AT_FIRST_ITEM:
         goto first_item;
-    case FIRST_KEY:
+    case AW_AT_FIRST_KEY:
         goto first_key;
-    case KEY:
+    case AW_AT_KEY:
         goto key;
-    case KEY_TEXT:
+    case AW_AT_KEY_TEXT:
         goto key_text;
-    case COLON:
+    case AW_AT_COLON:
         goto colon;
-    case STRING_TEXT:
+    case AW_AT_STRING_TEXT:
         goto string_text;
-    case NUMBER_TEXT:
+    case AW_AT_NUMBER_TEXT:
         goto number_text;
-    case LITERAL_TEXT:
+    case AW_AT_LITERAL_TEXT:
         goto literal_text;
-    case AFTER_VALUE:
+    case AW_AT_AFTER_VALUE:
         goto after_value;
-    case FAILED:
-        return stop(c, FAILED, AW_SCAN_ERROR);
+    case AW_AT_FAILED:
+        return stop(c, AW_AT_FAILED, AW_SCAN_ERROR);
     }
 
 first_key:
     if (!make_room(c))
-        return no_room(c, FIRST_KEY);
+        return no_room(c, AW_AT_FIRST_KEY);
     if (AW_LIKELY(take_foreseen_key(c, c->top->outer_key->inner)))
         goto value;
     met = (surprise){c->at, &c->top->outer_key->inner};
     c->key = &owner->key_tree.unknown;
     if (!skip_space(c))
-        return starve(c, FIRST_KEY);
+        return starve(c, AW_AT_FIRST_KEY);
     if (*c->at == '}')
         goto after_value;
     goto key_quote;
@@ -267,7 +252,7 @@ key:
         goto value;
     met = (surprise){c->at, c->key->rank ? &c->key->next : NULL};
     if (!skip_space(c))
-        return starve(c, KEY);
+        return starve(c, AW_AT_KEY);
 key_quote:
     if (AW_UNLIKELY(*c->at != '"'))
         return fail(c, AW_FAULT_KEY);
@@ -278,21 +263,21 @@ key_text:
     c->at = scan.at;
     if (AW_UNLIKELY(scan.stop != AW_STRING_CLOSED)) {
         hold(c, AW_TOKEN_KEY, start, flags | scan.flags);
-        return stop_in_string(c, scan.stop, KEY_TEXT);
+        return stop_in_string(c, scan.stop, AW_AT_KEY_TEXT);
     }
     emit_string(c, AW_TOKEN_KEY, start, flags | scan.flags);
     c->key = check_key(owner, c->top->keys, c->out - 1, c->key, met, c->end);
     c->at++;
 colon:
     if (!skip_space(c))
-        return starve(c, COLON);
+        return starve(c, AW_AT_COLON);
     if (AW_UNLIKELY(*c->at != ':'))
         return fail(c, AW_FAULT_COLON);
     c->at++;
 
 value:
     if (!skip_space(c))
-        return starve(c, VALUE);
+        return starve(c, AW_AT_VALUE);
     start = c->at;
     flags = 0;
     if (*start == '"') {
@@ -327,11 +312,11 @@ value:
 
 first_item:
     if (!skip_space(c))
-        return starve(c, FIRST_ITEM);
+        return starve(c, AW_AT_FIRST_ITEM);
     if (*c->at == ']')
         goto after_value;
     if (!make_room(c))
-        return no_room(c, FIRST_ITEM);
+        return no_room(c, AW_AT_FIRST_ITEM);
     goto value;
 
 literal_text : {
@@ -341,7 +326,7 @@ literal_text : {
     if (AW_UNLIKELY(available < len || memcmp(start + len - 4, literals[kind] + len - 4, 4) != 0)) {
         hold(c, kind, start, flags);
         if (available < len && !memcmp(start, literals[kind], available))
-            return starve(c, LITERAL_TEXT);
+            return starve(c, AW_AT_LITERAL_TEXT);
         return fail(c, AW_FAULT_VALUE);
     }
     emit(c, kind, start, len, flags);
@@ -353,7 +338,7 @@ number_text:
     c->at = aw_number_scan(c->at, c->end, &owner->number);
     if (owner->number < AW_NUMBER_ZERO || (c->at == c->end && (!c->last || c->top->closer))) {
         hold(c, AW_TOKEN_NUMBER, start, flags);
-        return c->at == c->end ? starve(c, NUMBER_TEXT) : fail(c, AW_FAULT_NUMBER);
+        return c->at == c->end ? starve(c, AW_AT_NUMBER_TEXT) : fail(c, AW_FAULT_NUMBER);
     }
     flags |= owner->number >= AW_NUMBER_FRACTION ? AW_TOKEN_FRACTION : 0;
     emit(c, AW_TOKEN_NUMBER, start, (size_t)(c->at - start), flags);
@@ -364,18 +349,19 @@ string_text:
     c->at = scan.at;
     if (AW_UNLIKELY(scan.stop != AW_STRING_CLOSED)) {
         hold(c, AW_TOKEN_STRING, start, flags | scan.flags);
-        return stop_in_string(c, scan.stop, STRING_TEXT);
+        return stop_in_string(c, scan.stop, AW_AT_STRING_TEXT);
     }
     emit_string(c, AW_TOKEN_STRING, start, flags | scan.flags);
     c->at++;
 
 after_value:
     if (AW_UNLIKELY(!c->top->closer))
-        return owner->heap->failure ? fail(c, AW_FAULT_MEMORY) : stop(c, AFTER_VALUE, AW_SCAN_DONE);
+        return owner->heap->failure ? fail(c, AW_FAULT_MEMORY)
+                                    : stop(c, AW_AT_AFTER_VALUE, AW_SCAN_DONE);
     if (!skip_space(c))
-        return starve(c, AFTER_VALUE);
+        return starve(c, AW_AT_AFTER_VALUE);
     if (!make_room(c))
-        return no_room(c, AFTER_VALUE);
+        return no_room(c, AW_AT_AFTER_VALUE);
     if (*c->at == ',') {
         c->at++;
         if (c->top->closer == '}')
@@ -476,7 +462,7 @@ void aw_tokenizer_reset(aw_tokenizer *tokenizer)
     tokenizer->fault = AW_FAULT_NONE;
     tokenizer->depth = 0;
     tokenizer->keys.count = 0;
-    tokenizer->state = VALUE;
+    tokenizer->state = AW_AT_VALUE;
     tokenizer->scalar_start = 0;
 }
 
@@ -490,20 +476,15 @@ void aw_tokenizer_rebase(aw_tokenizer *tokenizer, const char *text, uintptr_t ol
 
 void aw_tokenizer_skip_string_text(aw_tokenizer *tokenizer, size_t len, unsigned flags)
 {
-    if (tokenizer->state != STRING_TEXT || tokenizer->scalar_start != tokenizer->position)
+    if (tokenizer->state != AW_AT_STRING_TEXT || tokenizer->scalar_start != tokenizer->position)
         return;
     tokenizer->position += len;
     tokenizer->scalar_flags |= flags;
 }
 
-bool aw_tokenizer_is_in_quotes(const aw_tokenizer *tokenizer)
-{
-    return tokenizer->state == STRING_TEXT || tokenizer->state == KEY_TEXT;
-}
-
 size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer)
 {
-    bool unfinished = tokenizer->state == KEY_TEXT || tokenizer->state == NUMBER_TEXT;
+    bool unfinished = tokenizer->state == AW_AT_KEY_TEXT || tokenizer->state == AW_AT_NUMBER_TEXT;
     size_t read = unfinished ? tokenizer->scalar_start : tokenizer->position;
 
     tokenizer->position -= read;

@@ -40,6 +40,21 @@ typedef enum aw_json_fault {
     AW_FAULT_REPEATED_KEY,
 } aw_json_fault;
 
+/* What comes next. */
+typedef enum aw_tokenizer_state {
+    AW_AT_VALUE,
+    AW_AT_FIRST_ITEM,
+    AW_AT_FIRST_KEY,
+    AW_AT_KEY,
+    AW_AT_KEY_TEXT,
+    AW_AT_COLON,
+    AW_AT_STRING_TEXT,
+    AW_AT_NUMBER_TEXT,
+    AW_AT_LITERAL_TEXT,
+    AW_AT_AFTER_VALUE,
+    AW_AT_FAILED,
+} aw_tokenizer_state;
+
 typedef struct aw_tokenizer {
     aw_token *tokens;
     size_t count;
@@ -47,18 +62,18 @@ typedef struct aw_tokenizer {
     unsigned seen_flags; /* Of every token since the reset. */
     aw_json_fault fault;
     size_t max_depth;
+    size_t depth;
+    aw_tokenizer_state state;
 
     /* The rest is private. */
     aw_heap *heap;
     size_t capacity;
     struct aw_nesting *levels;
-    size_t depth;
     size_t level_capacity;
     aw_key_stack keys;
     aw_key_tree key_tree;
     aw_known_key *last_key;
     aw_buf decoded_key;
-    int state;
     size_t scalar_start; /* Of the unfinished scalar, key or piece. */
     unsigned scalar_flags;
     aw_number_state number;
@@ -84,9 +99,6 @@ void aw_tokenizer_skip_string_text(aw_tokenizer *tokenizer, size_t len, unsigned
 /* Replaces the tokens with the next few, which include the pieces of unfinished values.
  * After an error they hold everything before it. */
 aw_scan aw_tokenize_pieces(aw_tokenizer *tokenizer, aw_str text, bool last);
-
-/* Whether it stopped inside a string or a key. */
-bool aw_tokenizer_is_in_quotes(const aw_tokenizer *tokenizer);
 
 /* Returns how many leading bytes aw_tokenize_pieces() is done with, which the caller must drop. */
 size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer);

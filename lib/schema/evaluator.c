@@ -32,6 +32,7 @@ void aw_evaluator_free(aw_evaluator *evaluator)
     aw_buf_free(heap, &evaluator->keys);
     aw_buf_free(heap, &evaluator->scratch);
     aw_buf_free(heap, &evaluator->text.held);
+    aw_buf_free(heap, &evaluator->postponed.text);
     aw_buf_free(heap, &evaluator->debts);
     aw_matcher_free(&evaluator->matcher);
     aw_canon_free(heap, &evaluator->canon);
@@ -69,6 +70,7 @@ void aw_evaluator_start(aw_evaluator *evaluator, const aw_schema *schema)
     ev->checks[AW_DOCUMENT_CHECK] = (aw_check){.node = &aw_anything};
     ev->waiting_links = 0;
     ev->skipped_depth = 0;
+    ev->postponed.node = NULL;
     ev->verdict = AW_VERDICT_PENDING;
     ev->finished = false;
     ev->now = 0;
@@ -168,9 +170,33 @@ static void capture(aw_evaluator *ev, const aw_token *token, const aw_token *end
 }
 
 /* Returns the first token that it did not take. */
+AW_INLINE const aw_token *take_short_way(aw_evaluator *ev, const aw_token *token,
+                                         const aw_token *end)
+{
+    if (!ev->top->plain)
+        return token;
+    return ev->waiting_links ? aw_take_awaited(ev, token, end) : aw_take_plain(ev, token, end);
+}
+
+/* Returns whether the piece was taken. */
+static bool continue_postponed(aw_evaluator *ev, const aw_token *piece)
+{
+    const aw_token_run *fed = ev->run;
+    aw_token_run run;
+    aw_token due;
+    bool taken = aw_add_to_postponed(ev, piece, &due, &run);
+
+    ev->run = &run;
+    if (run.count && (!taken || take_short_way(ev, &due, &due + 1) == &due))
+        take(ev, &due);
+    ev->run = fed;
+    return taken;
+}
+
+/* Returns the first token that it did not take. */
 static const aw_token *take_some(aw_evaluator *ev, const aw_token *token, const aw_token *end)
 {
-    const aw_token *next = token;
+    const aw_token *next;
 
     if (ev->skipped_depth) {
         next = skip(ev, token, end);
@@ -181,9 +207,11 @@ static const aw_token *take_some(aw_evaluator *ev, const aw_token *token, const 
         }
         return next;
     }
-    if (ev->top->plain && !ev->waiting_links)
-        next = aw_take_plain(ev, token, end);
-    bool stuck = next < end && !ev->skipped_depth && !ev->heap->failure;
+    bool awaited = ev->waiting_links || ev->postponed.node;
+    next =
+        ev->postponed.node ? token + continue_postponed(ev, token) : take_short_way(ev, token, end);
+    bool stuck =
+        next < end && !(awaited && next > token) && !ev->skipped_depth && !ev->heap->failure;
     capture(ev, token, next + stuck);
     if (stuck)
         take(ev, next);
@@ -212,6 +240,8 @@ uint64_t aw_evaluator_string_slack(const aw_evaluator *evaluator)
 
     if (evaluator->finished || evaluator->skipped_depth)
         return least;
+    if (evaluator->postponed.node)
+        return evaluator->postponed.node->length.max - (evaluator->postponed.text.len - 1);
     AW_EACH_CHECK (evaluator, evaluator->top, check)
         least = check->node->length.max < least ? check->node->length.max : least;
     return text->compared || least < text->characters ? 0 : least - text->characters;

@@ -107,6 +107,14 @@ typedef struct aw_text {
     char start[AW_EXCERPT_SIZE];
 } aw_text;
 
+/* A scalar of which only some pieces have come, and which has no level yet. */
+typedef struct aw_postponed {
+    const aw_schema_node *node; /* NULL if there is none. */
+    aw_buf text;                /* A string as written, from its quote on. */
+    uint64_t offset;
+    unsigned flags;
+} aw_postponed;
+
 struct aw_evaluator {
     aw_heap *heap;
     const aw_program *program;
@@ -132,6 +140,7 @@ struct aw_evaluator {
     aw_buf keys;
     aw_buf scratch;
     aw_text text;
+    aw_postponed postponed;
     aw_matcher matcher;
 
     /* For opening a level. */
@@ -210,6 +219,18 @@ static inline void aw_keep_key(aw_evaluator *ev, aw_level *top, aw_str key)
 /* Takes tokens for as long as the top level is plain and they are plainly valid. Returns the first
  * that it did not take. */
 const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_token *end);
+
+/* The same for one value, whose key has left a link waiting. */
+const aw_token *aw_take_awaited(aw_evaluator *ev, const aw_token *token, const aw_token *end);
+
+/* postpone.c */
+
+/* Takes the first piece of a member of a plain level, unless `node` must see each piece. */
+bool aw_postpone(aw_evaluator *ev, const aw_schema_node *node, const aw_token *first);
+
+/* Returns whether it took a later piece. If the scalar is now whole, or can be put off no longer,
+ * `*run` holds it as the one token `*due`; otherwise it is empty. */
+bool aw_add_to_postponed(aw_evaluator *ev, const aw_token *piece, aw_token *due, aw_token_run *run);
 
 /* levels.c */
 

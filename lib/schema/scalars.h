@@ -14,7 +14,7 @@ unsigned aw_broken_number_rules(const aw_number_rules *rules, aw_str text);
 AW_INLINE bool aw_number_is_safe(const aw_number_rules *rules, const aw_token *token)
 {
     unsigned negative = token->text[0] == '-';
-    unsigned len = token->len;
+    size_t len = token->len;
 
     if (len >= AW_VEC_SIZE)
         return false;

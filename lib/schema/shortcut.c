@@ -238,6 +238,65 @@ AW_INLINE step take_items(aw_evaluator *ev, aw_level *level, const aw_array_rule
     return taken;
 }
 
+/* Takes a listed key, and leaves its link waiting. */
+static bool take_lone_key(aw_evaluator *ev, const aw_token *key)
+{
+    aw_level *level = ev->top;
+    aw_check *check = &ev->checks[level->end.checks - 1];
+    const aw_object_rules *rules = check->node->object;
+
+    if (key->flags & AW_TOKEN_ESCAPED || level->count == rules->size.max || !aw_is_working(check))
+        return false;
+    const aw_property *property = aw_property_find(rules, aw_token_raw(key));
+    if (!property || !property->node || aw_node_is_false(property->node))
+        return false;
+    aw_add_link(ev, check, property->node, AW_ROLE_REQUIRED);
+    check->seen |= property->bit;
+    level->property = property;
+    level->count++;
+    return true;
+}
+
+/* The node for the value that comes next in the top level; NULL if that is not so simple. */
+static const aw_schema_node *next_node(const aw_evaluator *ev)
+{
+    const aw_level *level = ev->top;
+
+    if (level->kind == AW_TOKEN_OBJECT) {
+        const aw_link *link = ev->waiting_links == 1 ? &ev->links[level->end.links] : NULL;
+        return link && link->role == AW_ROLE_REQUIRED ? link->node : NULL;
+    }
+    const aw_array_rules *rules = ev->checks[level->end.checks - 1].node->array;
+    const aw_schema_node *node = aw_item_node(rules, level->count);
+    return level->count == rules->size.max ? NULL : node ? node : &aw_anything;
+}
+
+/* Takes what a run can end in: a key, the first piece of a value, or both. */
+static AW_NOINLINE const aw_token *take_unfinished(aw_evaluator *ev, const aw_token *token,
+                                                   const aw_token *end)
+{
+    if (token->kind == AW_TOKEN_KEY) {
+        if ((token + 1 < end && !(token[1].flags & AW_TOKEN_MORE)) || !take_lone_key(ev, token))
+            return token;
+        token++;
+    }
+    const aw_schema_node *node = token < end && token->flags & AW_TOKEN_MORE ? next_node(ev) : NULL;
+    return token + (node && aw_postpone(ev, node, token));
+}
+
+const aw_token *aw_take_awaited(aw_evaluator *ev, const aw_token *token, const aw_token *end)
+{
+    if (token->flags & AW_TOKEN_MORE)
+        return take_unfinished(ev, token, end);
+    const aw_schema_node *node = next_node(ev);
+    step taken = node ? take_value(ev, ev->top, node, token, end) : STOPPED;
+    if (!taken)
+        return token;
+    ev->waiting_links = 0;
+    ev->top += taken == OPENED && !ev->skipped_depth;
+    return token + 1;
+}
+
 const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_token *end)
 {
     aw_level *level = ev->top;
@@ -264,7 +323,9 @@ const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_
             token++;
         } else {
             ev->top = level;
-            return token;
+            return token < end && end - token <= 2 && !ev->skipped_depth
+                       ? take_unfinished(ev, token, end)
+                       : token;
         }
     }
 }

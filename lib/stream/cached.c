@@ -4,140 +4,163 @@
 /* Events may wait, so that the loop is left less often, but never for more input. */
 enum { MOST_WAITING = 32 };
 
-static void find_targets(aw_sweep *sweep)
+const aw_sweep_loops *aw_choose_sweep_loops(void)
 {
-    aw_sink *sink = &sweep->reader->sink;
-    const aw_stencils *stencils = &sweep->reader->stencils;
-    bool batching = aw_batch_is_allowed(sink);
-
-    sweep->most_waiting = batching ? MOST_WAITING : 1;
-    sweep->targets[0] = (aw_sweep_target){0};
-    sweep->target_count = stencils->count;
-    for (size_t slot = 0; slot < sweep->target_count; slot++) {
-        aw_item item = stencils->slots[slot].target;
-        aw_open_message *message = aw_sink_find(sink, item, AW_PART_MESSAGE);
-        aw_call *call = batching && !message ? aw_sink_find(sink, item, AW_PART_CALL) : NULL;
-        aw_parser *parser = call ? call->parser : NULL;
-        sweep->targets[slot] = (aw_sweep_target){parser ? call : NULL, parser, message};
-        if (parser && slot == stencils->latest)
-            aw_batch_enter(call, 0);
-    }
-}
-
-static AW_NOINLINE const char *match(const aw_sweep *sweep, size_t slot, aw_sweep_place record,
-                                     aw_stencil_hit *hit)
-{
-    return aw_stencil_match(&sweep->reader->stencils, slot, NULL, record.at, sweep->end, hit);
-}
-
-static void append_alone(aw_reader *reader, size_t slot, aw_sweep_place record,
-                         const aw_stencil_hit *hit)
-{
-    const aw_stencil *stencil = &reader->stencils.slots[slot];
-    aw_token payload = {hit->payload, (uint32_t)(hit->payload_end - hit->payload),
-                        (uint16_t)hit->payload_flags, AW_TOKEN_STRING, false};
-
-    reader->queue.position = aw_sweep_position(reader, stencil, record, hit->id.len);
-    aw_sink_append(&reader->sink, stencil->target, &payload);
-}
-
-/* Goes through the batch's records again, for the calls that have taken it back. */
-static void repeat_batch(aw_sweep *sweep, const char *end)
-{
-    const aw_stencils *stencils = &sweep->reader->stencils;
-    size_t slot = 0;
-
-    for (aw_sweep_place record = sweep->batch_start; record.at < end;
-         slot = slot + 1 < sweep->target_count ? slot + 1 : 0) {
-        aw_stencil_hit hit;
-        const char *next = match(sweep, slot, record, &hit);
-        if (!next)
-            continue;
-        if (sweep->targets[slot].parser && sweep->targets[slot].parser->taken_back)
-            append_alone(sweep->reader, slot, record, &hit);
-        record = (aw_sweep_place){next, record.line + stencils->slots[slot].line_count};
-    }
-    for (slot = 0; slot < sweep->target_count; slot++)
-        if (sweep->targets[slot].parser)
-            sweep->targets[slot].parser->taken_back = false;
-}
-
-static void flush(aw_sweep *sweep, const char *end)
-{
-    if (sweep->reader->sink.batched_calls && aw_batch_flush(&sweep->reader->sink))
-        repeat_batch(sweep, end);
-}
-
-void aw_sweep_append(aw_sweep *sweep, size_t slot, aw_sweep_place record)
-{
-    aw_call *call = sweep->targets[slot].call;
-    aw_stencil_hit hit;
-
-    if (!match(sweep, slot, record, &hit))
-        return;
-    if (!sweep->reader->sink.batched_calls)
-        sweep->batch_start = record;
-    if (call && aw_batch_add(call, aw_str_between(hit.payload, hit.payload_end)))
-        return;
-    flush(sweep, record.at);
-    append_alone(sweep->reader, slot, record, &hit);
-}
-
-static AW_NOINLINE void sweep_anywhere(aw_sweep *sweep, size_t slot)
-{
-    aw_sweep_records(sweep, slot);
-}
-
-/* Returns whether any record was taken. */
-static bool sweep_with(aw_sweep *sweep, size_t slot)
-{
-    const char *start = sweep->next.at;
+    static const aw_sweep_loops anywhere = {aw_sweep_call, aw_sweep_message, aw_sweep_calls};
 
 #ifdef AW_DISPATCH_AVX2
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2"))
-        aw_sweep_records_avx2(sweep, slot);
-    else
+        return &aw_sweep_loops_avx2;
 #endif
-        sweep_anywhere(sweep, slot);
+    return &anywhere;
+}
+
+static void append_alone(aw_reader *reader, const aw_stencil *stencil, aw_place record,
+                         const aw_stencil_hit *hit)
+{
+    aw_token payload = {hit->payload.data, (uint32_t)hit->payload.len, (uint16_t)hit->flags,
+                        AW_TOKEN_STRING, false};
+
+    reader->queue.position = aw_sweep_position(reader, stencil, record, hit->id);
+    aw_sink_append(&reader->sink, stencil->target, &payload);
+}
+
+/* The parser of the stencil's target, if that is a call that has one. */
+static aw_parser *parser_of(aw_reader *reader, const aw_stencil *stencil)
+{
+    aw_call *call = aw_sink_find(&reader->sink, stencil->target, AW_PART_CALL);
+
+    return call ? call->parser : NULL;
+}
+
+/* Goes through the batch's records again, for the calls that have taken it back. */
+static AW_NOINLINE void repeat_batch(const aw_sweep *sweep)
+{
+    aw_reader *reader = sweep->reader;
+    const aw_stencils *stencils = &reader->stencils;
+    size_t slot = 0;
+
+    for (aw_place record = sweep->batch_start; record.at < sweep->next.at;
+         slot = (slot + 1) % stencils->count) {
+        const aw_stencil *stencil = &stencils->slots[slot];
+        aw_stencil_hit hit;
+        const char *next = aw_stencil_match(stencil, NULL, record.at, sweep->next.at, &hit);
+        if (!next)
+            continue;
+        const aw_parser *parser = parser_of(reader, stencil);
+        if (parser && parser->taken_back)
+            append_alone(reader, stencil, record, &hit);
+        record = (aw_place){next, record.line + stencil->line_count};
+    }
+    for (slot = 0; slot < stencils->count; slot++) {
+        aw_parser *parser = parser_of(reader, &stencils->slots[slot]);
+        if (parser)
+            parser->taken_back = false;
+    }
+}
+
+AW_INLINE void flush(const aw_sweep *sweep)
+{
+    if (AW_UNLIKELY(aw_batch_flush(&sweep->reader->sink)))
+        repeat_batch(sweep);
+}
+
+void aw_sweep_append(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call,
+                     const aw_stencil_hit *hit)
+{
+    if (!sweep->reader->sink.batched_calls)
+        sweep->batch_start = sweep->next;
+    if (call && aw_batch_add(call, hit->payload))
+        return;
+    flush(sweep);
+    append_alone(sweep->reader, stencil, sweep->next, hit);
+}
+
+/* The stencil's target, if that is a call whose deltas may be batched. */
+AW_INLINE aw_call *batched_target(const aw_sweep *sweep, const aw_stencil *stencil)
+{
+    aw_call *call = aw_sink_find(&sweep->reader->sink, stencil->target, AW_PART_CALL);
+
+    return call && call->parser && sweep->most_waiting > 1 ? call : NULL;
+}
+
+/* Returns whether any record was taken. */
+AW_INLINE bool sweep_with(aw_sweep *sweep, const aw_stencil *stencil)
+{
+    aw_reader *reader = sweep->reader;
+    const char *start = sweep->next.at;
+    aw_call *call = batched_target(sweep, stencil);
+
+    if (call)
+        reader->sweep_loops->call(sweep, stencil, call);
+    else
+        reader->sweep_loops->message(sweep, stencil,
+                                     aw_sink_find(&reader->sink, stencil->target, AW_PART_MESSAGE));
     return sweep->next.at != start;
+}
+
+/* The same with all the stencils at once, if they are those of calls, and alike. */
+static bool sweep_with_all(aw_sweep *sweep)
+{
+    const aw_stencils *stencils = &sweep->reader->stencils;
+    const char *start = sweep->next.at;
+    aw_call *calls[AW_STENCIL_SLOTS];
+    aw_stencil_selector selector;
+
+    for (size_t slot = 0; slot < stencils->count; slot++)
+        if (!(calls[slot] = batched_target(sweep, &stencils->slots[slot])))
+            return false;
+    if (aw_stencils_find_selector(stencils, &selector))
+        sweep->reader->sweep_loops->calls(sweep, &selector, calls);
+    return sweep->next.at != start;
+}
+
+/* Goes on where the latest stencil has stopped fitting. */
+static AW_NOINLINE void sweep_with_others(aw_sweep *sweep, unsigned runs)
+{
+    aw_stencils *stencils = &sweep->reader->stencils;
+    size_t slot = stencils->latest;
+
+    for (size_t untried = stencils->count - 1; untried && sweep->next.at < sweep->end;) {
+        slot = slot + 1 == stencils->count ? 0 : slot + 1;
+        untried--;
+        if (!sweep_with(sweep, &stencils->slots[slot]))
+            continue;
+        stencils->latest = slot;
+        untried = stencils->count - 1;
+        /* Where the stencil has changed once, it will again, and unforeseeably. */
+        if (++runs == 2 && sweep->next.at < sweep->end && sweep_with_all(sweep))
+            untried++;
+    }
 }
 
 void aw_reader_take_cached(aw_reader *reader)
 {
     aw_stencils *stencils = &reader->stencils;
     aw_framer *framer = &reader->framer;
-    aw_str window = framer->input.window;
-    unsigned runs = 0;
+    const aw_str *window = &framer->input.window;
     aw_sweep sweep;
 
     sweep.reader = reader;
-    sweep.next = (aw_sweep_place){window.data, framer->line};
+    sweep.next.at = window->data;
+    sweep.next.line = framer->line;
     /* No record that fits before this is too large. */
-    sweep.end = window.data + (window.len < framer->max_record ? window.len : framer->max_record);
-    sweep.going = true;
-    sweep.last_ids[0] = sweep.last_ids[1] = AW_NO_STR;
-    sweep.batch_start = sweep.next;
-    find_targets(&sweep);
-    for (size_t slot = stencils->latest, untried = stencils->count;
-         sweep.going && untried && sweep.next.at < sweep.end;) {
-        untried--;
-        if (sweep_with(&sweep, slot)) {
-            stencils->latest = slot;
-            untried = stencils->count - 1;
-            /* Where the stencil has changed once, it will again, and unforeseeably. */
-            if (++runs == 2 && sweep.going && sweep_with(&sweep, AW_ANY_SLOT))
-                untried++;
-        }
-        slot = slot + 1 == stencils->count ? 0 : slot + 1;
-    }
-    flush(&sweep, sweep.next.at);
-    if (!runs)
+    sweep.end =
+        window->data + (window->len < framer->max_record ? window->len : framer->max_record);
+    sweep.most_waiting = aw_batch_is_allowed(&reader->sink) ? MOST_WAITING : 1;
+    sweep.last_ids[0].data = sweep.last_ids[1].data = NULL;
+
+    bool fitted = sweep_with(&sweep, &stencils->slots[stencils->latest]);
+    if (sweep.next.at < sweep.end && stencils->count > 1)
+        sweep_with_others(&sweep, fitted);
+    if (sweep.next.at == window->data)
         return;
-    for (size_t i = 0; i < AW_COUNT(sweep.last_ids); i++)
+    flush(&sweep);
+    for (size_t i = 0; AW_UNLIKELY(stencils->ids) && i < AW_COUNT(sweep.last_ids); i++)
         if (sweep.last_ids[i].data)
             aw_cursor_advance(&reader->heap, &reader->cursor, sweep.last_ids[i], false);
-    aw_framer_pass_lines(framer, (size_t)(sweep.next.at - window.data),
+    aw_framer_pass_lines(framer, (size_t)(sweep.next.at - window->data),
                          (size_t)(sweep.next.line - framer->line));
     stencils->idle = 0;
 }

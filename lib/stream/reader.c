@@ -21,6 +21,7 @@ aw_reader *aw_reader_new(const aw_options *options)
     reader->sink.max_arguments = limits[AW_LIMIT_ARGUMENTS];
     reader->sink.max_depth = limits[AW_LIMIT_DEPTH];
     reader->sink.max_open = limits[AW_LIMIT_OPEN];
+    reader->sweep_loops = aw_choose_sweep_loops();
     reader->choice = options->choice;
     reader->caching = options->caching;
     reader->longest_cached = limits[AW_LIMIT_RECORD];

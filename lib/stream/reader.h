@@ -23,6 +23,7 @@ struct aw_reader {
     aw_queue queue;
     aw_framer framer;
     aw_stencils stencils;
+    const struct aw_sweep_loops *sweep_loops;
     aw_cursor cursor;
     aw_sink sink;
     aw_preamble preamble;
@@ -70,6 +71,9 @@ void aw_reader_report_nothing(aw_reader *reader);
 void aw_reader_shrink(aw_reader *reader);
 
 /* cached.c */
+
+/* The fastest that this processor can run. */
+const struct aw_sweep_loops *aw_choose_sweep_loops(void);
 
 /* Takes records by their stencils, until one does not fit or enough events wait. */
 void aw_reader_take_cached(aw_reader *reader);

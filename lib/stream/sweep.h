@@ -9,57 +9,56 @@
 #include "assemble/batch.h"
 #include "assemble/message.h"
 
-/* What a stencil's payload goes to, where there is a short way there. */
-typedef struct aw_sweep_target {
-    aw_call *call;
-    aw_parser *parser;
-    aw_open_message *message;
-} aw_sweep_target;
-
 /* The start of a record in the window. */
-typedef struct aw_sweep_place {
+typedef struct aw_place {
     const char *at;
     uint64_t line;
-} aw_sweep_place;
+} aw_place;
 
 typedef struct aw_sweep {
     aw_reader *reader;
-    aw_sweep_place next;
-    const char *end;
-    bool going; /* Until `most_waiting` events wait. */
-    size_t most_waiting;
-    aw_sweep_place batch_start;
+    aw_place next;
+    const char *end;     /* It moves to the start once `most_waiting` events wait. */
+    size_t most_waiting; /* 1 unless deltas may be batched. */
+    aw_place batch_start;
     aw_str last_ids[2]; /* Of plain ids, only these matter to the cursor. */
-    size_t target_count;
-    aw_sweep_target targets[AW_STENCIL_SLOTS];
 } aw_sweep;
 
-/* In place of a slot: whichever the stencils' selector chooses. */
-#define AW_ANY_SLOT SIZE_MAX
+/* Each takes records from `sweep->next` for as long as they fit. */
+typedef struct aw_sweep_loops {
+    void (*call)(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call);
+    void (*message)(aw_sweep *sweep, const aw_stencil *stencil, aw_open_message *message);
+    /* `calls` has one for each stencil. */
+    void (*calls)(aw_sweep *sweep, const aw_stencil_selector *selector, aw_call *const *calls);
+} aw_sweep_loops;
 
-/* Appends the payload of a record that fits the stencil in `slot`, where no short way will do. */
-void aw_sweep_append(aw_sweep *sweep, size_t slot, aw_sweep_place record);
+extern const aw_sweep_loops aw_sweep_loops_avx2;
 
-/* aw_sweep_records(), for a processor with AVX2, BMI and BMI2. */
-void aw_sweep_records_avx2(aw_sweep *sweep, size_t slot);
+/* Appends the payload of the record at `sweep->next`, where no short way will do.
+ * `call` is the stencil's target if that may be batched, and otherwise NULL. */
+void aw_sweep_append(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call,
+                     const aw_stencil_hit *hit);
 
 AW_INLINE aw_position aw_sweep_position(const aw_reader *reader, const aw_stencil *stencil,
-                                        aw_sweep_place record, size_t id_len)
+                                        aw_place record, aw_str id)
 {
     const aw_input *input = &reader->framer.input;
     aw_position position = stencil->text_start;
 
     position.offset += input->offset + (uint64_t)(record.at - input->window.data) +
-                       (stencil->id_leads ? id_len : 0);
+                       (stencil->id_leads ? id.len : 0);
     position.line += record.line;
     return position;
 }
 
-/* Whether the record with this id is new. */
-AW_INLINE bool aw_sweep_take_id(aw_sweep *sweep, aw_str id)
+/* Whether the record is new, by its id. */
+AW_INLINE bool aw_sweep_take_id(aw_sweep *sweep, const aw_stencil *stencil, const char *record,
+                                aw_str id)
 {
     aw_reader *reader = sweep->reader;
 
+    if (stencil->id_len)
+        id = (aw_str){record + stencil->id_start, stencil->id_len};
     if (reader->stencils.ids == AW_SEQUENCED_IDS)
         return aw_cursor_advance(&reader->heap, &reader->cursor, id, true);
     sweep->last_ids[0] = sweep->last_ids[1];
@@ -67,63 +66,78 @@ AW_INLINE bool aw_sweep_take_id(aw_sweep *sweep, aw_str id)
     return true;
 }
 
-/* Takes the record if it fits, as aw_stencil_match() has it. Returns whether to try the next.
- * Without a selector, `parser` and `message` are the slot's target. */
-AW_INLINE bool aw_sweep_record(aw_sweep *sweep, size_t slot, const aw_stencil_selector *selector,
-                               aw_parser *parser, aw_open_message *message, aw_sweep_place *record)
+AW_INLINE bool aw_sweep_add_to_batch(aw_sweep *sweep, aw_call *call, const aw_stencil_hit *hit)
 {
-    aw_reader *reader = sweep->reader;
-    aw_stencil_hit hit;
-    const char *next =
-        aw_stencil_match(&reader->stencils, slot, selector, record->at, sweep->end, &hit);
-    const aw_stencil *stencil = &reader->stencils.slots[hit.slot];
-    bool going = true;
-
-    if (!next || (reader->stencils.ids && !aw_sweep_take_id(sweep, hit.id)))
-        return false;
-    if (selector) {
-        parser = sweep->targets[hit.slot].parser;
-        message = sweep->targets[hit.slot].message;
+    if (AW_UNLIKELY(!aw_batch_has_room(call))) {
+        if (!call->sink->batched_calls)
+            sweep->batch_start = sweep->next;
+        if (!aw_batch_enter(call, 0))
+            return false;
     }
-    if (AW_UNLIKELY(!parser || hit.short_payload.len == AW_VEC_SIZE ||
-                    !aw_batch_add_short(parser, hit.payload, hit.short_payload))) {
-        if (AW_LIKELY(message && !(hit.payload_flags & AW_TOKEN_ESCAPED) &&
-                      !reader->sink.batched_calls && aw_message_holds_nothing(message))) {
-
-            aw_message_deliver(&reader->sink, message, message->len,
-                               aw_str_between(hit.payload, hit.payload_end),
-                               aw_sweep_position(reader, stencil, *record, hit.id.len));
-        } else {
-            aw_sweep_append(sweep, hit.slot, *record);
-        }
-        going = sweep->going = reader->queue.count < sweep->most_waiting;
-    }
-    *record = (aw_sweep_place){next, record->line + stencil->line_count};
-    reader->cached_count++;
-    return going;
+    aw_batch_add_short(call, hit->payload.data, hit->short_payload);
+    return true;
 }
 
-/* Takes records for as long as they fit the stencil in `slot`. Each kind of target has a loop of
- * its own, from which the compiler drops the other's tests. */
-AW_INLINE void aw_sweep_records(aw_sweep *sweep, size_t slot)
+AW_INLINE bool aw_sweep_add_to_message(aw_sweep *sweep, const aw_stencil *stencil,
+                                       aw_open_message *message, const aw_stencil_hit *hit)
 {
-    const aw_sweep_target *targets = sweep->targets;
-    aw_sweep_place record = sweep->next;
+    aw_reader *reader = sweep->reader;
 
-    if (slot == AW_ANY_SLOT) {
-        aw_stencil_selector selector;
-        if (aw_stencils_find_selector(&sweep->reader->stencils, &selector))
-            while (aw_sweep_record(sweep, 0, &selector, NULL, NULL, &record))
-                continue;
-    } else if (targets[slot].parser) {
-        for (aw_parser *parser = targets[slot].parser;
-             aw_sweep_record(sweep, slot, NULL, parser, NULL, &record);)
-            continue;
-    } else {
-        while (aw_sweep_record(sweep, slot, NULL, NULL, targets[slot].message, &record))
-            continue;
-    }
-    sweep->next = record;
+    if (AW_UNLIKELY(hit->flags & AW_TOKEN_ESCAPED || reader->sink.batched_calls ||
+                    !aw_message_holds_nothing(message)))
+        return false;
+    aw_message_deliver(&reader->sink, message, message->len, hit->payload,
+                       aw_sweep_position(reader, stencil, sweep->next, hit->id));
+    return true;
+}
+
+/* The one loop. Each caller leaves out some arguments, and the compiler drops their tests. */
+AW_INLINE void aw_sweep_records(aw_sweep *sweep, const aw_stencil *shape,
+                                const aw_stencil_selector *selector, aw_call *const *calls,
+                                aw_open_message *message)
+{
+    aw_reader *reader = sweep->reader;
+    bool has_ids = reader->stencils.ids;
+    const char *end = sweep->end;
+    const char *at = sweep->next.at;
+    aw_stencil_hit hit;
+
+    do {
+        const char *next = aw_stencil_match(shape, selector, at, end, &hit);
+        const aw_stencil *stencil = shape + hit.slot;
+        if (!next || (AW_UNLIKELY(has_ids) && !aw_sweep_take_id(sweep, stencil, at, hit.id)))
+            return;
+
+        aw_call *call = calls ? calls[hit.slot] : NULL;
+        bool added = calls ? hit.is_short && aw_sweep_add_to_batch(sweep, call, &hit)
+                           : message && aw_sweep_add_to_message(sweep, stencil, message, &hit);
+        if (AW_UNLIKELY(!added)) {
+            aw_stencil_hit copy = hit; /* So that `hit` can stay in registers. */
+            aw_sweep_append(sweep, stencil, call, &copy);
+        }
+        if ((!calls || !added) && AW_UNLIKELY(reader->queue.count >= sweep->most_waiting))
+            end = sweep->end = at;
+        sweep->next.at = at = next;
+        sweep->next.line += stencil->line_count;
+        reader->cached_count++;
+    } while (at < end);
+}
+
+static void aw_sweep_call(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call)
+{
+    aw_sweep_records(sweep, stencil, NULL, &call, NULL);
+}
+
+static void aw_sweep_message(aw_sweep *sweep, const aw_stencil *stencil, aw_open_message *message)
+{
+    aw_sweep_records(sweep, stencil, NULL, NULL, message);
+}
+
+static void aw_sweep_calls(aw_sweep *sweep, const aw_stencil_selector *selector,
+                           aw_call *const *calls)
+{
+    AW_ASSUME(selector && calls);
+    aw_sweep_records(sweep, sweep->reader->stencils.slots, selector, calls, NULL);
 }
 
 #endif

@@ -1,9 +1,4 @@
-/* Built with AVX2 on x86-64, and called only where the processor has it. */
+/* Built with AVX2, BMI and BMI2 on x86-64, and used only where the processor has them. */
 #include "stream/sweep.h"
 
-#ifdef AW_DISPATCH_AVX2
-void aw_sweep_records_avx2(aw_sweep *sweep, size_t slot)
-{
-    aw_sweep_records(sweep, slot);
-}
-#endif
+const aw_sweep_loops aw_sweep_loops_avx2 = {aw_sweep_call, aw_sweep_message, aw_sweep_calls};
