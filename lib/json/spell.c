@@ -110,7 +110,7 @@ AW_INLINE uint64_t append_block(aw_heap *heap, aw_buf *buf, const char *block, s
     }
     char *to = memcpy(buf->data + buf->len, block, width);
     for (special &= wanted; special; special &= special - 1) {
-        size_t at = aw_first_bit64(special);
+        size_t at = aw_first_bit(special);
         to = put_escape(to + (at - done), (unsigned char)block[at]);
         done = at + 1;
         memcpy(to, block + done, width);

@@ -55,6 +55,8 @@ static void sum_up(aw_mutator *mutator, void *context, const aw_event *event)
         verdict = (char)event->run->finish;
     } else if (event->kind == AW_EVENT_MESSAGE_START) {
         aw_hasher_add(&sum->hasher, event->message->role);
+    } else if (event->kind == AW_EVENT_USAGE) {
+        aw_hasher_add(&sum->hasher, (aw_str){(const char *)event->usage, sizeof *event->usage});
     }
     aw_hasher_add(&sum->hasher, (aw_str){&verdict, verdict != 0});
     aw_hasher_add(&sum->hasher, event->text);
@@ -67,7 +69,7 @@ aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream)
     read_events(mutator, stream,
                 AW_WANT(AW_EVENT_DIAGNOSTIC) | AW_WANT(AW_EVENT_CALL) | AW_WANT(AW_EVENT_RUN_END) |
                     AW_WANT(AW_EVENT_MESSAGE_START) | AW_WANT(AW_EVENT_RESULT) |
-                    AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING),
+                    AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING) | AW_WANT(AW_EVENT_USAGE),
                 sum_up, &sum);
     return (aw_meaning){aw_hasher_result(&sum.hasher), sum.complaints};
 }

@@ -194,6 +194,21 @@ START_TEST(deltas_that_restate_the_text_so_far_are_left_alone)
 }
 END_TEST
 
+START_TEST(merging_loses_no_running_count_of_tokens)
+{
+#define COUNTED(count)                                             \
+    "data: {'candidates':[{'content':{'parts':[{'text':'ab'}]}}]," \
+    "'usageMetadata':{'candidatesTokenCount':" #count "}}\n\n"
+    aw_mutator *mutator = mutator_of(COUNTED(1) COUNTED(2) COUNTED(3));
+
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        aw_variant variant = vary(mutator, seed, true, 0);
+        assert_same_meaning(&variant);
+    }
+    aw_mutator_free(mutator);
+}
+END_TEST
+
 static aw_trial fail_on_text(void *text, const aw_variant *candidate)
 {
     return aw_str_contains(candidate->bytes, aw_str_from(text)) ? AW_TRIAL_FAILS : AW_TRIAL_PASSES;
@@ -286,6 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_change_can_be_made_alone, 0, AW_CHANGE_CUT + 1);
     tcase_add_test(tests, cuts_fall_inside_escapes_and_between_surrogates);
     tcase_add_test(tests, deltas_that_restate_the_text_so_far_are_left_alone);
+    tcase_add_test(tests, merging_loses_no_running_count_of_tokens);
     tcase_add_test(tests, a_faulty_variant_shrinks_to_the_bytes_that_matter);
     tcase_add_test(tests, a_legal_variant_shrinks_to_one_change_of_a_sound_stream);
     tcase_add_test(tests, in_place_it_keeps_within_the_room_given);
