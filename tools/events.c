@@ -41,11 +41,6 @@ static void write_delta(aw_json *json, const aw_event *event)
     aw_json_string(json, "text", event->text);
 }
 
-static bool has_value(const aw_event *field)
-{
-    return field->kind == AW_EVENT_FIELD_END && field->type < AW_TYPE_ARRAY;
-}
-
 static void write_field(aw_json *json, const aw_event *event)
 {
     static const char *const types[] = {"absent", "null",  "boolean", "number",
@@ -56,8 +51,8 @@ static void write_field(aw_json *json, const aw_event *event)
         write_delta(json, event);
         return;
     }
-    aw_json_cstring(json, "value_type", types[event->type]);
-    if (!has_value(event))
+    aw_json_constant(json, "value_type", types[event->type]);
+    if (event->kind == AW_EVENT_FIELD_START || event->type >= AW_TYPE_ARRAY)
         return;
     if (event->type == AW_TYPE_STRING)
         aw_json_string(json, "value", event->text);
@@ -133,22 +128,22 @@ static void write_details(aw_json *json, const aw_event *event)
 
 typedef struct {
     aw_json *json;
-    aw_json_form forms[AW_EVENT_FIELD_END + 1][2];
+    aw_json_form forms[AW_EVENT_FIELD_END + 1][AW_TYPE_OBJECT + 1];
     unusable_calls unusable;
 } printer;
 
-/* The frequent events each have a form, and a second for lines with their optional member. */
+/* The frequent events have forms: by whether a delta rewrites, and by the type of a field. */
 static aw_json_form *form_of(printer *p, const aw_event *event)
 {
     switch (event->kind) {
     case AW_EVENT_TEXT:
     case AW_EVENT_REASONING:
     case AW_EVENT_CALL_DELTA:
-    case AW_EVENT_FIELD_START:
     case AW_EVENT_FIELD_TEXT:
         return &p->forms[event->kind][event->rewrites];
+    case AW_EVENT_FIELD_START:
     case AW_EVENT_FIELD_END:
-        return &p->forms[event->kind][has_value(event)];
+        return &p->forms[event->kind][event->type];
     default:
         return NULL;
     }
@@ -163,7 +158,7 @@ static void take_event(void *context, const aw_event *event)
     if (form)
         aw_json_use_form(json, form);
     aw_json_begin_object(json, NULL);
-    aw_json_cstring(json, "type", aw_event_kind_name(event->kind));
+    aw_json_constant(json, "type", aw_event_kind_name(event->kind));
     aw_json_int(json, "line", (int64_t)event->position.line);
     if (event->message)
         aw_json_int(json, "message_index", (int64_t)event->message->index);

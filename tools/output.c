@@ -79,12 +79,24 @@ void print_json_line(aw_json *json)
     aw_json_clear(json);
 }
 
+static size_t count_harmless(const unsigned char *bytes, size_t len)
+{
+    size_t i = 0;
+
+    while (i < len && bytes[i] >= ' ' && bytes[i] != 0x7F && bytes[i] != 0xC2)
+        i++;
+    return i;
+}
+
 void write_safely(FILE *to, aw_str text)
 {
     const unsigned char *bytes = (const unsigned char *)text.data;
 
     yield_terminal(to);
     for (size_t i = 0; i < text.len; i++) {
+        i += fwrite_unlocked(bytes + i, 1, count_harmless(bytes + i, text.len - i), to);
+        if (i == text.len)
+            return;
         int next = i + 1 < text.len ? bytes[i + 1] : EOF;
         if (bytes[i] == '\r' && next == '\n')
             continue;

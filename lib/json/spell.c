@@ -3,6 +3,8 @@
 #include "base/utf8.h"
 #include "json/string.h"
 
+#include <endian.h>
+
 enum { BLOCK = 64, LONGEST_ESCAPE = 6, LONGEST_SHORT = 2 * AW_VEC_SIZE };
 
 /* What one block of JSON text leaves to the next. */
@@ -198,21 +200,43 @@ bool aw_json_append_string(aw_heap *heap, aw_buf *buf, aw_str text)
     return true;
 }
 
+/* The digits of a number below 10^8, one in each byte, with the first in the lowest. Each step
+ * halves every group of digits at once, and divides by multiplying. */
+AW_INLINE uint64_t spread_digits(uint64_t number)
+{
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
+    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = pairs * 103 >> 10 & 0x000F000F000F000F;
+
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+/* Writes the last `count` of those digits to padded memory, and gives the new end. */
+AW_INLINE char *put_digits(char *to, uint64_t digits, size_t count)
+{
+    uint64_t text = htole64((digits + 0x3030303030303030) >> (64 - 8 * count));
+
+    memcpy(to, &text, sizeof text);
+    return to + count;
+}
+
+static char *put_number(char *to, uint64_t number)
+{
+    if (AW_UNLIKELY(number >= 100000000))
+        return put_digits(put_number(to, number / 100000000), spread_digits(number % 100000000), 8);
+    uint64_t digits = spread_digits(number);
+    return put_digits(to, digits, 8 - aw_first_bit64(digits | 1ULL << 56) / 8);
+}
+
 /* yajl_gen_integer() would go through sprintf(). */
 bool aw_json_append_int(aw_heap *heap, aw_buf *buf, int64_t value)
 {
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    size_t len = 1 + (value < 0);
-
-    for (uint64_t bound = 10; bound <= rest; bound *= 10)
-        len++;
-    if (!aw_buf_reserve(heap, buf, len))
+    if (!aw_buf_reserve(heap, buf, sizeof "-9223372036854775808"))
         return false;
-    char *at = buf->data + buf->len;
-    buf->len += len;
-    *at = '-';
-    do
-        at[--len] = (char)('0' + rest % 10);
-    while (rest /= 10);
+    char *to = buf->data + buf->len;
+    *to = '-';
+    to = put_number(to + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+    buf->len = (size_t)(to - buf->data);
     return true;
 }

@@ -256,13 +256,20 @@ void aw_json_separator(aw_json *json, const char *text)
 /* Values */
 
 /* Given a number with no text, yajl puts only the punctuation before it. */
-AW_NOINLINE static bool generate_joint(aw_json *json, const char *key)
+static bool put_punctuation(aw_json *json, const char *key)
 {
     if (!json->misused)
         check(json, yajl_gen_number(after_key(json, key), "", 0));
+    return !json->misused;
+}
+
+AW_NOINLINE static bool generate_joint(aw_json *json, const char *key)
+{
+    bool is_sound = put_punctuation(json, key);
+
     if (json->new_form)
         learn_joint(json, key);
-    return !json->misused;
+    return is_sound;
 }
 
 /* Writes all that stands before a value. Returns whether the value may follow. */
@@ -312,6 +319,12 @@ void aw_json_string(aw_json *json, const char *key, aw_str text)
 void aw_json_cstring(aw_json *json, const char *key, const char *text)
 {
     aw_json_string(json, key, aw_str_from(text));
+}
+
+void aw_json_constant(aw_json *json, const char *key, const char *text)
+{
+    if (needs_yajl(json) && put_punctuation(json, key))
+        aw_json_append_string(json->heap, &json->output, aw_str_from(text));
 }
 
 void aw_json_raw(aw_json *json, const char *key, aw_str value)

@@ -1,6 +1,7 @@
 #include "support/test.h"
 #include "json/writer.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <yajl/yajl_gen.h>
@@ -106,6 +107,7 @@ END_TEST
 static void write_sample(aw_json *json, const char *key, int64_t number, const char *text)
 {
     aw_json_begin_object(json, NULL);
+    aw_json_constant(json, "type", "sample");
     aw_json_int(json, "number", number);
     aw_json_begin_array(json, key);
     aw_json_cstring(json, NULL, text);
@@ -203,8 +205,28 @@ START_TEST(a_quote_is_escaped_at_every_place_in_a_short_string)
 }
 END_TEST
 
+START_TEST(integers_are_written_as_printf_writes_them)
+{
+    aw_json *json = aw_json_new(NULL);
+    uint64_t seed = 1;
+    char expected[32];
+
+    for (int64_t i = 0; i < 30000; i++) {
+        int64_t any = (int64_t)((uint64_t)draw(&seed, 1U << 31) << 32 | draw(&seed, UINT32_MAX));
+        int64_t value = i <= 10000 ? i * 10001 : (any >> draw(&seed, 63)) * (i % 2 ? 1 : -1);
+        snprintf(expected, sizeof expected, "%" PRId64, value);
+        aw_json_int(json, NULL, value);
+        aw_json_separator(json, "");
+        assert_written(json, aw_str_from(expected));
+        aw_json_clear(json);
+    }
+    aw_json_free(json);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, integers_are_written_as_printf_writes_them);
     tcase_add_test(tests, strings_and_raw_values_are_written_as_yajl_writes_them);
     tcase_add_test(tests, a_key_and_its_value_are_both_repaired);
     tcase_add_test(tests, a_quote_is_escaped_at_every_place_in_a_short_string);

@@ -148,7 +148,7 @@ static void draw_label(speaker *s, aw_str pointer)
     if (!pointer.len)
         return;
     draw_name(&s->block, ACCENT, "", (aw_str){pointer.data + 1, pointer.len - 1});
-    drawf(&s->block, DIM, ": ");
+    draw(&s->block, DIM, aw_str_from(": "));
 }
 
 static void draw_violation(speaker *s, const aw_violation *violation)

@@ -51,6 +51,9 @@ typedef struct aw_json_form {
  * that is added, left out or given another key is AW_ERR_USAGE. */
 AW_API void aw_json_use_form(aw_json *json, aw_json_form *form);
 
+/* Writes a string, not NULL, that is the same in every value of the form, and so is part of it. */
+AW_API void aw_json_constant(aw_json *json, const char *key, const char *text);
+
 /* Gives what was written since aw_json_clear(). It lasts until the next call on `json`.
  *
  * Returns AW_OK, AW_ERR_NOMEM, or AW_ERR_USAGE if the calls did not make JSON. */
