@@ -226,7 +226,7 @@ static char *put_number(char *to, uint64_t number)
     if (AW_UNLIKELY(number >= 100000000))
         return put_digits(put_number(to, number / 100000000), spread_digits(number % 100000000), 8);
     uint64_t digits = spread_digits(number);
-    return put_digits(to, digits, 8 - (size_t)__builtin_ctzll(digits | 1ULL << 56) / 8);
+    return put_digits(to, digits, 8 - aw_first_bit(digits | 1ULL << 56) / 8);
 }
 
 /* yajl_gen_integer() would go through sprintf(). */
