@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "jobs.h"
 #include "network.h"
 #include "output.h"
 #include "playing.h"
@@ -114,6 +115,7 @@ static bool count_and_handle(void *context, aw_str bytes)
     const counted_handler *next = context;
 
     add_progress(bytes.len);
+    take_turn_if_due();
     return next->handle(next->context, bytes);
 }
 

@@ -1,6 +1,6 @@
 /* Each batch of inputs gets a process, whose output waits in temporary files for its turn.
- * Processes share the loaded schemas for nothing, and leave every command free to print as it
- * likes. */
+ * If that comes while it still runs, it goes on without them. Processes share the loaded schemas
+ * for nothing, and leave every command free to print as it likes. */
 #include "jobs.h"
 
 #include "output.h"
@@ -10,6 +10,8 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -35,8 +37,10 @@ typedef struct {
     int ending;   /* From waitpid(). */
     int out, err; /* The same file if stdout and stderr are. */
     size_t count;
+    atomic_bool has_turn; /* All before it is printed. */
 
     /* The worker writes these. */
+    bool took_turn;
     bool finished;
     int status;
     uint64_t tallies[MAX_TALLIES];
@@ -56,6 +60,50 @@ typedef struct {
     bool has_output;
     int status;
 } pool;
+
+/* The worker has moved the offset, which it shares. */
+static off_t spooled_size(int spool)
+{
+    return lseek(spool, 0, SEEK_CUR);
+}
+
+static void print_spool(int spool, FILE *to)
+{
+    static char piece[128 * 1024];
+    off_t size = spooled_size(spool);
+
+    for (off_t at = 0; at < size;) {
+        size_t wanted = size - at < (off_t)sizeof piece ? (size_t)(size - at) : sizeof piece;
+        ssize_t len = pread(spool, piece, wanted, at);
+        if (len <= 0)
+            die("cannot read a temporary file: %s", strerror(errno));
+        yield_terminal(to);
+        fwrite(piece, 1, (size_t)len, to);
+        flush_output();
+        at += len;
+    }
+    lseek(spool, 0, SEEK_SET);
+}
+
+/* In a worker that may yet print for itself. */
+static batch *waiting;
+static int real_stdout;
+
+void take_turn_if_due(void)
+{
+    batch *own = waiting;
+
+    if (!own || !own->has_turn)
+        return;
+    waiting = NULL;
+    flush_output();
+    fflush(stderr);
+    own->took_turn = true;
+    if (dup2(real_stdout, STDOUT_FILENO) < 0 ||
+        (own->err == own->out && dup2(real_stdout, STDERR_FILENO) < 0))
+        die("cannot redirect a job: %s", strerror(errno));
+    print_spool(own->out, stdout);
+}
 
 static int run_in_turn(const input_task *task, char *const *paths, size_t count)
 {
@@ -79,6 +127,9 @@ __attribute__((noreturn)) static void work(const pool *p, batch *own, pid_t pare
     const input_task *task = p->task;
     uint64_t start = now_us();
 
+    /* Only the parent knows what is drawn on a terminal, and whether a joint is due. */
+    if (!output_is_terminal() && !task->joint && (real_stdout = dup(STDOUT_FILENO)) >= 0)
+        waiting = own;
     /* A closed pipe ends the parent at once. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
         dup2(own->out, STDOUT_FILENO) < 0 || dup2(own->err, STDERR_FILENO) < 0)
@@ -171,28 +222,9 @@ static void collect_worker(pool *p)
     }
 }
 
-/* The worker has moved the offset, which it shares. */
-static off_t spooled_size(int spool)
+static void use_up_spool(pool *p, int spool, FILE *to)
 {
-    return lseek(spool, 0, SEEK_CUR);
-}
-
-static void print_spool(pool *p, int spool, FILE *to)
-{
-    static char piece[128 * 1024];
-    off_t size = spooled_size(spool);
-
-    for (off_t at = 0; at < size;) {
-        size_t wanted = size - at < (off_t)sizeof piece ? (size_t)(size - at) : sizeof piece;
-        ssize_t len = pread(spool, piece, wanted, at);
-        if (len <= 0)
-            die("cannot read a temporary file: %s", strerror(errno));
-        yield_terminal(to);
-        fwrite(piece, 1, (size_t)len, to);
-        flush_output();
-        at += len;
-    }
-    lseek(spool, 0, SEEK_SET);
+    print_spool(spool, to);
     p->spares[p->spare_count++] = spool;
 }
 
@@ -204,11 +236,13 @@ static void print_batch(pool *p, const batch *done)
         print_bytes(aw_str_from(p->has_output ? task->joint : ""));
         p->has_output = true;
     }
-    print_spool(p, done->out, stdout);
+    use_up_spool(p, done->out, stdout);
     if (done->err != done->out)
-        print_spool(p, done->err, stderr);
+        use_up_spool(p, done->err, stderr);
     if (WIFSIGNALED(done->ending))
         die("a job was ended: %s", strsignal(WTERMSIG(done->ending)));
+    if (!done->finished && done->took_turn) /* As one job would end, such as at a closed pipe. */
+        exit(WEXITSTATUS(done->ending));
     if (!done->finished) /* It has said why, unless the disk is too full for that. */
         die("a job could not finish");
     p->status = worse_status(p->status, done->status);
@@ -224,8 +258,9 @@ static int run_in_parallel(const arguments *args, const input_task *task, size_t
     signal(SIGCHLD, SIG_DFL); /* If it were ignored, there would be nothing to wait for. */
     while (p.paths_left || p.printed < p.started) {
         start_batches(&p);
-        const batch *first = &p.batches[p.printed % MAX_BATCHES];
+        batch *first = &p.batches[p.printed % MAX_BATCHES];
         if (first->worker) {
+            first->has_turn = true;
             collect_worker(&p);
             continue;
         }

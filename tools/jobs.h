@@ -24,6 +24,10 @@ typedef struct {
  * Stdout and stderr get the same bytes however many jobs there are. */
 int for_each_input(const arguments *args, const input_task *task);
 
+/* Lets a job whose turn has come print for itself, which saves copying its output. Call it while
+ * an input is read. */
+void take_turn_if_due(void);
+
 static inline int worse_status(int a, int b)
 {
     return a > b ? a : b;

@@ -60,6 +60,14 @@ class Jobs(Case):
         self.assertIn(b"stream/truncated", done.stderr)
         self.assert_same(0, "calls", self.files[0], self.files[3])
 
+    def test_long_inputs_whose_turn_comes_while_they_are_read(self):
+        files = [self.write(f"long{i}.sse", stream(i, 9000 - 1000 * i)) for i in range(6)]
+        self.assert_same(1, "calls", *TOOLS, *files)
+        merged = ["-c", '"$0" calls "$@" 2>&1', AGENTWIRE, files[0], files[3], files[0], files[3]]
+        self.assertTrue(
+            run(*merged, "-j2", program="sh").stdout == run(*merged, program="sh").stdout
+        )
+
     def test_a_missing_file_loses_no_other(self):
         for command in ("calls", "lint"):
             self.assert_same(2, command, *self.files[:9], self.folder / "none", *self.files[9:20])
