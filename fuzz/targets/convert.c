@@ -2,21 +2,8 @@
  * whole call that the input lacks. The input is folded into a conversation on the way. */
 #include "fuzz.h"
 
+#include "support/stream_trace.h"
 #include "support/token_trace.h"
-
-#include <agentwire.h>
-
-static aw_reader *reader_of(aw_str stream, aw_event_set events)
-{
-    aw_options *options = aw_options_new(NULL);
-
-    aw_options_set_events(options, events);
-    aw_reader *reader = aw_reader_new(options);
-    aw_options_free(options);
-    aw_reader_lend(reader, stream.data, stream.len);
-    aw_reader_finish(reader);
-    return reader;
-}
 
 /* A call's arguments without their spelling, between two bytes that no trace holds. */
 static void list_call(aw_buf *calls, const aw_event *event)

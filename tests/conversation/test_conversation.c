@@ -42,35 +42,35 @@ static const struct {
     aw_folding folding;
     const char *expected;
 } cases[] = {
+    /* clang-format off */
     {ag_ui, AW_FOLD_ALL,
-     FAULTS "[" ASKED ",{'id':'m','role':'assistant','content':'Hi'," CALLS(
-         "c",
-         "{}") ",'metadata':{'a':1,'b':2}}," ACTIVITY
-               ",{'id':'r','role':'tool','toolCallId':'c','content':[{'type':'text','text':'ok'}]}]"
-               "{'n':[1,2.0]}"},
+     FAULTS "[" ASKED ","
+     "{'id':'m','role':'assistant','content':'Hi'," CALLS("c", "{}") ",'metadata':{'a':1,'b':2}},"
+     ACTIVITY ","
+     "{'id':'r','role':'tool','toolCallId':'c','content':[{'type':'text','text':'ok'}]}]"
+     "{'n':[1,2.0]}"},
     {ag_ui, AW_FOLD_STATE, FAULTS "[" ACTIVITY "]{'n':[1,2.0]}"},
     {snapshot, AW_FOLD_ALL,
-     "[{'id':'m','role':'assistant'," CALLS(
-         "c", "") "},{'id':'r','role':'tool','toolCallId':'c',"
-                  "'content':'ok'},{'id':'v','role':'user','content':'x'}]{'n':[1]}"},
+     "[{'id':'m','role':'assistant'," CALLS("c", "") "},"
+     "{'id':'r','role':'tool','toolCallId':'c','content':'ok'},"
+     "{'id':'v','role':'user','content':'x'}]{'n':[1]}"},
     {ollama, AW_FOLD_ALL,
-     "[" ASKED ",{'id':'aw-1','role':'reasoning','content':'Hm'},{'id':'aw-2','role':'assistant',"
-     "'content':'Hi'," CALLS("aw-3", "{}") "}]{'n':[1]}"},
+     "[" ASKED ",{'id':'aw-1','role':'reasoning','content':'Hm'},"
+     "{'id':'aw-2','role':'assistant','content':'Hi'," CALLS("aw-3", "{}") "}]{'n':[1]}"},
+    /* clang-format on */
 };
 
 /* Appends each patch's fault, then the messages and the state. */
 static aw_status fold(aw_conversation *conversation, int index, aw_buf *out)
 {
-    aw_options *options = aw_options_new(NULL);
-    aw_options_set_events(options, cases[index].folding == AW_FOLD_ALL ? AW_WANT_CONVERSATION
-                                                                       : AW_WANT_STATE);
-    aw_reader *reader = aw_reader_new(options);
+    aw_reader *reader =
+        reader_wanting(cases[index].folding == AW_FOLD_ALL ? AW_WANT_CONVERSATION : AW_WANT_STATE);
     const aw_event *event;
     aw_error error;
     aw_str text;
 
-    aw_conversation_seed(conversation, aw_str_from(quoted("[" ASKED "," ASKED "]")),
-                         aw_str_from(quoted("{'n': [1]}")), NULL);
+    aw_conversation_seed(conversation, json_text("[" ASKED "," ASKED "]"), json_text("{'n': [1]}"),
+                         NULL);
     aw_reader_feed(reader, quoted(cases[index].stream), strlen(cases[index].stream));
     aw_reader_finish(reader);
     while (aw_reader_next(reader, &event) == AW_OK) {
@@ -79,7 +79,6 @@ static aw_status fold(aw_conversation *conversation, int index, aw_buf *out)
         aw_conversation_messages(conversation, &text); /* Looking changes nothing. */
     }
     aw_reader_free(reader);
-    aw_options_free(options);
     if (aw_conversation_messages(conversation, &text) == AW_OK)
         aw_buf_append(test_heap(), out, text);
     aw_status status = aw_conversation_state(conversation, &text);
@@ -118,7 +117,7 @@ START_TEST(bad_seed_changes_nothing)
     ck_assert_int_eq(aw_conversation_seed(conversation, AW_STR("{}"), AW_STR("1"), NULL),
                      AW_ERR_INVALID);
     ck_assert_int_eq(
-        aw_conversation_seed(conversation, aw_str_from(quoted("[" ASKED "]")), AW_STR("{"), NULL),
+        aw_conversation_seed(conversation, json_text("[" ASKED "]"), AW_STR("{"), NULL),
         AW_ERR_INVALID);
     aw_conversation_messages(conversation, &text);
     assert_text(text, "[]");
@@ -130,7 +129,7 @@ END_TEST
 
 START_TEST(deltas_are_cached_and_their_metadata_is_kept)
 {
-    aw_options *options = aw_options_new(NULL);
+    aw_reader *reader = reader_wanting(AW_WANT_CONVERSATION);
     aw_conversation *conversation = aw_conversation_new(NULL, AW_FOLD_ALL);
     const aw_event *event;
     aw_buf stream = {0};
@@ -146,8 +145,6 @@ START_TEST(deltas_are_cached_and_their_metadata_is_kept)
                              "'metadata':{'n':"),
                       i);
     repeat(&stream, quoted("{'type':'TEXT_MESSAGE_CONTENT','messageId':'m','delta':'x'}\n"), 8);
-    aw_options_set_events(options, AW_WANT_CONVERSATION);
-    aw_reader *reader = aw_reader_new(options);
     aw_reader_feed(reader, stream.data, stream.len);
     while (aw_reader_next(reader, &event) == AW_OK)
         ck_assert_int_eq(aw_conversation_take(conversation, reader, event, NULL), AW_OK);
@@ -158,7 +155,6 @@ START_TEST(deltas_are_cached_and_their_metadata_is_kept)
                              "'metadata':{'n':3}}]"));
     aw_reader_free(reader);
     aw_conversation_free(conversation);
-    aw_options_free(options);
     aw_buf_free(test_heap(), &stream);
 }
 END_TEST

@@ -106,7 +106,7 @@ START_TEST(long_snapshots_change_anywhere)
     size_t ends[2000] = {0};
     size_t count = 0;
 
-    aw_buf_append(test_heap(), &stream, aw_str_from(quoted(OPENING CALL("a", "{}"))));
+    aw_buf_append(test_heap(), &stream, json_text(OPENING CALL("a", "{}")));
     for (int round = 0; round < 24; round++) {
         count -= draw(&seed, 3) ? 0 : draw(&seed, draw(&seed, 6) ? (count < 4 ? count : 4) : count);
         raw.len = ends[count];
@@ -118,7 +118,7 @@ START_TEST(long_snapshots_change_anywhere)
         add_record(&stream, _i, round < 23 ? "tool_output_delta" : "tool_result",
                    round < 23 ? "delta" : "output", aw_buf_view(&raw));
     }
-    aw_buf_append(test_heap(), &stream, aw_str_from(quoted(CLOSING)));
+    aw_buf_append(test_heap(), &stream, json_text(CLOSING));
     assert_cuts_do_not_matter(aw_buf_view(&stream), NULL);
     aw_buf_free(test_heap(), &stream);
     aw_buf_free(test_heap(), &raw);

@@ -328,17 +328,17 @@ STREAM_TEST(arguments_are_never_guessed)
 STREAM_TEST(responses_end)
 STREAM_TEST(text_and_usage_are_read)
 
+#define SECOND_CHOICE "{'choices':[{'index':1,'delta':{'content':'b'},'finish_reason':'stop'}]}"
+
 START_TEST(the_chosen_alternative_is_read)
 {
+    const stream_case test = {SAY("a") DATA(SECOND_CHOICE) DONE,
+                              "warning stream/other-choice\ntext b\nrun_end stop\n",
+                              AW_WANT(AW_EVENT_TEXT)};
     aw_options *options = aw_options_new(NULL);
 
     aw_options_set_choice(options, 1);
-    assert_stream_case(
-        &(stream_case){
-            SAY("a") DATA(
-                "{'choices':[{'index':1,'delta':{'content':'b'},'finish_reason':'stop'}]}") DONE,
-            "warning stream/other-choice\ntext b\nrun_end stop\n", AW_WANT(AW_EVENT_TEXT)},
-        options);
+    assert_stream_case(&test, options);
     aw_options_free(options);
 }
 END_TEST

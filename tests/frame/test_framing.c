@@ -11,6 +11,7 @@
 #define CLEAN "call_done #0 a f unchecked [1]\nrun_end stop\n"
 #define SPOILT "error call/malformed\ncall_done #0 a f malformed [1]\nrun_end stop\n"
 #define REST "; the rest of the line is lost with it\n"
+#define HEADERS "HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\ncontent-type: text/event-stream\r\n\r\n"
 #define BOM "\xEF\xBB\xBF"
 
 static const struct {
@@ -34,9 +35,7 @@ static const struct {
     {"[" BETWEEN(",") "]", CLEAN},
     {"[\n  " BETWEEN(",\n  ") "\n]\n", CLEAN},
     {"{\n  'type': 'RUN_STARTED',\n  'x': [\n{}\n]\n}\n" B C D E, CLEAN},
-    {"HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\ncontent-type: text/event-stream\r\n\r\n" EACH(
-         "data: ", "\n\n"),
-     CLEAN},
+    {HEADERS EACH("data: ", "\n\n"), CLEAN},
     {EACH("[INFO] done {'status':200}\n{main} up\nerror: retrying\n", "\n"),
      "warning frame/noise\n" CLEAN},
     {EACH("data: ", "\nlog line\n\n"), "warning frame/noise\n" CLEAN},
@@ -104,7 +103,7 @@ START_TEST(a_diagnostic_says_where_and_what)
     aw_reader *reader = aw_reader_new(NULL);
     aw_buf trace = {0};
 
-    trace_reader(test_heap(), reader, aw_str_from(quoted(places[_i].stream)), 7, &trace, true);
+    trace_reader(test_heap(), reader, json_text(places[_i].stream), 7, &trace, true);
     ck_assert_msg(strstr(aw_buf_cstring(&trace), places[_i].diagnostic), "%s", trace.data);
     aw_reader_free(reader);
     aw_buf_free(test_heap(), &trace);

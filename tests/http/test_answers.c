@@ -118,17 +118,12 @@ static bool (*const journeys[])(const aw_allocator *) = {split_and_retry_task, a
 
 START_TEST(every_allocation_may_fail)
 {
-    for (size_t fail_at = 1;; fail_at++) {
-        faulty_memory memory = {.fail_at = fail_at};
+    for (faulty_memory memory = {0}; fail_next_request(&memory);) {
         aw_allocator allocator = faulty_allocator(&memory);
         bool done = journeys[_i](&allocator);
 
         stop_server(&server);
-        ck_assert_uint_eq(memory.live_blocks, 0);
-        if (memory.requests < fail_at) {
-            ck_assert(done);
-            break;
-        }
+        ck_assert(done || has_refused(&memory));
     }
 }
 END_TEST

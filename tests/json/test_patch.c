@@ -121,18 +121,14 @@ END_TEST
 
 START_TEST(every_allocation_may_fail)
 {
-    aw_status status = AW_ERR_NOMEM;
-
-    for (size_t fail_at = 1; status == AW_ERR_NOMEM; fail_at++) {
-        faulty_memory memory = {.fail_at = fail_at};
+    for (faulty_memory memory = {0}; fail_next_request(&memory);) {
         aw_allocator allocator = faulty_allocator(&memory);
         aw_buf result = {0};
         aw_heap heap;
         aw_heap_init(&heap, &allocator);
-        status = patch_on(&heap, aw_str_from(quoted(cases[_i].document)),
-                          aw_str_from(quoted(cases[_i].patch)), &result);
-        ck_assert_uint_eq(memory.live_blocks, 0);
-        ck_assert((status == AW_ERR_NOMEM) == (memory.requests >= fail_at));
+        aw_status status =
+            patch_on(&heap, json_text(cases[_i].document), json_text(cases[_i].patch), &result);
+        ck_assert((status == AW_ERR_NOMEM) == has_refused(&memory));
         aw_buf_free(test_heap(), &result);
     }
 }
@@ -150,7 +146,7 @@ START_TEST(copy_chain_meets_a_limit_in_little_memory)
     heap.limit = 64 << 10;
     aw_buf_push(test_heap(), &patch, '[');
     for (int i = 0; i < 100; i++)
-        aw_buf_append(test_heap(), &patch, aw_str_from(quoted(step)));
+        aw_buf_append(test_heap(), &patch, json_text(step));
     patch.data[patch.len - 1] = ']';
     aw_buf document = {0};
     aw_buf_printf(test_heap(), &document, "[[\"%0*d\"]]", _i ? 1 : 2000, 0);

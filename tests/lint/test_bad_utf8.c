@@ -18,7 +18,7 @@ START_TEST(a_tag_with_a_stray_continuation_byte_names_no_variant)
                   "{'type':'content_block_start','index':0,"
                   "'content_block':{'text':'','type':'%s'}}\n",
                   tags[_i]);
-    aw_str text = aw_str_from(quoted(aw_buf_cstring(&stream)));
+    aw_str text = json_text(aw_buf_cstring(&stream));
     ck_assert_int_eq(aw_lint(text, NULL, list_rule, &rules, &errors), AW_OK);
     ck_assert_msg(aw_str_contains(aw_buf_view(&rules), AW_STR("shape/unknown-variant")), "%s",
                   aw_buf_cstring(&rules));

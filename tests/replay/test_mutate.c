@@ -82,14 +82,18 @@ static const struct {
      ANY | BIT(LINE_ENDS)},
 };
 
+static const char restating[] =
+    CHUNK("'index':0,'id':'a','type':'function','function':{'name':'f','arguments':'{\\'a'}")
+    CHUNK("'index':0,'function':{'arguments':'{\\'a\\':1'}")
+    CHUNK("'index':0,'function':{'arguments':'{\\'a\\':12}'}")
+    "data: {'choices':[{'index':0,'delta':{},'finish_reason':'tool_calls'}]}\n\n";
 /* clang-format on */
 
 static aw_mutator *mutator_of(const char *stream)
 {
     aw_mutator *mutator;
 
-    ck_assert_int_eq(aw_mutator_new(NULL, aw_str_from(quoted(stream)), NULL, &mutator, NULL),
-                     AW_OK);
+    ck_assert_int_eq(aw_mutator_new(NULL, json_text(stream), NULL, &mutator, NULL), AW_OK);
     return mutator;
 }
 
@@ -178,13 +182,7 @@ END_TEST
 
 START_TEST(deltas_that_restate_the_text_so_far_are_left_alone)
 {
-    aw_mutator *mutator = mutator_of(
-        CHUNK("'index':0,'id':'a','type':'function','function':{'name':'f','arguments':'{\\'a'}")
-            CHUNK("'index':0,'function':{'arguments':'{\\'a\\':1'}")
-                CHUNK("'index':0,'function':{'arguments':'{\\'a\\':12}"
-                      "'}") "data: "
-                            "{'choices':[{'index':0,'delta':{},'"
-                            "finish_reason':'tool_calls'}]}\n\n");
+    aw_mutator *mutator = mutator_of(restating);
 
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         aw_variant variant = vary(mutator, seed, true, 0);
@@ -251,7 +249,7 @@ END_TEST
 
 START_TEST(in_place_it_keeps_within_the_room_given)
 {
-    aw_str stream = aw_str_from(quoted(two_calls));
+    aw_str stream = json_text(two_calls);
     uint8_t data[sizeof two_calls + 3];
 
     memcpy(data, stream.data, stream.len);
@@ -269,8 +267,7 @@ static aw_status use_once(const aw_allocator *allocator, bool legal)
     aw_mutation_plan plan = {.seed = 3, .legal = legal};
     aw_mutator *mutator;
     aw_variant variant;
-    aw_status status =
-        aw_mutator_new(allocator, aw_str_from(quoted(two_calls)), NULL, &mutator, NULL);
+    aw_status status = aw_mutator_new(allocator, json_text(two_calls), NULL, &mutator, NULL);
 
     if (status == AW_OK)
         status = aw_mutator_shrink(mutator, &plan, fail_on_text, "[1,", &variant);
@@ -280,14 +277,10 @@ static aw_status use_once(const aw_allocator *allocator, bool legal)
 
 START_TEST(every_allocation_may_fail)
 {
-    faulty_memory memory = {0};
-    aw_allocator allocator = faulty_allocator(&memory);
-
-    ck_assert_int_eq(use_once(&allocator, _i), AW_OK);
-    for (size_t total = memory.requests, at = 1; at <= total; at++) {
-        memory = (faulty_memory){.fail_at = at};
-        ck_assert_int_eq(use_once(&allocator, _i), AW_ERR_NOMEM);
-        ck_assert_uint_eq(memory.live_blocks, 0);
+    for (faulty_memory memory = {0}; fail_next_request(&memory);) {
+        aw_allocator allocator = faulty_allocator(&memory);
+        aw_status status = use_once(&allocator, _i);
+        ck_assert_int_eq(status, has_refused(&memory) ? AW_ERR_NOMEM : AW_OK);
     }
 }
 END_TEST

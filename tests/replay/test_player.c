@@ -11,6 +11,7 @@
     "{\"us\":300,\"text\":\"ta:b\\n\\n\"}\n{\"us\":700,\"text\":\"data:c\\n\\n\"}\n" \
     "{\"us\":900,\"end\":\"closed\"}\n"
 #define STAMP(value) "{\"timestamp\":" #value "}\n"
+#define MS(digit) STAMP(179000000000##digit)
 
 /* Writes each piece as <TIME>BYTES, and the end as <TIME>. or, after a cut, <TIME>! */
 static aw_status trace(const aw_allocator *allocator, const char *text, const aw_replay_plan *plan,
@@ -72,10 +73,9 @@ static const struct {
      {.seed = 0},
      "<0>[{\"a\":\"\\\"}\"}<0>,\n{\"b\":{}}<0>]<0>."},
 
-    {STAMP(1790000000000) "{}\n" STAMP(1790000000002) STAMP(1790000000001) STAMP(1790000000003),
+    {MS(0) "{}\n" MS(2) MS(1) MS(3),
      {.speed = 1},
-     "<0>" STAMP(1790000000000) "<0>{}\n<2000>" STAMP(1790000000002) "<2000>" STAMP(
-         1790000000001) "<3000>" STAMP(1790000000003) "<3000>."},
+     "<0>" MS(0) "<0>{}\n<2000>" MS(2) "<2000>" MS(1) "<3000>" MS(3) "<3000>."},
     {STAMP(0) STAMP(1790000000.25) STAMP(1790000000.5),
      {.speed = 1},
      "<0>" STAMP(0) "<0>" STAMP(1790000000.25) "<250000>" STAMP(1790000000.5) "<250000>."},
@@ -128,16 +128,12 @@ END_TEST
 
 START_TEST(every_failed_allocation_is_survived)
 {
-    aw_status status = AW_ERR_NOMEM;
-
-    for (size_t fail_at = 1; status == AW_ERR_NOMEM; fail_at++) {
-        faulty_memory memory = {.fail_at = fail_at};
+    for (faulty_memory memory = {0}; fail_next_request(&memory);) {
         aw_allocator allocator = faulty_allocator(&memory);
         aw_buf out = {0};
 
-        status = trace(&allocator, cases[_i].file, &cases[_i].plan, false, &out);
-        ck_assert_int_eq(status, memory.requests >= fail_at ? AW_ERR_NOMEM : AW_END);
-        ck_assert_uint_eq(memory.live_blocks, 0);
+        aw_status status = trace(&allocator, cases[_i].file, &cases[_i].plan, false, &out);
+        ck_assert_int_eq(status, has_refused(&memory) ? AW_ERR_NOMEM : AW_END);
         aw_buf_free(test_heap(), &out);
     }
 }

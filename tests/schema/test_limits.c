@@ -173,14 +173,9 @@ static aw_verdict try_everything(const aw_allocator *allocator)
 
 START_TEST(survives_every_failed_allocation)
 {
-    faulty_memory memory = {0};
-    aw_allocator allocator = faulty_allocator(&memory);
-
-    ck_assert_int_eq(try_everything(&allocator), AW_VERDICT_INVALID);
-    for (size_t fail_at = memory.requests; fail_at; fail_at--) {
-        memory = (faulty_memory){.fail_at = fail_at};
-        try_everything(&allocator);
-        ck_assert_msg(!memory.live_blocks, "leak when request %zu fails", fail_at);
+    for (faulty_memory memory = {0}; fail_next_request(&memory);) {
+        aw_allocator allocator = faulty_allocator(&memory);
+        ck_assert(try_everything(&allocator) == AW_VERDICT_INVALID || has_refused(&memory));
     }
 }
 END_TEST

@@ -1,5 +1,6 @@
 /* The writer and the conversation run out of memory at every allocation of every public stream. */
 #include "support/made_stream.h"
+#include "support/stream_trace.h"
 
 enum { LARGEST_STREAM = 8 * 1024 };
 
@@ -68,15 +69,10 @@ static aw_status fold_events(faulty_memory *memory, size_t limit, aw_reader *rea
 static aw_status consume(consumer *take, aw_str stream, faulty_memory *memory, size_t limit,
                          aw_buf *out)
 {
-    aw_options *options = aw_options_new(NULL);
-
-    aw_options_set_events(options, AW_WANT_WRITTEN | AW_WANT_CONVERSATION);
-    aw_reader *reader = aw_reader_new(options);
-    aw_reader_lend(reader, stream.data, stream.len);
-    aw_reader_finish(reader);
+    aw_reader *reader = reader_of(stream, AW_WANT_WRITTEN | AW_WANT_CONVERSATION);
     aw_status status = take(memory, limit, reader, out);
+
     aw_reader_free(reader);
-    aw_options_free(options);
     return status;
 }
 

@@ -149,7 +149,7 @@ START_TEST(cost_is_linear)
     manner how = manners[(size_t)_i % AW_COUNT(manners)];
     aw_tools *tools = aw_tools_new(NULL);
 
-    ck_assert(!aw_tools_add(tools, aw_str_from(quoted(TOOLS)), NULL, NULL));
+    ck_assert(!aw_tools_add(tools, json_text(TOOLS), NULL, NULL));
     size_t count = how.step == 1 ? made->count / 5 : made->count;
     faulty_memory small = measure(made, count, how, tools);
     faulty_memory large = measure(made, SCALE * count, how, tools);

@@ -59,9 +59,9 @@ START_TEST(every_thread_reads_what_one_alone_does)
     worker workers[THREADS + 1];
     pthread_t threads[THREADS];
 
-    ck_assert(!aw_tools_add(tools, aw_str_from(quoted("[{'name':'f','parameters':" SCHEMA "}]")),
-                            NULL, NULL));
-    ck_assert(!aw_schema_compile(aw_str_from(quoted(SCHEMA)), NULL, &schema, NULL));
+    ck_assert(
+        !aw_tools_add(tools, json_text("[{'name':'f','parameters':" SCHEMA "}]"), NULL, NULL));
+    ck_assert(!aw_schema_compile(json_text(SCHEMA), NULL, &schema, NULL));
     aw_options_set_tools(options, tools);
     aw_options_set_linting(options, _i);
     append_pattern(&stream, NIMINAL_RUN NIMINAL_CALL("c", "f", "{'p':'<ab>'}"), 1000);

@@ -12,18 +12,6 @@ typedef struct {
     aw_outcome outcome;
 } reading;
 
-static aw_reader *reader_of(aw_str stream, aw_event_set events)
-{
-    aw_options *options = aw_options_new(NULL);
-
-    aw_options_set_events(options, events);
-    aw_reader *reader = aw_reader_new(options);
-    aw_options_free(options);
-    aw_reader_feed(reader, stream.data, stream.len);
-    aw_reader_finish(reader);
-    return reader;
-}
-
 static reading read_back(aw_str stream)
 {
     aw_reader *reader = reader_of(stream, AW_WANT_DEFAULT);
@@ -242,16 +230,14 @@ START_TEST(every_allocation_failure_is_survived)
 {
     aw_buf stream = read_file(source_path("docs/examples/triage-retry.sse"));
     bool copies = _i == AW_COUNT(targets);
-    aw_status status = AW_ERR_NOMEM;
 
-    for (size_t fail_at = 1; status != AW_OK; fail_at++) {
-        faulty_memory memory = {.fail_at = fail_at};
+    for (faulty_memory memory = {0}; fail_next_request(&memory);) {
         aw_allocator allocator = faulty_allocator(&memory);
         uint64_t seed = 1;
         aw_writer *writer;
         aw_str bytes;
-        status = copies ? aw_writer_new_copying(&allocator, "anthropic", &writer)
-                        : aw_writer_new(&allocator, targets[_i], &writer);
+        aw_status status = copies ? aw_writer_new_copying(&allocator, "anthropic", &writer)
+                                  : aw_writer_new(&allocator, targets[_i], &writer);
         if (status == AW_OK) {
             pass_on(writer, aw_buf_view(&stream), AW_WANT_WRITTEN | AW_WANT_COPIED);
             if (!copies) {
@@ -263,8 +249,7 @@ START_TEST(every_allocation_failure_is_survived)
             status = aw_writer_take(writer, &bytes);
         }
         aw_writer_free(writer);
-        ck_assert_int_eq(status, memory.requests < fail_at ? AW_OK : AW_ERR_NOMEM);
-        ck_assert_uint_eq(memory.live_blocks, 0);
+        ck_assert_int_eq(status, has_refused(&memory) ? AW_ERR_NOMEM : AW_OK);
     }
     aw_buf_free(test_heap(), &stream);
 }

@@ -61,9 +61,7 @@ static const yajl_callbacks sets[] = {
 static yajl_status through_bridge(aw_str arguments, size_t step, const yajl_callbacks *set,
                                   journal *l)
 {
-    aw_options *options = aw_options_new(NULL);
-    aw_options_set_events(options, AW_WANT_YAJL);
-    aw_reader *reader = aw_reader_new(options);
+    aw_reader *reader = reader_wanting(AW_WANT_YAJL);
     aw_json *stream = aw_json_new(NULL);
     aw_yajl_bridge *bridge = NULL;
     yajl_status status = yajl_status_ok;
@@ -98,7 +96,6 @@ static yajl_status through_bridge(aw_str arguments, size_t step, const yajl_call
     aw_yajl_bridge_free(bridge);
     aw_json_free(stream);
     aw_reader_free(reader);
-    aw_options_free(options);
     return status;
 }
 
@@ -137,7 +134,7 @@ START_TEST(callbacks_and_status_are_yajls)
     for (size_t set = 0; set < AW_COUNT(sets); set++)
         for (size_t step = 1; step < 200; step *= 3)
             for (int cancel_at = 0; cancel_at < 16; cancel_at++)
-                compare(aw_str_from(quoted(texts[_i])), step, &sets[set], cancel_at);
+                compare(json_text(texts[_i]), step, &sets[set], cancel_at);
 }
 END_TEST
 

@@ -2,18 +2,6 @@
 
 #include <inttypes.h>
 
-aw_str json_text(const char *text)
-{
-    static aw_buf kept[4];
-    static size_t count;
-    aw_buf *json = &kept[count++ % AW_COUNT(kept)];
-
-    aw_buf_set(test_heap(), json, aw_str_from(text));
-    for (char *quote = json->data; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    return aw_buf_view(json);
-}
-
 aw_schema *must_compile(aw_str text, const aw_schema_options *options)
 {
     aw_schema *schema;

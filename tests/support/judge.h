@@ -6,9 +6,6 @@
 
 #include <agentwire/schema.h>
 
-/* JSON with ' for ", so that tests can be read. The last few results stay valid. */
-aw_str json_text(const char *text);
-
 /* Fails the test if it does not compile. */
 aw_schema *must_compile(aw_str text, const aw_schema_options *options);
 

@@ -3,6 +3,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+aw_reader *reader_wanting(aw_event_set events)
+{
+    aw_options *options = aw_options_new(NULL);
+
+    aw_options_set_events(options, events);
+    aw_reader *reader = aw_reader_new(options);
+    aw_options_free(options);
+    return reader;
+}
+
+aw_reader *reader_of(aw_str stream, aw_event_set events)
+{
+    aw_reader *reader = reader_wanting(events);
+
+    aw_reader_lend(reader, stream.data, stream.len);
+    aw_reader_finish(reader);
+    return reader;
+}
+
 static void add(aw_heap *heap, aw_buf *trace, const char *label, aw_str text)
 {
     if (!text.data)
@@ -118,11 +137,9 @@ aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t s
 
 void trace_meaning(aw_heap *heap, aw_str stream, aw_buf *trace)
 {
-    aw_reader *reader = aw_reader_new(NULL);
+    aw_reader *reader = reader_of(stream, AW_WANT_DEFAULT);
     const aw_event *event;
 
-    aw_reader_lend(reader, stream.data, stream.len);
-    aw_reader_finish(reader);
     while (aw_reader_next(reader, &event) == AW_OK) {
         aw_event_kind kind = event->kind;
         if (kind == AW_EVENT_TEXT || kind == AW_EVENT_REASONING)
@@ -199,17 +216,4 @@ void assert_trace(const char *stream, aw_options *options, aw_event_set events,
     assert_cuts_do_not_matter(aw_str_from(stream), used);
     if (!options)
         aw_options_free(used);
-}
-
-const char *quoted(const char *text)
-{
-    static aw_buf results[8];
-    static size_t count;
-    aw_buf *result = &results[count++ % AW_COUNT(results)];
-
-    aw_buf_set(test_heap(), result, aw_str_from(text));
-    for (size_t i = 0; i < result->len; i++)
-        if (result->data[i] == '\'')
-            result->data[i] = '"';
-    return aw_buf_cstring(result);
 }

@@ -10,6 +10,10 @@
 #define WANT_VERDICTS \
     (AW_WANT(AW_EVENT_DIAGNOSTIC) | AW_WANT(AW_EVENT_CALL_DONE) | AW_WANT(AW_EVENT_RUN_END))
 
+/* A reader that gives `events`; and one that has also been lent the whole of `stream`. */
+aw_reader *reader_wanting(aw_event_set events);
+aw_reader *reader_of(aw_str stream, aw_event_set events);
+
 /* Appends one event. `detailed` adds its position, and the wording of its messages. */
 void trace_event(aw_heap *heap, aw_buf *trace, const aw_event *event, bool detailed);
 
@@ -30,9 +34,5 @@ void assert_cuts_do_not_matter(aw_str stream, aw_options *options);
 /* That, and that the stream gives the `expected` lines for the kinds in `events`. */
 void assert_trace(const char *stream, aw_options *options, aw_event_set events,
                   const char *expected);
-
-/* `text` with every ' turned into ", so that JSON can be written without backslashes.
- * The last few results stay valid. */
-const char *quoted(const char *text);
 
 #endif

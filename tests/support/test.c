@@ -81,6 +81,24 @@ aw_buf read_file(const char *path)
     return contents;
 }
 
+const char *quoted(const char *text)
+{
+    static aw_buf results[8];
+    static size_t count;
+    aw_buf *result = &results[count++ % AW_COUNT(results)];
+
+    aw_buf_set(test_heap(), result, aw_str_from(text));
+    for (size_t i = 0; i < result->len; i++)
+        if (result->data[i] == '\'')
+            result->data[i] = '"';
+    return aw_buf_cstring(result);
+}
+
+aw_str json_text(const char *text)
+{
+    return aw_str_from(quoted(text));
+}
+
 void repeat(aw_buf *text, const char *part, size_t count)
 {
     aw_str piece = aw_str_from(part);
@@ -124,4 +142,18 @@ static void faulty_release(void *context, void *block)
 aw_allocator faulty_allocator(faulty_memory *memory)
 {
     return (aw_allocator){faulty_reallocate, faulty_release, memory};
+}
+
+bool has_refused(const faulty_memory *memory)
+{
+    return memory->fail_at && memory->requests >= memory->fail_at;
+}
+
+bool fail_next_request(faulty_memory *memory)
+{
+    ck_assert_msg(!memory->live_blocks, "a leak when request %zu is refused", memory->fail_at);
+    if (memory->fail_at && !has_refused(memory))
+        return false;
+    *memory = (faulty_memory){.fail_at = memory->fail_at + 1};
+    return true;
 }

@@ -31,6 +31,11 @@ glob_t public_streams(void);
 /* Padded, and followed by a NUL. Free it with aw_buf_free(test_heap(), ...). */
 aw_buf read_file(const char *path);
 
+/* `text` with every ' turned into ", so that JSON can be written without backslashes.
+ * The last few results stay valid. */
+const char *quoted(const char *text);
+aw_str json_text(const char *text);
+
 /* Appends `part`, `count` times. */
 void repeat(aw_buf *text, const char *part, size_t count);
 
@@ -47,5 +52,11 @@ typedef struct {
 } faulty_memory;
 
 aw_allocator faulty_allocator(faulty_memory *memory);
+
+bool has_refused(const faulty_memory *memory);
+
+/* The condition of a loop in which each turn has the next request refused. Asserts that the last
+ * turn leaked nothing, and is false once one has got by without a refusal. */
+bool fail_next_request(faulty_memory *memory);
 
 #endif

@@ -5,8 +5,7 @@
 //   ajv_lint_peer.cjs SCHEMA FILE [--repeat N]
 "use strict";
 const { readFileSync } = require("node:fs");
-const { parseArgs } = require("node:util");
-const { eachRecord, fastest, newCompiler } = require("./harness.cjs");
+const { eachRecord, fastest, newCompiler, readArguments } = require("./harness.cjs");
 
 function compile(schema) {
   const compileSchema = newCompiler({
@@ -24,17 +23,9 @@ function compile(schema) {
 }
 
 function main() {
-  const { values, positionals } = parseArgs({
-    allowPositionals: true,
-    options: { repeat: { type: "string", default: "1" } },
-  });
-  const repeat = Number(values.repeat);
-  if (positionals.length !== 2 || !(repeat >= 1)) {
-    console.error("usage: ajv_lint_peer.cjs SCHEMA FILE [--repeat N]");
-    return 2;
-  }
-  const validate = compile(JSON.parse(readFileSync(positionals[0], "utf8")));
-  const input = readFileSync(positionals[1]);
+  const { operands, repeat } = readArguments("ajv_lint_peer.cjs SCHEMA FILE");
+  const validate = compile(JSON.parse(readFileSync(operands[0], "utf8")));
+  const input = readFileSync(operands[1]);
   let invalid;
   const seconds = fastest(repeat, () => {
     invalid = 0;

@@ -7,8 +7,7 @@
 "use strict";
 const { createHash } = require("node:crypto");
 const { readFileSync } = require("node:fs");
-const { parseArgs } = require("node:util");
-const { eachRecord, fastest, newCompiler, parse } = require("./harness.cjs");
+const { eachRecord, fastest, newCompiler, parse, readArguments } = require("./harness.cjs");
 
 const EXIT_UNSUPPORTED = 3;
 
@@ -87,16 +86,9 @@ function compile(path) {
 }
 
 function main() {
-  const { values, positionals } = parseArgs({
-    allowPositionals: true,
-    options: { digest: { type: "boolean" }, repeat: { type: "string", default: "1" } },
-  });
-  const [format, file, tools] = positionals;
-  const repeat = Number(values.repeat);
-  if (!file || !(repeat >= 1)) {
-    console.error("usage: ajv_peer.cjs FORMAT FILE [TOOLS] [--digest] [--repeat N]");
-    return 2;
-  }
+  const usage = "ajv_peer.cjs FORMAT FILE [TOOLS] [--digest]";
+  const { operands, repeat, digest } = readArguments(usage, { digest: { type: "boolean" } });
+  const [format, file, tools] = operands;
   if (!Object.hasOwn(HANDLERS, format)) {
     console.error(`error: this peer does not read the ${format} format`);
     return EXIT_UNSUPPORTED;
@@ -105,12 +97,12 @@ function main() {
   const validators = tools && compile(tools);
   let job;
   const seconds = fastest(repeat, () => {
-    job = new Job(validators, values.digest);
+    job = new Job(validators, digest);
     pass(job, format, input);
   });
   const report = { calls: job.calls, invalid: job.invalid, seconds };
   const sha256 = (texts) => createHash("sha256").update(texts.join("\n")).digest("hex");
-  if (values.digest) report.args_sha256 = sha256(job.args);
+  if (digest) report.args_sha256 = sha256(job.args);
   if (job.outputs.length) report.outputs_sha256 = sha256(job.outputs);
   console.log(JSON.stringify(report));
   return job.invalid ? 1 : 0;

@@ -4,8 +4,7 @@
 //   ajv_validate_peer.cjs SCHEMA DOCS.jsonl [--repeat N]
 "use strict";
 const { readFileSync } = require("node:fs");
-const { parseArgs } = require("node:util");
-const { fastest, newCompiler, parse } = require("./harness.cjs");
+const { fastest, newCompiler, parse, readArguments } = require("./harness.cjs");
 
 // Each line is decoded alone, so that V8 keeps one byte a character wherever it can.
 function readLines(path) {
@@ -20,17 +19,9 @@ function readLines(path) {
 }
 
 function main() {
-  const { values, positionals } = parseArgs({
-    allowPositionals: true,
-    options: { repeat: { type: "string", default: "1" } },
-  });
-  const repeat = Number(values.repeat);
-  if (positionals.length !== 2 || !(repeat >= 1)) {
-    console.error("usage: ajv_validate_peer.cjs SCHEMA DOCS.jsonl [--repeat N]");
-    return 2;
-  }
-  const validate = newCompiler()(JSON.parse(readFileSync(positionals[0], "utf8")));
-  const documents = readLines(positionals[1]);
+  const { operands, repeat } = readArguments("ajv_validate_peer.cjs SCHEMA DOCS.jsonl");
+  const validate = newCompiler()(JSON.parse(readFileSync(operands[0], "utf8")));
+  const documents = readLines(operands[1]);
   let invalid;
   const seconds = fastest(repeat, () => {
     invalid = 0;

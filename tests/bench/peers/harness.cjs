@@ -1,7 +1,22 @@
 // What the Node peers share.
 "use strict";
+const { parseArgs } = require("node:util");
 
 const CHUNK = 65536;
+
+// The operands, of which two are needed, with --repeat N and any other `options`. Exits on misuse.
+function readArguments(usage, options = {}) {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { repeat: { type: "string", default: "1" }, ...options },
+  });
+  const repeat = Number(values.repeat);
+  if (positionals.length < 2 || !(repeat >= 1)) {
+    console.error(`usage: ${usage} [--repeat N]`);
+    process.exit(2);
+  }
+  return { ...values, repeat, operands: positionals };
+}
 
 // Returns a function that compiles a schema.
 function newCompiler(options = {}) {
@@ -47,4 +62,4 @@ function fastest(repeat, pass) {
   return seconds;
 }
 
-module.exports = { eachRecord, fastest, newCompiler, parse };
+module.exports = { eachRecord, fastest, newCompiler, parse, readArguments };
