@@ -186,8 +186,8 @@ void mention_ending(const char *path, const aw_ending *ending)
                  ending->error ? ending->error : "no cause is given");
 }
 
-int read_input_with(const arguments *args, aw_reader *reader, const char *path,
-                    bytes_handler handle, void *context)
+int read_input(const arguments *args, aw_reader *reader, const char *path, bytes_handler handle,
+               void *context)
 {
     unpacking job = {need(aw_unpacker_new(NULL)), handle, context, AW_MORE, {""}, now_us()};
     int status = read_bytes(args, reader, path, unpack, &job);
@@ -199,9 +199,4 @@ int read_input_with(const arguments *args, aw_reader *reader, const char *path,
         mention_ending(path, aw_unpacker_ending(job.unpacker));
     aw_unpacker_free(job.unpacker);
     return job.status < 0 ? fail_on(path, job.error.message) : status;
-}
-
-int read_input(const char *path, bytes_handler handle, void *context)
-{
-    return read_input_with(NULL, NULL, path, handle, context);
 }

@@ -10,14 +10,11 @@ typedef aw_bytes_handler bytes_handler;
 /* A handler whose context is a FILE. */
 bool copy_to_file(void *file, aw_str bytes);
 
-/* Hands over the input as it arrives, and flushes stdout whenever it would block.
+/* Hands over the input as it arrives, and flushes stdout whenever it would block. `args` has the
+ * options for a URL, which can be resumed if `handle` feeds `reader`; that may be NULL.
  * Returns EXIT_FINE, or says what failed and returns EXIT_TROUBLE. */
-int read_input(const char *path, bytes_handler handle, void *context);
-
-/* The same, with the URL options in `args`. If `handle` feeds `reader`, a URL can be resumed.
- * Either may be NULL. */
-int read_input_with(const arguments *args, aw_reader *reader, const char *path,
-                    bytes_handler handle, void *context);
+int read_input(const arguments *args, aw_reader *reader, const char *path, bytes_handler handle,
+               void *context);
 
 /* The same, but a recording stays a recording. */
 int read_raw_input(const arguments *args, const char *path, bytes_handler handle, void *context);

@@ -156,7 +156,7 @@ int read_stream(const reading *setup, aw_reader *reader, const char *path, event
                 void *context)
 {
     event_loop loop = {setup, reader, path, handle, context, AW_MORE, 0, false};
-    int status = read_input_with(setup->args, reader, path, take_bytes, &loop);
+    int status = read_input(setup->args, reader, path, take_bytes, &loop);
 
     if (status != EXIT_FINE && !aw_reader_record_count(reader))
         return status;

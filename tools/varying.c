@@ -73,7 +73,7 @@ aw_mutator *load_mutator(const arguments *args, const char *path)
     aw_mutator *mutator;
     aw_error error;
 
-    if (read_input_with(args, NULL, path, collect, &stream) != EXIT_FINE)
+    if (read_input(args, NULL, path, collect, &stream) != EXIT_FINE)
         exit(EXIT_TROUBLE);
     aw_status status = aw_mutator_new(NULL, buffer_text(&stream), dialect, &mutator, &error);
     free(stream.data);

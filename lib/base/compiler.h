@@ -1,6 +1,8 @@
-/* Hints for GCC and Clang. */
+/* Hints for GCC and Clang, and what C itself lacks. */
 #ifndef AW_BASE_COMPILER_H
 #define AW_BASE_COMPILER_H
+
+#include <stdint.h>
 
 #define AW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define AW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -11,5 +13,10 @@
     __attribute__((format(printf, format_index, first_index)))
 
 #define AW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline uint64_t aw_least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/spelling.h"
 
+#include "base/compiler.h"
+
 enum { LONGEST_COMPARED = 64 };
 
 static bool same_letter(char a, char b)
@@ -7,35 +9,30 @@ static bool same_letter(char a, char b)
     return a == b || (aw_is_alphanumeric(a) && aw_is_alphanumeric(b) && (a | 0x20) == (b | 0x20));
 }
 
-static unsigned least(unsigned a, unsigned b)
-{
-    return a < b ? a : b;
-}
-
 unsigned aw_misspelling(aw_str key, aw_str name)
 {
-    unsigned rows[3][LONGEST_COMPARED + 1] = {{0}};
+    uint64_t rows[3][LONGEST_COMPARED + 1] = {{0}};
     size_t longer = key.len > name.len ? key.len : name.len;
 
     if (longer > LONGEST_COMPARED || 3 * (2 * longer - key.len - name.len) > longer)
         return AW_NOT_NEAR;
     for (unsigned i = 0; i <= key.len; i++) {
-        unsigned *row = rows[i % 3];
-        const unsigned *above = rows[(i + 2) % 3];
+        uint64_t *row = rows[i % 3];
+        const uint64_t *above = rows[(i + 2) % 3];
         for (unsigned k = 0; k <= name.len; k++) {
             if (!i || !k) {
                 row[k] = i + k;
                 continue;
             }
-            row[k] = least(least(above[k], row[k - 1]) + 1,
-                           above[k - 1] + !same_letter(key.data[i - 1], name.data[k - 1]));
+            row[k] = aw_least(aw_least(above[k], row[k - 1]) + 1,
+                              above[k - 1] + !same_letter(key.data[i - 1], name.data[k - 1]));
             if (i > 1 && k > 1 && same_letter(key.data[i - 1], name.data[k - 2]) &&
                 same_letter(key.data[i - 2], name.data[k - 1]))
-                row[k] = least(row[k], rows[(i + 1) % 3][k - 2] + 1);
+                row[k] = aw_least(row[k], rows[(i + 1) % 3][k - 2] + 1);
         }
     }
-    unsigned edits = rows[key.len % 3][name.len];
-    return edits <= longer / 3 ? edits : AW_NOT_NEAR;
+    uint64_t edits = rows[key.len % 3][name.len];
+    return edits <= longer / 3 ? (unsigned)edits : AW_NOT_NEAR;
 }
 
 const char *aw_nearest_name(aw_str word, const char *const *names)

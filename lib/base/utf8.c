@@ -2,6 +2,15 @@
 
 #include "base/vector.h"
 
+size_t aw_utf16_len(aw_str text)
+{
+    size_t units = 0;
+
+    for (size_t i = 0; i < text.len; i++)
+        units += aw_utf16_units(text.data[i]);
+    return units;
+}
+
 size_t aw_utf8_encode(char *out, uint32_t code_point)
 {
     static const unsigned char lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
@@ -54,7 +63,7 @@ size_t aw_utf8_unfinished_tail(aw_str text)
 {
     for (size_t count = 1; count <= 3 && count <= text.len; count++) {
         const char *at = aw_str_end(text) - count;
-        if ((*at & 0xC0) != 0x80)
+        if (!aw_utf8_continues(*at))
             return (*at & 0x80) && aw_utf8_measure(at, aw_str_end(text)) == 0 ? count : 0;
     }
     return 0;

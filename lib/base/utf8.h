@@ -7,6 +7,19 @@
 #define AW_REPLACEMENT "\xEF\xBF\xBD"
 #define AW_BOM "\xEF\xBB\xBF"
 
+static inline bool aw_utf8_continues(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+/* How many UTF-16 units the character that starts with `byte` takes; 0 if none does. */
+static inline size_t aw_utf16_units(char byte)
+{
+    return (size_t)!aw_utf8_continues(byte) + ((unsigned char)byte >= 0xF0);
+}
+
+size_t aw_utf16_len(aw_str text);
+
 /* Measures the character at `at`, whose first byte is not ASCII. Returns its length; 0 if `end`
  * cuts it; or minus the number of bytes that one U+FFFD stands for. */
 AW_INLINE int aw_utf8_measure(const char *at, const char *end)

@@ -7,11 +7,11 @@ aw_str aw_text_of(aw_decoder *decoder, aw_token *value)
     return aw_tape_text(decoder->heap, &decoder->queue->arena, value);
 }
 
-uint64_t aw_count_field(aw_token *object, const char *key)
+uint64_t aw_count_of(aw_token *value)
 {
     int64_t count;
 
-    return aw_tape_int(aw_tape_member(object, key), &count) && count > 0 ? (uint64_t)count : 0;
+    return aw_tape_int(value, &count) && count > 0 ? (uint64_t)count : 0;
 }
 
 void aw_report_unreadable(aw_decoder *decoder, aw_token *object, const char *key,

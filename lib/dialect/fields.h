@@ -14,8 +14,13 @@ AW_INLINE aw_str aw_text_field(aw_decoder *decoder, aw_token *object, const char
     return aw_text_of(decoder, aw_tape_member(object, key));
 }
 
-/* The count under `key`; 0 if there is none. */
-uint64_t aw_count_field(aw_token *object, const char *key);
+/* A whole number that is not negative; 0 for anything else. */
+uint64_t aw_count_of(aw_token *value);
+
+static inline uint64_t aw_count_field(aw_token *object, const char *key)
+{
+    return aw_count_of(aw_tape_member(object, key));
+}
 
 /* Reports that `key` is missing from `object`, or is not `expected`, such as "a string". */
 void aw_report_unreadable(aw_decoder *decoder, aw_token *object, const char *key,

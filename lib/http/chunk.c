@@ -1,20 +1,10 @@
 #include "http/chunk.h"
 
-/* A character counts at its first byte. */
-static size_t units_of(char byte)
-{
-    unsigned value = (unsigned char)byte;
-
-    return (size_t)((value & 0xC0) != 0x80) + (value >= 0xF0);
-}
+#include "base/utf8.h"
 
 size_t aw_guess_tokens(aw_str text)
 {
-    size_t units = 0;
-
-    for (size_t i = 0; i < text.len; i++)
-        units += units_of(text.data[i]);
-    return (5 * units + 8) / 9;
+    return (5 * aw_utf16_len(text) + 8) / 9;
 }
 
 static size_t fitting_len(aw_str text, size_t tokens)
@@ -22,8 +12,8 @@ static size_t fitting_len(aw_str text, size_t tokens)
     size_t units = 0;
 
     for (size_t i = 0; i < text.len; i++) {
-        units += units_of(text.data[i]);
-        if (i && units_of(text.data[i]) && 5 * units > 9 * tokens)
+        units += aw_utf16_units(text.data[i]);
+        if (i && aw_utf16_units(text.data[i]) && 5 * units > 9 * tokens)
             return i;
     }
     return text.len;

@@ -47,11 +47,6 @@ typedef struct {
     size_t note_count;
 } job;
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 AW_PRINTF(2, 3) static void announce(const aw_task *task, const char *format, ...)
 {
     char step[80];
@@ -98,7 +93,7 @@ static size_t enter(job *work, stage next)
     size_t taken = aw_guess_tokens(aw_buf_view(&work->system)) +
                    aw_guess_tokens(aw_buf_view(&task->instruction)) +
                    (next == ANSWERING ? 0 : FRAME_TOKENS);
-    return work->budget - least(taken, work->budget);
+    return work->budget - aw_least(taken, work->budget);
 }
 
 static void start_message(job *work)
@@ -218,7 +213,7 @@ static bool try_to_answer(job *work, aw_str opening, aw_str text)
         aw_task_fail(task, AW_TASK_RESOURCE_LIMIT, "the answer was cut at the token limit (%zu)",
                      work->chat.most_tokens);
     if (end == AW_CHAT_TOO_LONG)
-        work->shrunk = least(work->shrunk, aw_guess_tokens(text) * 2 / 3);
+        work->shrunk = aw_least(work->shrunk, aw_guess_tokens(text) * 2 / 3);
     return end != AW_CHAT_TOO_LONG;
 }
 
@@ -264,7 +259,7 @@ static bool refuse_size(job *work, const char *why)
  * is read again in smaller ones. */
 static bool take_notes(job *work, stage now, aw_str rest)
 {
-    size_t room = least(enter(work, now), work->shrunk);
+    size_t room = aw_least(enter(work, now), work->shrunk);
     size_t total = room < LEAST_CHUNK_TOKENS ? 0 : aw_count_chunks(rest, room);
     unsigned cuts = 0;
 

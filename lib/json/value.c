@@ -33,14 +33,9 @@ static const aw_value *last_member(const aw_value *object, aw_str name,
     return NULL;
 }
 
-const aw_value *aw_value_member(const aw_value *object, aw_str key)
-{
-    return last_member(object, key, aw_str_equal);
-}
-
 const aw_value *aw_value_get(const aw_value *object, const char *key)
 {
-    return aw_value_member(object, aw_str_from(key));
+    return last_member(object, aw_str_from(key), aw_str_equal);
 }
 
 const aw_value *aw_value_find(const aw_value *value, aw_str pointer)

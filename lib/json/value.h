@@ -34,7 +34,4 @@ static inline aw_type aw_type_of_token(const aw_token *token)
 aw_status aw_value_build(aw_heap *heap, aw_str text, size_t max_depth, aw_value **value,
                          aw_error *error);
 
-/* aw_value_get() for any key. */
-const aw_value *aw_value_member(const aw_value *object, aw_str key);
-
 #endif

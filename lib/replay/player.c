@@ -35,11 +35,6 @@ struct aw_player {
     aw_buf chunk;
 };
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static void look_for_id(aw_player *player, aw_splitter *splitter, aw_str bytes, uint64_t offset)
 {
     while (bytes.len && !player->resumed) {
@@ -161,7 +156,7 @@ static bool has_unplayed(aw_player *player)
         if (player->status != AW_OK) {
             piece->bytes.len = 0;
         } else if (player->to_skip) {
-            size_t skipped = (size_t)least(player->to_skip, piece->bytes.len);
+            size_t skipped = (size_t)aw_least(player->to_skip, piece->bytes.len);
             piece->bytes = aw_str_skip(piece->bytes, skipped);
             player->to_skip -= skipped;
             player->start_us = piece->us;
@@ -189,9 +184,9 @@ static size_t draw_chunk_size(aw_player *player)
 
 static aw_str take(aw_player *player, size_t most)
 {
-    uint64_t to_fault = least(player->cut_at, player->stall_at) - player->played;
+    uint64_t to_fault = aw_least(player->cut_at, player->stall_at) - player->played;
     aw_str *unplayed = &player->unplayed.bytes;
-    aw_str taken = {unplayed->data, (size_t)least(least(most, unplayed->len), to_fault)};
+    aw_str taken = {unplayed->data, (size_t)aw_least(aw_least(most, unplayed->len), to_fault)};
 
     *unplayed = aw_str_skip(*unplayed, taken.len);
     player->played += taken.len;
@@ -208,7 +203,7 @@ static aw_str take_chunk(aw_player *player)
     if (!player->plan.chunk || first.len == size)
         return first;
     aw_buf_set(&player->heap, chunk, first);
-    while (chunk->len < size && player->played < least(player->cut_at, player->stall_at) &&
+    while (chunk->len < size && player->played < aw_least(player->cut_at, player->stall_at) &&
            has_unplayed(player) && paced(player, player->unplayed.us) == player->last_us)
         aw_buf_append(&player->heap, chunk, take(player, size - chunk->len));
     return aw_buf_view(chunk);

@@ -69,7 +69,7 @@ static bool add_place(aw_evaluator *ev, aw_level *level)
     return true;
 }
 
-/* Gives every open level a place. Returns the top one's. */
+/* Gives every open level a place. Returns the innermost one's. */
 static aw_fault_place_id current_place(aw_evaluator *ev)
 {
     aw_level *level = ev->top;

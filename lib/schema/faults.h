@@ -91,10 +91,10 @@ void aw_log_free(aw_heap *heap, aw_fault_log *log);
 /* Notes a fault for the level at `depth`, at that level's value. 0 if the log is full. */
 aw_fault_id aw_log_fault(aw_evaluator *ev, size_t depth, aw_fault fault);
 
-/* Keeps what was noted in the top level for as long as the level at `depth` is open. */
+/* Keeps what was noted in the innermost level for as long as the level at `depth` is open. */
 void aw_log_keep(aw_evaluator *ev, size_t depth);
 
-/* Before the top level goes: forgets what was noted in it, unless that is needed. */
+/* Before the innermost level goes: forgets what was noted in it, unless that is needed. */
 void aw_log_leave_level(aw_evaluator *ev);
 
 /* These word the first fault of the document, all of them, and a limit that was hit. */

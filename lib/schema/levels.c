@@ -17,7 +17,7 @@ void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_schema_node 
     ev->waiting_links++;
 }
 
-/* The node's check in the top level; otherwise AW_NO_CHECK. */
+/* The node's check in the innermost level; otherwise AW_NO_CHECK. */
 static uint32_t find_check(const aw_evaluator *ev, const aw_schema_node *node)
 {
     uint32_t guess = node->id < ev->node_capacity ? ev->check_of_node[node->id] : AW_NO_CHECK;
@@ -39,7 +39,7 @@ static bool remember_check(aw_evaluator *ev, const aw_schema_node *node, uint32_
     return true;
 }
 
-/* What a child comes to for the top level's value; NULL if it need not be asked. */
+/* What a child comes to for the innermost level's value; NULL if it need not be asked. */
 static const aw_schema_node *child_view(const aw_evaluator *ev, const aw_schema_node *node,
                                         size_t index)
 {

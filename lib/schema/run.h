@@ -129,8 +129,9 @@ struct aw_evaluator {
     size_t link_capacity;
     size_t branch_capacity;
     size_t word_capacity;
-    uint32_t waiting_links; /* After the top level's, for a member whose value has not begun. */
-    size_t skipped_depth;   /* Inside a container that no check looks at. */
+    uint32_t
+        waiting_links;    /* After the innermost level's, for a member whose value has not begun. */
+    size_t skipped_depth; /* Inside a container that no check looks at. */
     aw_verdict verdict;
     bool finished;
     const aw_schema_node *root;
@@ -205,7 +206,7 @@ AW_INLINE void aw_note_stray(aw_check *check, aw_str padded_key)
     check->stray_len = padded_key.len <= sizeof check->stray ? (uint8_t)padded_key.len : 0;
 }
 
-/* Keeps the key of the top level's open member. */
+/* Keeps the key of the innermost level's open member. */
 static inline void aw_keep_key(aw_evaluator *ev, aw_level *top, aw_str key)
 {
     ev->keys.len = top[-1].keys_end;
@@ -216,8 +217,8 @@ static inline void aw_keep_key(aw_evaluator *ev, aw_level *top, aw_str key)
 
 /* shortcut.c */
 
-/* Takes tokens for as long as the top level is plain and they are plainly valid. Returns the first
- * that it did not take. */
+/* Takes tokens for as long as the innermost level is plain and they are plainly valid. Returns the
+ * first that it did not take. */
 const aw_token *aw_take_plain(aw_evaluator *ev, const aw_token *token, const aw_token *end);
 
 /* The same for one value, whose key has left a link waiting. */
@@ -241,7 +242,7 @@ void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_schema_node 
 /* Opens a level for the waiting links, at a value's first byte or a key's last. */
 bool aw_open_level(aw_evaluator *ev, aw_token_kind kind, bool is_key);
 
-/* Ends the top level, and tells the one before it. */
+/* Ends the innermost level, and tells the one before it. */
 void aw_close_level(aw_evaluator *ev);
 
 /* settle.c */
@@ -249,7 +250,7 @@ void aw_close_level(aw_evaluator *ev);
 /* Adds a fault to a check of `level`, which thereby fails. */
 aw_fault_id aw_reject(aw_evaluator *ev, aw_level *level, aw_check *check, aw_fault fault);
 
-/* The same in the top level, for a keyword of the check's node. */
+/* The same in the innermost level, for a keyword of the check's node. */
 void aw_reject_keyword(aw_evaluator *ev, aw_check *check, aw_keyword keyword, uint64_t detail);
 
 /* Notes that a keyword of the check's node hit a limit. */
@@ -258,7 +259,7 @@ void aw_doubt(aw_evaluator *ev, aw_check *check, aw_keyword keyword);
 /* Draws every conclusion from the checks that were decided, out to the document. */
 void aw_settle(aw_evaluator *ev);
 
-/* The same when the top level's value has ended, which decides all of its checks. */
+/* The same when the innermost level's value has ended, which decides all of its checks. */
 void aw_settle_last(aw_evaluator *ev);
 
 void aw_drop_unwanted(aw_evaluator *ev);
@@ -268,10 +269,10 @@ void aw_drop_unwanted(aw_evaluator *ev);
 void aw_take_key(aw_evaluator *ev, const aw_token *token);
 void aw_begin_item(aw_evaluator *ev);
 
-/* Tells the level before the top one what its links found. */
+/* Tells the level before the innermost one what its links found. */
 void aw_report_member(aw_evaluator *ev);
 
-/* After a member of the top level has ended. */
+/* After a member of the innermost level has ended. */
 void aw_end_member(aw_evaluator *ev);
 
 /* The keywords that wait for a container's end. */

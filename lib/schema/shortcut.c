@@ -257,7 +257,7 @@ static bool take_lone_key(aw_evaluator *ev, const aw_token *key)
     return true;
 }
 
-/* The node for the value that comes next in the top level; NULL if that is not so simple. */
+/* The node for the value that comes next in the innermost level; NULL if that is not so simple. */
 static const aw_schema_node *next_node(const aw_evaluator *ev)
 {
     const aw_level *level = ev->top;

@@ -1,4 +1,5 @@
-/* Applies the top level's checks to a number, or to a string piece by piece. */
+/* Applies the innermost level's checks to a number, or to a string piece by piece. */
+#include "base/utf8.h"
 #include "schema/run.h"
 #include "schema/scalars.h"
 #include "json/string.h"
@@ -59,16 +60,11 @@ static void begin_string(aw_evaluator *ev)
     }
 }
 
-static bool continues_character(char byte)
-{
-    return (byte & 0xC0) == 0x80;
-}
-
 /* Where the character after the first `count` starts. */
 static size_t skip_characters(aw_str text, size_t at, uint64_t count)
 {
     for (; count && at < text.len; count--)
-        for (at++; at < text.len && continues_character(text.data[at]);)
+        for (at++; at < text.len && aw_utf8_continues(text.data[at]);)
             at++;
     return at;
 }
@@ -113,7 +109,7 @@ static size_t find_stops(aw_evaluator *ev, aw_str piece, size_t characters)
             size_t at =
                 aw_constants_narrow(check->node->constants, &check->candidates, text->bytes, piece);
             /* The records that lint checks may hold invalid UTF-8, which can start so. */
-            while (at && at < piece.len && continues_character(piece.data[at]))
+            while (at && at < piece.len && aw_utf8_continues(piece.data[at]))
                 at--;
             check->stops[CONSTANT_STOP] = at < piece.len ? at : NO_STOP;
             text->compared |= aw_has_candidates(check);

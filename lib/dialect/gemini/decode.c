@@ -104,13 +104,6 @@ static void take_candidate(aw_gemini *state, aw_token *candidate, aw_token *part
                aw_reply_word(reply, aw_gemini_get(candidate, "finishMessage", "finish_message")));
 }
 
-static uint64_t count_of(aw_token *value)
-{
-    int64_t count = 0;
-
-    return aw_tape_int(value, &count) && count > 0 ? (uint64_t)count : 0;
-}
-
 /* Running totals, in which thoughts and the prompts of server-side tools are counted apart. */
 static void take_usage(aw_reply *reply, aw_token *usage)
 {
@@ -130,10 +123,10 @@ static void take_usage(aw_reply *reply, aw_token *usage)
     if (!prompt && !answer && !thoughts)
         return;
     reply->usage = (aw_usage){
-        .input_tokens = count_of(prompt) + count_of(tool_prompt),
-        .output_tokens = count_of(answer) + count_of(thoughts),
-        .reasoning_tokens = count_of(thoughts),
-        .cache_read_tokens = count_of(cached),
+        .input_tokens = aw_count_of(prompt) + aw_count_of(tool_prompt),
+        .output_tokens = aw_count_of(answer) + aw_count_of(thoughts),
+        .reasoning_tokens = aw_count_of(thoughts),
+        .cache_read_tokens = aw_count_of(cached),
     };
 }
 
