@@ -115,16 +115,23 @@ static void convert_to_ag_ui(int fd, aw_reader *reader)
     convert(fd, reader, "ag-ui");
 }
 
-static void play(int fd, aw_reader *unused)
+/* A reader follows a stream of niminal, whose exit status the command gives as its own. */
+static void play(int fd, aw_reader *reader)
 {
+    const aw_event *event;
     aw_player *player;
     aw_piece piece;
     aw_status status;
 
-    (void)unused;
     check(aw_player_open(NULL, fd, NULL, &player, NULL));
-    while ((status = aw_player_next(player, &piece, NULL)) == AW_OK)
-        given++;
+    for (bool follows = true; (status = aw_player_next(player, &piece, NULL)) == AW_OK; given++) {
+        if (!follows)
+            continue;
+        aw_reader_lend(reader, piece.bytes.data, piece.bytes.len);
+        while (aw_reader_next(reader, &event) == AW_OK)
+            continue;
+        follows = !aw_reader_dialect(reader) || !strcmp(aw_reader_dialect(reader), "niminal");
+    }
     check(status);
     aw_player_free(player);
 }

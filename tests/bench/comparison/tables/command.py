@@ -107,7 +107,8 @@ def race_library(
 
 def job_speeds(bench: Bench, job: Job, files: Sequence[Path], *, sound: bool = True) -> Speeds:
     command = [*agentwire(bench, job.words, bench.tools), *files]
-    driver = [bench.build / "agentwire-job-bench", job.in_library, bench.tools, *files, *PASSES]
+    program = bench.build / "agentwire-job-bench"
+    driver: Command = [program, job.in_library, bench.tools, *files, *PASSES]
     return race_library(
         bench,
         sum(file.stat().st_size for file in files),
