@@ -1,5 +1,6 @@
 /* Memory runs out at every allocation in turn: once in the allocator, and once at the limit. */
 #include "stream/reader.h"
+#include "support/made_stream.h"
 #include "support/stream_trace.h"
 
 enum { MOST_ITEMS = 256, LARGEST_STREAM = 12 * 1024 };
@@ -292,6 +293,33 @@ START_TEST(snapshots_survive)
 }
 END_TEST
 
+#define ANSWER(priority) \
+    "{\\'category\\':\\'bug\\',\\'summary\\':\\'x\\',\\'priority\\':" #priority "}"
+#define LISTED(id, text) \
+    "{'id':'" id "','function':{'name':'submit_result','arguments':'" text "'}}"
+
+/* A snapshot brings a call that was missed, and voids the last valid one. */
+/* clang-format off */
+static const char corrected[] =
+    AG_RUN AG_CALL("b", "submit_result", ANSWER(2)) AG_CALL("c", "submit_result", ANSWER(3))
+    "{'type':'MESSAGES_SNAPSHOT','messages':[{'id':'m','role':'assistant','toolCalls':["
+    LISTED("a", ANSWER(1)) "," LISTED("b", ANSWER(2)) "," LISTED("c", ANSWER(99)) "]}]}\n"
+    AG_FINISH;
+/* clang-format on */
+
+START_TEST(reordered_answers_survive)
+{
+    aw_reader *reader = aw_reader_new(NULL);
+
+    aw_reader_expect(reader, "submit_result", schema);
+    pass_through(reader, json_text(corrected), SIZE_MAX);
+    assert_text(aw_call_id(aw_reader_last_valid(reader)), "b");
+    ck_assert_uint_eq(aw_call_index(aw_reader_last_valid(reader)), 0);
+    aw_reader_free(reader);
+    run_out_everywhere(json_text(corrected), &manners[_i]);
+}
+END_TEST
+
 static void load_schemas(void)
 {
     tools = aw_tools_new(NULL);
@@ -312,5 +340,6 @@ void add_tests(TCase *tests)
     tcase_add_unchecked_fixture(tests, load_schemas, free_schemas);
     ADD_TABLE_TEST(tests, batches_and_carried_schemas_survive, manners);
     ADD_TABLE_TEST(tests, snapshots_survive, manners);
+    ADD_TABLE_TEST(tests, reordered_answers_survive, manners);
     tcase_add_loop_test(tests, public_streams_survive, 0, (int)corpus.gl_pathc);
 }
