@@ -59,11 +59,16 @@ static aw_tools *load_tools(const arguments *args)
     for (const char *path; (path = next_option_value(args, "tools", &cursor));)
         if (aw_tools_load(tools, path, NULL, &error) != AW_OK)
             die("%s", error.message);
+    bool any_schema = false;
     for (size_t i = 0; i < aw_tools_count(tools); i++) {
         const aw_tool *tool = aw_tools_at(tools, i);
+        any_schema |= tool->schema != NULL;
         if (tool->schema && aw_schema_warning(tool->schema))
             complain("warning: tool \"%s\": %s", tool->name.data, aw_schema_warning(tool->schema));
     }
+    if (has_option(args, "tools") && !any_schema)
+        complain("warning: --tools gives no schema; each belongs under \"parameters\", "
+                 "\"inputSchema\" or \"input_schema\"");
     return tools;
 }
 

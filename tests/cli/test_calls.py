@@ -114,6 +114,11 @@ class Calls(Case):
         self.assertIn(b"did you mean submit_result?", done.stderr)
         self.assertEqual(run("calls", "--tool", "bash", EXAMPLES / "triage.sse").stderr, b"")
 
+    def test_tools_without_any_schema_draw_a_warning(self):
+        tools = self.write("tools.json", '[{"name":"submit_result","params":{"type":"null"}}]')
+        done = run("calls", "--tools", tools, EXAMPLES / "triage.sse")
+        self.assertIn(b'gives no schema; each belongs under "parameters"', done.stderr)
+
     def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(self):
         reading, closed = os.pipe()
         os.close(reading)
