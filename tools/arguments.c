@@ -1,3 +1,4 @@
+/* Reads the command line against a subcommand's table of options. */
 #include "command.h"
 
 #include "help.h"
@@ -183,6 +184,16 @@ double option_decimal(const arguments *args, const char *name, double fallback)
     if (end == text || *end || !isfinite(number) || number < 0)
         usage_error(args, "--%s takes a number, not \"%s\"", name, text);
     return number;
+}
+
+uint64_t option_us(const arguments *args, const char *name, uint64_t unit_us, uint64_t fallback_us)
+{
+    const double most = 1e15;
+
+    if (!has_option(args, name))
+        return fallback_us;
+    double us = option_decimal(args, name, 0) * (double)unit_us;
+    return (uint64_t)(us < most ? us + 0.999 : most);
 }
 
 const char *only_operand(const arguments *args)

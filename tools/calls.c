@@ -4,6 +4,7 @@
 #include "input.h"
 #include "output.h"
 #include "reading.h"
+#include "system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,7 @@ typedef struct {
     held_line *held; /* A ring, by index. */
     size_t held_capacity;
     size_t held_bytes;
-    FILE *spill;
+    int spill; /* The file, or -1. */
     off_t spill_len;
     unusable_calls unusable;
     called_tools others; /* Than `tool`, until that is called. */
@@ -58,9 +59,10 @@ static aw_str line_of(printer *p, const aw_call *call)
 
 static bool spill(printer *p, aw_str line)
 {
-    if (p->held_bytes + line.len <= MOST_HELD_BYTES || (!p->spill && !(p->spill = tmpfile())))
+    if (p->held_bytes + line.len <= MOST_HELD_BYTES ||
+        (p->spill < 0 && (p->spill = try_temporary()) < 0))
         return false;
-    if (pwrite(fileno(p->spill), line.data, line.len, p->spill_len) != (ssize_t)line.len)
+    if (pwrite(p->spill, line.data, line.len, p->spill_len) != (ssize_t)line.len)
         return false;
     p->spill_len += (off_t)line.len;
     return true;
@@ -97,7 +99,7 @@ static void print_spilt(const printer *p, const held_line *line)
 {
     char *text = need(malloc(line->len));
 
-    if (pread(fileno(p->spill), text, line->len, line->offset) != (ssize_t)line->len)
+    if (pread(p->spill, text, line->len, line->offset) != (ssize_t)line->len)
         die("cannot read a temporary file back");
     print_bytes((aw_str){text, line->len});
     free(text);
@@ -149,7 +151,8 @@ static int print_calls(const reading *setup, const char *path)
                  .tool = option_value(args, "tool"),
                  .file = args->operand_count > 1 ? input_name(path) : NULL,
                  .raw = has_option(args, "raw"),
-                 .eager = has_option(args, "eager")};
+                 .eager = has_option(args, "eager"),
+                 .spill = -1};
     int status = read_stream(setup, reader, path, take_event, &p);
 
     for (size_t i = 0; i < p.held_capacity; i++)
@@ -158,8 +161,8 @@ static int print_calls(const reading *setup, const char *path)
     if (meant)
         complain("%s: warning: %s is never called; did you mean %s?", input_name(path), p.tool,
                  meant);
-    if (p.spill)
-        fclose(p.spill);
+    if (p.spill >= 0)
+        close(p.spill);
     free(p.held);
     aw_json_free(p.json);
     aw_reader_free(reader);

@@ -74,6 +74,9 @@ uint64_t option_count(const arguments *args, const char *name, uint64_t fallback
 /* A number that is not negative, such as 0.5. Exits if it is none. */
 double option_decimal(const arguments *args, const char *name, double fallback);
 
+/* Such a number of `unit_us`, in microseconds: rounded up, and at most some thirty years. */
+uint64_t option_us(const arguments *args, const char *name, uint64_t unit_us, uint64_t fallback_us);
+
 /* The one input that a command takes: "-" if none was given. Exits if there are more. */
 const char *only_operand(const arguments *args);
 

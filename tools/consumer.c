@@ -1,7 +1,7 @@
 #include "consumer.h"
 
 #include "output.h"
-#include "playing.h"
+#include "system.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,13 +1,11 @@
 /* agentwire fuzz */
 #include "finding.h"
 #include "output.h"
-#include "playing.h"
+#include "system.h"
 #include "varying.h"
 
 #include <inttypes.h>
 #include <unistd.h>
-
-enum { SECOND = 1000000 };
 
 static const option_spec options[] = {
     {"runs", 0, "N", "Try this many variants, with seeds from --seed up (200)"},
@@ -31,13 +29,6 @@ typedef struct {
     uint64_t shrink_us;
     uint64_t shrink_until;
 } campaign;
-
-static uint64_t option_us(const arguments *args, const char *name, uint64_t fallback)
-{
-    double us = option_decimal(args, name, (double)fallback / SECOND) * SECOND;
-
-    return us < 1e15 ? (uint64_t)us : (uint64_t)1e15;
-}
 
 static finding run_on(campaign *job, aw_str stream, consumption *result)
 {
@@ -119,7 +110,7 @@ static int shrink_and_report(campaign *job, aw_variant *variant)
 /* Learns what the consumer makes of the stream itself. Returns what it finds. */
 static finding calibrate(campaign *job, aw_str stream)
 {
-    job->timeout_us = option_us(job->args, "timeout", 15 * (uint64_t)SECOND);
+    job->timeout_us = option_us(job->args, "timeout", SECOND, 15 * SECOND);
     finding harm = run_on(job, stream, &job->actual);
 
     if (harm.kind)
@@ -128,7 +119,7 @@ static finding calibrate(campaign *job, aw_str stream)
     if (job->expected.exit_status != job->actual.exit_status)
         die("the command ends in two ways on the same stream, so nothing can be compared");
     job->usual_us = job->expected.us;
-    job->timeout_us = option_us(job->args, "timeout", 3 * (uint64_t)SECOND + 20 * job->usual_us);
+    job->timeout_us = option_us(job->args, "timeout", SECOND, 3 * SECOND + 20 * job->usual_us);
     job->is_steady = job->expected.out.hash == job->actual.out.hash;
     if (!job->is_steady)
         complain("the command's output differs from run to run, so it is not compared");
@@ -175,9 +166,9 @@ static int run(const arguments *args)
     campaign job = {.args = args, .plan = mutation_plan_from(args)};
     uint64_t runs = option_count(args, "runs", 200);
 
-    if (!option_us(args, "timeout", SECOND))
+    if (!option_us(args, "timeout", SECOND, SECOND))
         usage_error(args, "--timeout must be more than 0");
-    job.shrink_us = option_us(args, "shrink-time", 20 * (uint64_t)SECOND);
+    job.shrink_us = option_us(args, "shrink-time", SECOND, 20 * SECOND);
     job.mutator = load_mutator(args, args->operands[0]);
     int status = hunt(&job, runs);
     aw_mutator_free(job.mutator);

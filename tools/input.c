@@ -3,8 +3,8 @@
 #include "jobs.h"
 #include "network.h"
 #include "output.h"
-#include "playing.h"
 #include "progress.h"
+#include "system.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,29 +2,13 @@
 
 #include "input.h"
 #include "output.h"
+#include "system.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { MILLION = 1000 * 1000 };
-
-bool sleep_until(uint64_t due, int socket)
-{
-    struct pollfd watch = {socket, POLLRDHUP, 0};
-
-    for (uint64_t now; (now = now_us()) < due;) {
-        uint64_t us = due - now;
-        struct timespec left = {(time_t)(us / MILLION), (long)(us % MILLION) * 1000};
-        if (ppoll(&watch, 1, &left, NULL) > 0)
-            return false;
-    }
-    return true;
-}
 
 static bool is_random(const arguments *args, const char *name)
 {
@@ -44,25 +28,16 @@ static aw_place place_from(const arguments *args, const char *bytes, const char 
     return (aw_place){AW_NOWHERE, 0};
 }
 
-static uint64_t option_us(const arguments *args, const char *name, double fallback_ms)
-{
-    double us = 1000 * option_decimal(args, name, fallback_ms);
-
-    if (us > 1e12)
-        usage_error(args, "--%s is out of range", name);
-    return (uint64_t)us;
-}
-
 aw_replay_plan plan_from_options(const arguments *args)
 {
     aw_replay_plan plan = {
         .speed = option_decimal(args, "speed", 1),
-        .delay_us = option_us(args, "delay", 0),
+        .delay_us = option_us(args, "delay", MILLISECOND, 0),
         .chunk = is_random(args, "chunk") ? AW_CHUNK_RANDOM : option_count(args, "chunk", 0),
         .seed = option_count(args, "seed", 1),
         .cut = place_from(args, "cut-after", "cut-after-events"),
         .stall = place_from(args, "stall-after", "stall-after-events"),
-        .stall_us = option_us(args, "stall", 3600 * 1000),
+        .stall_us = option_us(args, "stall", MILLISECOND, 3600 * SECOND),
     };
 
     if (has_option(args, "chunk") && !plan.chunk)
@@ -77,10 +52,8 @@ aw_replay_plan plan_from_options(const arguments *args)
 /* Copies what `fd` gives, or the URL at `path` if it is -1. */
 static int spool(const char *path, int fd)
 {
-    FILE *copy = tmpfile();
+    FILE *copy = need(fdopen(open_temporary(), "w+"));
 
-    if (!copy)
-        die("cannot make a temporary file: %s", strerror(errno));
     if (fd < 0 && read_raw_input(NULL, path, copy_to_file, copy) != EXIT_FINE)
         exit(EXIT_TROUBLE);
     if (fd >= 0 && (errno = read_descriptor(fd, copy_to_file, copy)) != 0)

@@ -1,13 +1,8 @@
-/* What recording and the two kinds of replay share: pauses, the plan and the files. */
+/* What replaying to stdout and over HTTP share. */
 #ifndef TOOLS_PLAYING_H
 #define TOOLS_PLAYING_H
 
 #include "command.h"
-#include "system.h"
-
-/* Sleeps until now_us() reads `due`. Returns false at once if the peer of `socket`, which may be
- * -1, goes away. */
-bool sleep_until(uint64_t due, int socket);
 
 /* Exits if an option is wrong. */
 aw_replay_plan plan_from_options(const arguments *args);

@@ -2,7 +2,7 @@
 #include "input.h"
 #include "network.h"
 #include "output.h"
-#include "playing.h"
+#include "system.h"
 
 #include <errno.h>
 #include <fcntl.h>

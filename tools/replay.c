@@ -3,6 +3,7 @@
 #include "network.h"
 #include "output.h"
 #include "playing.h"
+#include "system.h"
 
 #include <string.h>
 #include <unistd.h>

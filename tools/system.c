@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,7 +16,20 @@ uint64_t now_us(void)
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec / 1000;
+}
+
+bool sleep_until(uint64_t due, int socket)
+{
+    struct pollfd watch = {socket, POLLRDHUP, 0};
+
+    for (uint64_t now; (now = now_us()) < due;) {
+        uint64_t us = due - now;
+        struct timespec left = {(time_t)(us / SECOND), (long)(us % SECOND) * 1000};
+        if (ppoll(&watch, 1, &left, NULL) > 0)
+            return false;
+    }
+    return true;
 }
 
 void *shared_memory(size_t size)
@@ -25,15 +39,29 @@ void *shared_memory(size_t size)
     return need(memory == MAP_FAILED ? NULL : memory);
 }
 
-int open_temporary(void)
+static const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
+int try_temporary(void)
+{
     char path[4096];
 
-    folder = folder && *folder ? folder : "/tmp";
-    snprintf(path, sizeof path, "%s/agentwire-XXXXXX", folder);
+    snprintf(path, sizeof path, "%s/agentwire-XXXXXX", temporary_folder());
     int fd = mkostemp(path, O_CLOEXEC);
-    if (fd < 0 || unlink(path) != 0)
-        die("cannot make a temporary file in %s: %s", folder, strerror(errno));
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+int open_temporary(void)
+{
+    int fd = try_temporary();
+
+    if (fd < 0)
+        die("cannot make a temporary file in %s: %s", temporary_folder(), strerror(errno));
     return fd;
 }

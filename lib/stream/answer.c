@@ -1,3 +1,4 @@
+/* What a caller can ask of a reader about the stream's answer. */
 #include "stream/reader.h"
 
 #include "assemble/call.h"

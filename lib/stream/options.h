@@ -1,3 +1,4 @@
+/* What aw_options holds. */
 #ifndef AW_STREAM_OPTIONS_H
 #define AW_STREAM_OPTIONS_H
 

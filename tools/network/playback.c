@@ -1,7 +1,7 @@
 #include "playback.h"
 
 #include "../output.h"
-#include "../playing.h"
+#include "../system.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -3,6 +3,7 @@
 #include "../input.h"
 #include "../network.h"
 #include "../output.h"
+#include "../system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -134,10 +135,9 @@ static void set_timeouts(const arguments *args, aw_request *request)
     };
 
     for (aw_timeout timeout = AW_TIMEOUT_CONNECT; timeout <= AW_TIMEOUT_TOTAL; timeout++) {
-        double ms = 1000 * option_decimal(args, names[timeout], 0);
+        uint64_t ms = (option_us(args, names[timeout], SECOND, 0) + MILLISECOND - 1) / MILLISECOND;
         if (has_option(args, names[timeout]))
-            aw_request_set_timeout(request, timeout,
-                                   ms < INT32_MAX ? (uint64_t)(ms + 0.999) : INT32_MAX);
+            aw_request_set_timeout(request, timeout, ms < INT32_MAX ? ms : INT32_MAX);
     }
 }
 
