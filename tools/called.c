@@ -35,6 +35,8 @@ void mention_called_tools(const called_tools *called, const char *advice)
     for (size_t i = 0; i < called->count; i++)
         len += (size_t)snprintf(list + len, sizeof list - len, "%s%s", i ? ", " : "",
                                 called->names[i]);
+    for (char *line_end = list; len && (line_end = strchr(line_end, '\n'));)
+        *line_end = '?';
     if (len)
         complain("the stream calls %s%s%s", list, called->has_more ? " and more" : "", advice);
 }

@@ -59,7 +59,7 @@ void aw_ask_on_event(aw_ask *ask, aw_event_handler handle, void *context)
     ask->event_context = context;
 }
 
-void aw_ask_on_progress(aw_ask *ask, aw_ask_progress hook, void *context)
+void aw_ask_on_progress(aw_ask *ask, aw_progress_hook hook, void *context)
 {
     ask->on_progress = hook;
     ask->progress_context = context;

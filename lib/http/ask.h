@@ -16,7 +16,7 @@ struct aw_ask {
     unsigned retries;
     aw_event_handler on_event;
     void *event_context;
-    aw_ask_progress on_progress;
+    aw_progress_hook on_progress;
     void *progress_context;
 
     aw_buf id;

@@ -209,7 +209,7 @@ void aw_task_set_context(aw_task *task, size_t tokens)
                      LEAST_CONTEXT, MOST_CONTEXT);
 }
 
-void aw_task_on_progress(aw_task *task, aw_task_progress hook, void *context)
+void aw_task_on_progress(aw_task *task, aw_progress_hook hook, void *context)
 {
     task->on_progress = hook;
     task->progress_context = context;

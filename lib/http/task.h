@@ -25,7 +25,7 @@ struct aw_task {
     size_t file_count;
     const aw_schema *schema;
     size_t context_tokens;
-    aw_task_progress on_progress;
+    aw_progress_hook on_progress;
     void *progress_context;
 
     bool has_run;

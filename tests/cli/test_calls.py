@@ -155,6 +155,7 @@ class Result(Case):
     def test_without_an_answer_the_tools_that_were_called_are_named(self):
         for names, options, said in [
             ("fgf", ["--tool", "h"], b"calls f, g\n"),
+            (["f\ng"], ["--tool", "h"], b"calls f?g\n"),
             ("abcdefghi", ["--tool", "z"], b"calls a, b, c, d, e, f, g, h and more\n"),
             ("f", [], b"calls f; if the answer is in a call, give --tool\n"),
         ]:

@@ -29,8 +29,7 @@ AW_API void aw_ask_set_description(aw_ask *ask, const char *description);
 AW_API void aw_ask_on_event(aw_ask *ask, aw_event_handler handle, void *context);
 
 /* Gets a line for a person: "task ID" once there is one, and the cause of each retry. */
-typedef void (*aw_ask_progress)(void *context, const char *step);
-AW_API void aw_ask_on_progress(aw_ask *ask, aw_ask_progress hook, void *context);
+AW_API void aw_ask_on_progress(aw_ask *ask, aw_progress_hook hook, void *context);
 
 /* Posts `prompt` to the AG-UI agent at the URL of `agent`, in a new thread, and offers it the tool.
  * `agent` gives the headers and timeouts, and is not itself sent.

@@ -2,7 +2,6 @@
 #ifndef AGENTWIRE_CALL_H
 #define AGENTWIRE_CALL_H
 
-#include <agentwire/json_writer.h>
 #include <agentwire/schema.h>
 #include <agentwire/value.h>
 

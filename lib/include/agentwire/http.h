@@ -85,6 +85,9 @@ AW_API aw_status aw_http_fetch(aw_request *request, aw_error *error);
 /* Takes an event, which lasts until it returns. False stops the transfer. */
 typedef bool (*aw_event_handler)(void *context, const aw_event *event);
 
+/* Takes a few words for a person on how long work is going. They last until it returns. */
+typedef void (*aw_progress_hook)(void *context, const char *step);
+
 /* Reads the reply into `reader`, and gives each event to `handle`, which may be NULL. A GET waits
  * out 429, and resumes by Last-Event-ID if it is cut. Unless the handler stopped it or no byte came
  * before a failure, the reader is finished: aw_reader_outcome() says whether the stream was whole.

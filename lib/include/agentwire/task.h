@@ -72,8 +72,7 @@ AW_API void aw_task_set_context(aw_task *task, size_t tokens);
 
 /* Called before each request for a split input, and before a retry, with a few words for a person,
  * such as "reading part 2 of 7". */
-typedef void (*aw_task_progress)(void *context, const char *step);
-AW_API void aw_task_on_progress(aw_task *task, aw_task_progress hook, void *context);
+AW_API void aw_task_on_progress(aw_task *task, aw_progress_hook hook, void *context);
 
 /* Runs the task. `server` has Ollama's base URL and any headers and timeouts, and is not itself
  * sent. A server on this machine is never reached through a proxy.
