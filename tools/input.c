@@ -163,7 +163,7 @@ typedef struct {
 static bool unpack(void *context, aw_str bytes)
 {
     unpacking *job = context;
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     aw_unpacker_lend(job->unpacker, bytes.data, bytes.len);
     while ((job->status = aw_unpacker_next(job->unpacker, &piece, &job->error)) == AW_OK) {

@@ -83,7 +83,7 @@ static void begin(recording *take)
 static bool take_bytes(void *context, aw_str bytes)
 {
     recording *take = context;
-    aw_piece piece = {bytes, now_us() - take->start_us};
+    aw_timed_bytes piece = {bytes, now_us() - take->start_us};
 
     begin(take);
     check(take, aw_recorder_add(take->recorder, piece));

@@ -59,7 +59,7 @@ static aw_status write_pieces(aw_player *player, bool flush_each, stream_watch *
 {
     uint64_t start = now_us();
     uint64_t reached = 0;
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     for (;;) {
         aw_status status = aw_player_next(player, &piece, error);

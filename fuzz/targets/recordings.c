@@ -10,7 +10,7 @@
 
 static aw_status take_pieces(aw_unpacker *unpacker, aw_buf *stream)
 {
-    aw_piece piece;
+    aw_timed_bytes piece;
     aw_status status;
 
     while ((status = aw_unpacker_next(unpacker, &piece, NULL)) == AW_OK) {
@@ -44,7 +44,7 @@ static aw_str play(int fd, const aw_replay_plan *plan)
 {
     aw_buf *played = scratch();
     aw_player *player;
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     require(lseek(fd, 0, SEEK_SET) == 0);
     if (aw_player_open(NULL, fd, plan, &player, NULL) != AW_OK)
@@ -99,7 +99,7 @@ static void check_recorder(aw_str stream, uint64_t *dice)
     require(aw_recorder_start(NULL, fd, &(aw_origin){.url = file->data}, &recorder) == AW_OK);
     for (size_t at = 0, len = 0; at < stream.len; at += len) {
         len = 1 + draw(dice, longest < stream.len - at ? longest : stream.len - at);
-        require(aw_recorder_add(recorder, (aw_piece){{stream.data + at, len}, at}) == AW_OK);
+        require(aw_recorder_add(recorder, (aw_timed_bytes){{stream.data + at, len}, at}) == AW_OK);
     }
     require(aw_recorder_end(recorder, &(aw_ending){AW_ENDING_CLOSED, .us = stream.len}) == AW_OK);
     aw_recorder_free(recorder);

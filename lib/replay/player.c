@@ -15,7 +15,7 @@ struct aw_player {
     aw_heap heap;
     aw_replay_plan plan;
     aw_timeline timeline;
-    aw_piece unplayed;
+    aw_timed_bytes unplayed;
     aw_status status; /* Of the timeline. */
     aw_error cause;
     uint64_t random;
@@ -55,7 +55,7 @@ static aw_status survey(aw_player *player, int fd, uint64_t *size, aw_error *err
     aw_replay_plan unpaced = {.framing = player->plan.framing};
     aw_splitter splitter = {0};
     aw_timeline timeline;
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     if (start < 0)
         return aw_fail(error, AW_ERR_IO, "a resume or a random place needs a file, not a pipe");
@@ -149,7 +149,7 @@ static void count_events(aw_player *player, aw_str bytes)
 
 static bool has_unplayed(aw_player *player)
 {
-    aw_piece *piece = &player->unplayed;
+    aw_timed_bytes *piece = &player->unplayed;
 
     while (!piece->bytes.len && player->status == AW_OK) {
         player->status = aw_timeline_next(&player->timeline, piece, &player->cause);
@@ -209,7 +209,7 @@ static aw_str take_chunk(aw_player *player)
     return aw_buf_view(chunk);
 }
 
-aw_status aw_player_next(aw_player *player, aw_piece *piece, aw_error *error)
+aw_status aw_player_next(aw_player *player, aw_timed_bytes *piece, aw_error *error)
 {
     bool has_more = has_unplayed(player);
     aw_status status = has_more && player->played == player->cut_at ? AW_END : player->status;
@@ -249,7 +249,7 @@ aw_status aw_replay_file(const char *path, const aw_replay_plan *plan, aw_bytes_
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     aw_player *player;
-    aw_piece piece;
+    aw_timed_bytes piece;
     aw_error cause;
 
     if (fd < 0)

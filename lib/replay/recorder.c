@@ -88,7 +88,7 @@ aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_orig
     return status;
 }
 
-aw_status aw_recorder_add(aw_recorder *recorder, aw_piece piece)
+aw_status aw_recorder_add(aw_recorder *recorder, aw_timed_bytes piece)
 {
     for (aw_str rest = piece.bytes; rest.len && !recorder->failure;) {
         aw_str part = {rest.data,

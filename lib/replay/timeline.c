@@ -141,7 +141,7 @@ static aw_str frame_as_sse(aw_timeline *timeline, aw_str event)
     return aw_buf_view(&timeline->framed);
 }
 
-static aw_status next_event(aw_timeline *timeline, aw_piece *piece, aw_error *error)
+static aw_status next_event(aw_timeline *timeline, aw_timed_bytes *piece, aw_error *error)
 {
     aw_str bytes = AW_STR("");
 
@@ -154,21 +154,21 @@ static aw_status next_event(aw_timeline *timeline, aw_piece *piece, aw_error *er
     if (!bytes.len && timeline->status == AW_END && timeline->plan->framing == AW_REPLAY_SSE_DONE &&
         !timeline->said_done)
         bytes = frame_as_sse(timeline, AW_STR("[DONE]"));
-    *piece = (aw_piece){bytes, timeline->us};
+    *piece = (aw_timed_bytes){bytes, timeline->us};
     if (timeline->heap->failure)
         return aw_fail_with(error, timeline->heap->failure);
     return bytes.len ? AW_OK : timeline->status;
 }
 
-aw_status aw_timeline_next(aw_timeline *timeline, aw_piece *piece, aw_error *error)
+aw_status aw_timeline_next(aw_timeline *timeline, aw_timed_bytes *piece, aw_error *error)
 {
     const aw_replay_plan *plan = timeline->plan;
 
     has_unread(timeline, error);
     if (!aw_unpacker_origin(timeline->unpacker) || plan->delay_us || plan->framing)
         return next_event(timeline, piece, error);
-    *piece = (aw_piece){timeline->status == AW_OK ? timeline->unread.bytes : AW_STR(""),
-                        aw_unpacker_ending(timeline->unpacker)->us};
+    *piece = (aw_timed_bytes){timeline->status == AW_OK ? timeline->unread.bytes : AW_STR(""),
+                              aw_unpacker_ending(timeline->unpacker)->us};
     timeline->unread.bytes.len = 0;
     return timeline->status;
 }

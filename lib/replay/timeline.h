@@ -12,7 +12,7 @@ typedef struct aw_timeline {
     const aw_replay_plan *plan;
     int fd;
     aw_unpacker *unpacker;
-    aw_piece unread;
+    aw_timed_bytes unread;
     aw_status status; /* Of the unpacker, once it has ended or failed. */
 
     aw_splitter splitter;
@@ -31,6 +31,6 @@ void aw_timeline_close(aw_timeline *timeline);
 
 /* Returns AW_OK; AW_END, with the time of the end; or a failure, whose cause an earlier call may
  * have left in `error`. */
-aw_status aw_timeline_next(aw_timeline *timeline, aw_piece *piece, aw_error *error);
+aw_status aw_timeline_next(aw_timeline *timeline, aw_timed_bytes *piece, aw_error *error);
 
 #endif

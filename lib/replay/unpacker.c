@@ -107,7 +107,7 @@ static void decide_kind(aw_unpacker *unpacker)
         held->len = before;
 }
 
-static aw_status next_plain(aw_unpacker *unpacker, aw_piece *piece)
+static aw_status next_plain(aw_unpacker *unpacker, aw_timed_bytes *piece)
 {
     if (unpacker->line.len) {
         piece->bytes = aw_buf_view(&unpacker->line);
@@ -271,7 +271,7 @@ static aw_status gather_line(aw_unpacker *unpacker)
     return unpacker->line.len ? AW_OK : AW_END;
 }
 
-static aw_status next_recorded(aw_unpacker *unpacker, aw_piece *piece)
+static aw_status next_recorded(aw_unpacker *unpacker, aw_timed_bytes *piece)
 {
     aw_status status = AW_OK;
 
@@ -283,7 +283,7 @@ static aw_status next_recorded(aw_unpacker *unpacker, aw_piece *piece)
             unpacker->line.len = 0;
         }
     }
-    *piece = (aw_piece){aw_buf_view(&unpacker->decoded), unpacker->ending.us};
+    *piece = (aw_timed_bytes){aw_buf_view(&unpacker->decoded), unpacker->ending.us};
     return status;
 }
 
@@ -302,7 +302,7 @@ static aw_status take_held_lines(aw_unpacker *unpacker)
     return status;
 }
 
-static aw_status next_piece(aw_unpacker *unpacker, aw_piece *piece)
+static aw_status next_piece(aw_unpacker *unpacker, aw_timed_bytes *piece)
 {
     if (unpacker->kind == UNDECIDED) {
         decide_kind(unpacker);
@@ -315,9 +315,9 @@ static aw_status next_piece(aw_unpacker *unpacker, aw_piece *piece)
     return unpacker->kind == PLAIN ? next_plain(unpacker, piece) : next_recorded(unpacker, piece);
 }
 
-aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_piece *piece, aw_error *error)
+aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_timed_bytes *piece, aw_error *error)
 {
-    *piece = (aw_piece){0};
+    *piece = (aw_timed_bytes){0};
     aw_status status = unpacker->failure ? unpacker->failure : next_piece(unpacker, piece);
 
     if (unpacker->heap.failure)
@@ -329,7 +329,7 @@ aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_piece *piece, aw_error *err
     return unpacker->failure = status;
 }
 
-aw_status aw_unpacker_read(aw_unpacker *unpacker, int fd, aw_piece *piece, aw_error *error)
+aw_status aw_unpacker_read(aw_unpacker *unpacker, int fd, aw_timed_bytes *piece, aw_error *error)
 {
     aw_status status;
 
@@ -353,7 +353,7 @@ aw_status aw_unpacker_read_event(aw_unpacker *unpacker, int fd, aw_reader *reade
                                  const aw_event **event, aw_error *error)
 {
     aw_status status;
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     while ((status = aw_reader_next(reader, event)) == AW_MORE) {
         status = aw_unpacker_read(unpacker, fd, &piece, error);

@@ -120,7 +120,7 @@ static void play(int fd, aw_reader *reader)
 {
     const aw_event *event;
     aw_player *player;
-    aw_piece piece;
+    aw_timed_bytes piece;
     aw_status status;
 
     check(aw_player_open(NULL, fd, NULL, &player, NULL));

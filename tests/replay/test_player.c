@@ -19,7 +19,7 @@ static aw_status trace(const aw_allocator *allocator, const char *text, const aw
 {
     FILE *file = tmpfile();
     aw_player *player;
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     fputs(text, file);
     fseek(file, 0, SEEK_SET);

@@ -21,7 +21,7 @@ static unpacked unpack(const aw_allocator *allocator, aw_str file, size_t step)
 {
     aw_unpacker *unpacker = aw_unpacker_new(allocator);
     unpacked result = {.status = unpacker ? AW_MORE : AW_ERR_NOMEM};
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     while (result.status == AW_MORE) {
         size_t len = file.len < step ? file.len : step;
@@ -48,7 +48,7 @@ static aw_status record(const aw_allocator *allocator, aw_str bytes, uint64_t se
     aw_status status = aw_recorder_start(allocator, fileno(scratch), NULL, &recorder);
     for (uint64_t us = 0; status == AW_OK && bytes.len; us++) {
         size_t len = seed ? 1 + draw(&seed, bytes.len < 9 ? bytes.len : 9) : bytes.len;
-        status = aw_recorder_add(recorder, (aw_piece){{bytes.data, len}, us});
+        status = aw_recorder_add(recorder, (aw_timed_bytes){{bytes.data, len}, us});
         bytes = aw_str_skip(bytes, len);
     }
     if (status == AW_OK)

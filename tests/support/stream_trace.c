@@ -196,8 +196,8 @@ void assert_cuts_do_not_matter(aw_str stream, aw_options *options)
                  stream.len < 2000    ? stream.len
                  : stream.len < 20000 ? 64
                                       : 4);
-    compare_cuts(stream, used, (AW_WANT_ALL & ~AW_WANT(AW_EVENT_RECORD)) | AW_WANT_TELLING_RECORDS,
-                 1);
+    compare_cuts(stream, used,
+                 (AW_WANT_ALL & ~AW_WANT(AW_EVENT_RECORD)) | AW_WANT_NON_DELTA_RECORDS, 1);
     compare_cuts(stream, used, AW_WANT_ALL, 1);
     if (!options)
         aw_options_free(used);

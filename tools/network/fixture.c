@@ -60,7 +60,7 @@ fixture load_fixture(const char *path)
     stream_watch watch = start_watch();
     aw_status status;
     aw_error error;
-    aw_piece piece;
+    aw_timed_bytes piece;
 
     while ((status = aw_unpacker_read(unpacker, file.fd, &piece, &error)) == AW_OK)
         watch_bytes(&watch, piece.bytes);

@@ -18,7 +18,7 @@ struct playback {
     aw_player *player;
     bool keeps_pieces;
     uint64_t start_us;
-    aw_piece unsent;
+    aw_timed_bytes unsent;
     aw_status status;
     atomic_bool finished;
 };

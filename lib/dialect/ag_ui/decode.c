@@ -124,9 +124,9 @@ static bool decode_telling(aw_decoder *decoder, aw_token *record)
 
 static bool decode(aw_decoder *decoder, aw_token *record)
 {
-    const aw_event_set records = AW_WANT_TELLING_RECORDS | AW_WANT(AW_EVENT_RECORD);
+    const aw_event_set records = AW_WANT_NON_DELTA_RECORDS | AW_WANT(AW_EVENT_RECORD);
 
-    if (AW_UNLIKELY((decoder->queue->wanted & records) == AW_WANT_TELLING_RECORDS))
+    if (AW_UNLIKELY((decoder->queue->wanted & records) == AW_WANT_NON_DELTA_RECORDS))
         return decode_telling(decoder, record);
     return decode_event(decoder, record);
 }

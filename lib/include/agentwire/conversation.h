@@ -20,7 +20,7 @@ typedef enum aw_folding {
 /* The events that the reader must deliver for each. */
 #define AW_WANT_STATE AW_WANT(AW_EVENT_OTHER)
 #define AW_WANT_CONVERSATION                                                                      \
-    (AW_WANT_STATE | AW_WANT_TELLING_RECORDS | AW_WANT(AW_EVENT_RUN_START) |                      \
+    (AW_WANT_STATE | AW_WANT_NON_DELTA_RECORDS | AW_WANT(AW_EVENT_RUN_START) |                    \
      AW_WANT(AW_EVENT_MESSAGE_START) | AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING) |     \
      AW_WANT(AW_EVENT_MESSAGE_END) | AW_WANT(AW_EVENT_SIGNATURE) | AW_WANT(AW_EVENT_CALL_START) | \
      AW_WANT(AW_EVENT_CALL_DELTA) | AW_WANT(AW_EVENT_CALL) | AW_WANT(AW_EVENT_RESULT) |           \

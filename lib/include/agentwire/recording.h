@@ -9,11 +9,11 @@ AW_BEGIN_DECLS
 /* Takes the next bytes of a stream, which last until it returns. False stops the stream. */
 typedef bool (*aw_bytes_handler)(void *context, aw_str bytes);
 
-/* Bytes, and their time in microseconds since the start. */
-typedef struct aw_piece {
+/* A piece of a stream, and its time in microseconds since the start. */
+typedef struct aw_timed_bytes {
     aw_str bytes;
     uint64_t us;
-} aw_piece;
+} aw_timed_bytes;
 
 /* Where a stream came from. Any member may be NULL. */
 typedef struct aw_origin {
@@ -49,7 +49,7 @@ AW_API aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const 
                                    aw_recorder **recorder);
 
 /* These return as aw_recorder_start() does, and a failure sticks. */
-AW_API aw_status aw_recorder_add(aw_recorder *recorder, aw_piece piece);
+AW_API aw_status aw_recorder_add(aw_recorder *recorder, aw_timed_bytes piece);
 AW_API aw_status aw_recorder_end(aw_recorder *recorder, const aw_ending *ending);
 
 /* Accepts NULL. */
@@ -77,11 +77,12 @@ AW_API void aw_unpacker_finish(aw_unpacker *unpacker);
  * Returns AW_OK; AW_MORE (lend or finish first); AW_END; or, with the cause in `error`, a failure
  * that every later call repeats: AW_ERR_INVALID for a damaged line or a newer version, AW_ERR_LIMIT
  * for a line of over 16 MiB, or AW_ERR_NOMEM. */
-AW_API aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_piece *piece, aw_error *error);
+AW_API aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_timed_bytes *piece, aw_error *error);
 
 /* aw_unpacker_next(), reading from the descriptor `fd` and finishing as needed. Returns AW_MORE
  * only if `fd` does not block and has nothing to give, and AW_ERR_IO if a read fails. */
-AW_API aw_status aw_unpacker_read(aw_unpacker *unpacker, int fd, aw_piece *piece, aw_error *error);
+AW_API aw_status aw_unpacker_read(aw_unpacker *unpacker, int fd, aw_timed_bytes *piece,
+                                  aw_error *error);
 
 /* aw_reader_read() for a descriptor that may hold a recording. Also fails as the above does. */
 AW_API aw_status aw_unpacker_read_event(aw_unpacker *unpacker, int fd, aw_reader *reader,

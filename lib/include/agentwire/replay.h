@@ -66,7 +66,7 @@ AW_API void aw_player_free(aw_player *player);
  *
  * Returns AW_OK; AW_END, with an empty piece that is due when the stream ends; or fails as
  * aw_unpacker_read() does, after all that came before the fault. */
-AW_API aw_status aw_player_next(aw_player *player, aw_piece *piece, aw_error *error);
+AW_API aw_status aw_player_next(aw_player *player, aw_timed_bytes *piece, aw_error *error);
 
 /* Whether the event named by `resume_after` was found. */
 AW_API bool aw_player_resumed(const aw_player *player);
