@@ -154,20 +154,21 @@ static void reconcile(aw_sink *sink, const aw_call_info *info, aw_str text, cons
     }
     aw_recent_entry latest = *found;
     if (same && (!id_is_old || same->first_tag == this_run(sink))) {
+        list_known(sink, info, same->value, aw_call_has_substance(stated) ? text : AW_NO_STR);
         /* Should the snapshot use the id again, that is another call and no correction. */
         latest.second_tag = this_record(sink);
         if (same->value == latest.value)
             aw_recent_put(sink->heap, &sink->history, latest);
-        list_known(sink, info, same->value, aw_call_has_substance(stated) ? text : AW_NO_STR);
-    } else if (latest.second_tag == this_record(sink)) {
-        deliver(sink, *info, text, sink->call_count);
-    } else if (!aw_call_has_substance(stated)) {
-        list_known(sink, info, latest.value, AW_NO_STR);
-    } else if (latest.first_tag == this_run(sink) || (latest.value & LACKS_SUBSTANCE)) {
-        correct(sink, *info, text, latest.value & ~LACKS_SUBSTANCE);
-    } else {
-        deliver(sink, *info, text, sink->call_count);
+        return;
     }
+    bool id_is_taken = latest.second_tag == this_record(sink);
+    bool is_correctable = latest.first_tag == this_run(sink) || (latest.value & LACKS_SUBSTANCE);
+    if (!id_is_taken && !aw_call_has_substance(stated))
+        list_known(sink, info, latest.value, AW_NO_STR);
+    else if (!id_is_taken && is_correctable)
+        correct(sink, *info, text, latest.value & ~LACKS_SUBSTANCE);
+    else
+        deliver(sink, *info, text, sink->call_count);
 }
 
 void aw_sink_call_snapshot(aw_sink *sink, const aw_call_info *info, aw_str text, bool id_is_old)
