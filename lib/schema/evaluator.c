@@ -122,7 +122,7 @@ static void begin_value(aw_evaluator *ev, const aw_token *token)
 {
     aw_advance(ev, token->text - (token->kind == AW_TOKEN_STRING));
     if (ev->top == ev->levels)
-        aw_add_link(ev, &ev->checks[AW_DOCUMENT_CHECK], ev->root, AW_ROLE_REQUIRED);
+        aw_add_link(ev, &ev->checks[AW_DOCUMENT_CHECK], ev->root, AW_LINK_REQUIRED);
     else if (ev->top->kind == AW_TOKEN_ARRAY)
         aw_begin_item(ev);
 

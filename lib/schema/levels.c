@@ -6,7 +6,8 @@ typedef struct aw_visit {
     size_t next_child;
 } visit;
 
-void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_schema_node *node, aw_role role)
+void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_schema_node *node,
+                 aw_link_role role)
 {
     size_t at = ev->top->end.links + ev->waiting_links;
 
@@ -170,7 +171,7 @@ bool aw_open_level(aw_evaluator *ev, aw_token_kind kind, bool is_key)
     aw_level *level = ev->top;
 
     AW_EACH_LINK (ev, level, link)
-        if (link->role != AW_ROLE_SPENT && (link->role == AW_ROLE_NAME) == is_key)
+        if (link->role != AW_LINK_SPENT && (link->role == AW_LINK_NAME) == is_key)
             link->child = add_checks(ev, link->node->view[kind]);
     if (ev->heap->failure)
         return false;

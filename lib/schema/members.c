@@ -10,7 +10,7 @@ static uint64_t *seen_properties(const aw_evaluator *ev, aw_check *check)
 /* A member that nothing may be is refused at its key. */
 static void require_member(aw_evaluator *ev, aw_check *check, const aw_schema_node *node)
 {
-    aw_add_link(ev, check, node, aw_node_is_false(node) ? AW_ROLE_NAME : AW_ROLE_REQUIRED);
+    aw_add_link(ev, check, node, aw_node_is_false(node) ? AW_LINK_NAME : AW_LINK_REQUIRED);
     check->covers = true;
 }
 
@@ -36,11 +36,11 @@ static void offer_key(aw_evaluator *ev, aw_check *check, aw_str key)
     const aw_tag *tag = check->node->tag;
 
     if (tag && aw_padded_equal(tag->name, key))
-        aw_add_link(ev, check, tag->node, AW_ROLE_TAG);
+        aw_add_link(ev, check, tag->node, AW_LINK_TAG);
     if (ev->top->count - 1 == rules->size.max)
         aw_reject_keyword(ev, check, AW_KW_MAX_PROPERTIES, 0);
     if (rules->names)
-        aw_add_link(ev, check, rules->names, AW_ROLE_NAME);
+        aw_add_link(ev, check, rules->names, AW_LINK_NAME);
     if (property) {
         seen_properties(ev, check)[(property - rules->properties) / 64] |= property->bit;
         check->tally++;
@@ -61,14 +61,14 @@ static void judge_key(aw_evaluator *ev, const aw_token *token)
     bool needed = false;
 
     for (size_t i = 0; i < count; i++)
-        needed |= ev->links[ev->top->end.links + i].role == AW_ROLE_NAME;
+        needed |= ev->links[ev->top->end.links + i].role == AW_LINK_NAME;
     if (!needed || !aw_open_level(ev, AW_TOKEN_STRING, true))
         return;
     aw_take_string(ev, token);
     aw_close_level(ev);
     AW_EACH_LINK (ev, ev->top + 1, link)
-        if (link->role == AW_ROLE_NAME)
-            *link = (aw_link){.role = AW_ROLE_SPENT};
+        if (link->role == AW_LINK_NAME)
+            *link = (aw_link){.role = AW_LINK_SPENT};
     ev->waiting_links = count;
 }
 
@@ -107,11 +107,11 @@ static void offer_item(aw_evaluator *ev, aw_check *check, uint64_t index)
     if (index == rules->size.max)
         aw_reject_keyword(ev, check, AW_KW_MAX_ITEMS, 0);
     if (node)
-        aw_add_link(ev, check, node, AW_ROLE_REQUIRED);
+        aw_add_link(ev, check, node, AW_LINK_REQUIRED);
     check->covers = node != NULL;
     if (rules->contains &&
         (check->tally < rules->matches.min || rules->matches.max < UINT64_MAX || ev->top->tracks))
-        aw_add_link(ev, check, rules->contains, AW_ROLE_CONTAINS);
+        aw_add_link(ev, check, rules->contains, AW_LINK_CONTAINS);
 }
 
 void aw_begin_item(aw_evaluator *ev)
@@ -146,11 +146,11 @@ void aw_report_member(aw_evaluator *ev)
     AW_EACH_LINK (ev, ev->top, link) {
         const aw_check *child = &ev->checks[link->child];
         aw_check *parent = &ev->checks[link->parent];
-        if (!link->child || link->role == AW_ROLE_UNEVALUATED)
+        if (!link->child || link->role == AW_LINK_UNEVALUATED)
             continue;
-        if (link->role == AW_ROLE_CONTAINS) {
+        if (link->role == AW_LINK_CONTAINS) {
             count_match(ev, parent, child->state);
-        } else if (link->role == AW_ROLE_TAG && child->state == AW_YES) {
+        } else if (link->role == AW_LINK_TAG && child->state == AW_YES) {
             parent->tag = AW_TAG_FIRST_BRANCH +
                           child->node->constants->sorted[child->candidates.first].branch;
             container->unsettled = container->stale = true;

@@ -47,14 +47,14 @@ typedef struct aw_check {
     };
 } aw_check;
 
-typedef enum aw_role {
-    AW_ROLE_REQUIRED,
-    AW_ROLE_NAME, /* Required of the key. */
-    AW_ROLE_TAG,
-    AW_ROLE_CONTAINS,
-    AW_ROLE_UNEVALUATED, /* Required unless a branch turns out to cover the member. */
-    AW_ROLE_SPENT,
-} aw_role;
+typedef enum aw_link_role {
+    AW_LINK_REQUIRED,
+    AW_LINK_NAME, /* Required of the key. */
+    AW_LINK_TAG,
+    AW_LINK_CONTAINS,
+    AW_LINK_UNEVALUATED, /* Required unless a branch turns out to cover the member. */
+    AW_LINK_SPENT,
+} aw_link_role;
 
 typedef struct aw_link {
     const aw_schema_node *node;
@@ -237,7 +237,7 @@ bool aw_add_to_postponed(aw_evaluator *ev, const aw_token *piece, aw_token *due,
 
 /* Asks `node` of the member that is about to begin, on behalf of `parent`. */
 void aw_add_link(aw_evaluator *ev, const aw_check *parent, const aw_schema_node *node,
-                 aw_role role);
+                 aw_link_role role);
 
 /* Opens a level for the waiting links, at a value's first byte or a key's last. */
 bool aw_open_level(aw_evaluator *ev, aw_token_kind kind, bool is_key);

@@ -183,10 +183,10 @@ static void blame_parents(aw_evaluator *ev, aw_level *level)
     AW_EACH_LINK (ev, level, link) {
         const aw_check *child = &ev->checks[link->child];
         aw_check *parent = &ev->checks[link->parent];
-        if (!link->child || child->state != AW_NO || link->blamed || link->role > AW_ROLE_TAG)
+        if (!link->child || child->state != AW_NO || link->blamed || link->role > AW_LINK_TAG)
             continue;
         link->blamed = true;
-        if (link->role == AW_ROLE_TAG) {
+        if (link->role == AW_LINK_TAG) {
             parent->tag = AW_TAG_REFUSED;
             reject_choice(ev, level - 1, parent, caused_by(child));
         } else {
@@ -266,7 +266,7 @@ void aw_drop_unwanted(aw_evaluator *ev)
     level->stale = false;
     AW_EACH_LINK (ev, level, link)
         ev->checks[link->child].wanted |=
-            link->role != AW_ROLE_CONTAINS || ev->checks[link->child].state != AW_NO;
+            link->role != AW_LINK_CONTAINS || ev->checks[link->child].state != AW_NO;
     for (size_t at = level->end.checks; at-- > level[-1].end.checks;) {
         aw_check *check = &ev->checks[at];
         check->dropped |= !check->wanted;

@@ -134,7 +134,7 @@ AW_INLINE bool push_plain(aw_evaluator *ev, aw_level *parent, const aw_schema_no
     if (AW_UNLIKELY(level == ev->levels + ev->level_capacity || check == ev->check_capacity ||
                     link == ev->link_capacity))
         return false;
-    ev->links[link] = (aw_link){node, check - 1, check, AW_ROLE_REQUIRED, false};
+    ev->links[link] = (aw_link){node, check - 1, check, AW_LINK_REQUIRED, false};
     memset(&ev->checks[check], 0, offsetof(aw_check, stray));
     ev->checks[check].node = node;
     memset(level, 0, offsetof(aw_level, debts_start));
@@ -250,7 +250,7 @@ static bool take_lone_key(aw_evaluator *ev, const aw_token *key)
     const aw_property *property = aw_property_find(rules, aw_token_raw(key));
     if (!property || !property->node || aw_node_is_false(property->node))
         return false;
-    aw_add_link(ev, check, property->node, AW_ROLE_REQUIRED);
+    aw_add_link(ev, check, property->node, AW_LINK_REQUIRED);
     check->seen |= property->bit;
     level->property = property;
     level->count++;
@@ -264,7 +264,7 @@ static const aw_schema_node *next_node(const aw_evaluator *ev)
 
     if (level->kind == AW_TOKEN_OBJECT) {
         const aw_link *link = ev->waiting_links == 1 ? &ev->links[level->end.links] : NULL;
-        return link && link->role == AW_ROLE_REQUIRED ? link->node : NULL;
+        return link && link->role == AW_LINK_REQUIRED ? link->node : NULL;
     }
     const aw_array_rules *rules = ev->checks[level->end.checks - 1].node->array;
     const aw_schema_node *node = aw_item_node(rules, level->count);

@@ -69,8 +69,8 @@ void aw_link_unevaluated(aw_evaluator *ev)
                                      : AW_UNCOVERED);
         if (!node || !aw_is_working(check) || check->cover == AW_COVERED)
             continue;
-        aw_role role = !array && aw_node_is_false(node) ? AW_ROLE_NAME : AW_ROLE_REQUIRED;
-        aw_add_link(ev, check, node, check->cover ? AW_ROLE_UNEVALUATED : role);
+        aw_link_role role = !array && aw_node_is_false(node) ? AW_LINK_NAME : AW_LINK_REQUIRED;
+        aw_add_link(ev, check, node, check->cover ? AW_LINK_UNEVALUATED : role);
     }
 }
 
@@ -127,7 +127,7 @@ static void record_debt(aw_evaluator *ev, const aw_level *level, const aw_link *
 void aw_record_debts(aw_evaluator *ev)
 {
     AW_EACH_LINK (ev, ev->top, link)
-        if (link->role == AW_ROLE_UNEVALUATED && ev->checks[link->child].state != AW_YES)
+        if (link->role == AW_LINK_UNEVALUATED && ev->checks[link->child].state != AW_YES)
             record_debt(ev, ev->top - 1, link);
 }
 

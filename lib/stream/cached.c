@@ -16,7 +16,7 @@ const aw_sweep_loops *aw_choose_sweep_loops(void)
     return &anywhere;
 }
 
-static void append_alone(aw_reader *reader, const aw_stencil *stencil, aw_place record,
+static void append_alone(aw_reader *reader, const aw_stencil *stencil, aw_sweep_place record,
                          const aw_stencil_hit *hit)
 {
     aw_token payload = {hit->payload.data, (uint32_t)hit->payload.len, (uint16_t)hit->flags,
@@ -41,7 +41,7 @@ static AW_NOINLINE void repeat_batch(const aw_sweep *sweep)
     const aw_stencils *stencils = &reader->stencils;
     size_t slot = 0;
 
-    for (aw_place record = sweep->batch_start; record.at < sweep->next.at;
+    for (aw_sweep_place record = sweep->batch_start; record.at < sweep->next.at;
          slot = (slot + 1) % stencils->count) {
         const aw_stencil *stencil = &stencils->slots[slot];
         aw_stencil_hit hit;
@@ -51,7 +51,7 @@ static AW_NOINLINE void repeat_batch(const aw_sweep *sweep)
         const aw_parser *parser = parser_of(reader, stencil);
         if (parser && parser->taken_back)
             append_alone(reader, stencil, record, &hit);
-        record = (aw_place){next, record.line + stencil->line_count};
+        record = (aw_sweep_place){next, record.line + stencil->line_count};
     }
     for (slot = 0; slot < stencils->count; slot++) {
         aw_parser *parser = parser_of(reader, &stencils->slots[slot]);

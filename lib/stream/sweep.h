@@ -10,17 +10,17 @@
 #include "assemble/message.h"
 
 /* The start of a record in the window. */
-typedef struct aw_place {
+typedef struct aw_sweep_place {
     const char *at;
     uint64_t line;
-} aw_place;
+} aw_sweep_place;
 
 typedef struct aw_sweep {
     aw_reader *reader;
-    aw_place next;
+    aw_sweep_place next;
     const char *end;     /* It moves to the start once `most_waiting` events wait. */
     size_t most_waiting; /* 1 unless deltas may be batched. */
-    aw_place batch_start;
+    aw_sweep_place batch_start;
     aw_str last_ids[2]; /* Of plain ids, only these matter to the cursor. */
 } aw_sweep;
 
@@ -40,7 +40,7 @@ void aw_sweep_append(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call,
                      const aw_stencil_hit *hit);
 
 AW_INLINE aw_position aw_sweep_position(const aw_reader *reader, const aw_stencil *stencil,
-                                        aw_place record, aw_str id)
+                                        aw_sweep_place record, aw_str id)
 {
     const aw_input *input = &reader->framer.input;
     aw_position position = stencil->text_start;

@@ -110,7 +110,7 @@ static bool decode_event(aw_decoder *decoder, aw_token *record)
 }
 
 /* A record comes before its events, and only decoding shows whether it was a plain delta. */
-static bool decode_telling(aw_decoder *decoder, aw_token *record)
+static bool decode_and_tell_unless_delta(aw_decoder *decoder, aw_token *record)
 {
     aw_queue *queue = decoder->queue;
     size_t index = queue->count;
@@ -127,7 +127,7 @@ static bool decode(aw_decoder *decoder, aw_token *record)
     const aw_event_set records = AW_WANT_NON_DELTA_RECORDS | AW_WANT(AW_EVENT_RECORD);
 
     if (AW_UNLIKELY((decoder->queue->wanted & records) == AW_WANT_NON_DELTA_RECORDS))
-        return decode_telling(decoder, record);
+        return decode_and_tell_unless_delta(decoder, record);
     return decode_event(decoder, record);
 }
 
