@@ -3,6 +3,8 @@
 #include "output.h"
 #include "reading.h"
 
+enum { MOST_GATHERED = 32 * 1024 };
+
 static void write_run(aw_json *json, const aw_run *run)
 {
     write_present(json, "id", run->id);
@@ -149,6 +151,24 @@ static aw_json_form *form_of(printer *p, const aw_event *event)
     }
 }
 
+static void print_gathered(aw_json *json)
+{
+    aw_str lines;
+
+    aw_json_output(json, &lines);
+    print_bytes(lines);
+    aw_json_clear(json);
+}
+
+static bool end_piece(void *context, aw_str bytes)
+{
+    const printer *p = context;
+
+    (void)bytes;
+    print_gathered(p->json);
+    return true;
+}
+
 static void take_event(void *context, const aw_event *event)
 {
     printer *p = context;
@@ -170,15 +190,20 @@ static void take_event(void *context, const aw_event *event)
         aw_json_int(json, "index", (int64_t)aw_call_index(event->call));
     write_details(json, event);
     aw_json_end_object(json);
-    print_json_line(json);
+    /* The frequent lines go out together, but never wait for more input. */
+    if (finish_json_line(json).len >= MOST_GATHERED || !form)
+        print_gathered(json);
 }
 
 static int print_events(const reading *setup, const char *path)
 {
     aw_reader *reader = need(aw_reader_new(setup->options));
     printer p = {.json = need(aw_json_new(NULL))};
-    int status = read_stream(setup, reader, path, take_event, &p);
+    reading tapped = *setup;
 
+    tapped.tap = end_piece;
+    int status = read_stream(&tapped, reader, path, take_event, &p);
+    print_gathered(p.json);
     aw_json_free(p.json);
     aw_reader_free(reader);
     return worse_status(status, settle_calls(&p.unusable));
