@@ -101,8 +101,10 @@ class Speeds:
 def race_library(
     bench: Bench, size: int, command: Callable[[], float], library: Callable[[], float]
 ) -> Speeds:
-    times = [(command(), library()) for _ in range(bench.rounds)]
-    return Speeds(*(size / 1e6 / max(min(each), 1e-6) for each in zip(*times, strict=True)))
+    # The library goes first, since its passes bring the input into memory.
+    times = [(library(), command()) for _ in range(bench.rounds)]
+    theirs, ours = (size / 1e6 / max(min(each), 1e-6) for each in zip(*times, strict=True))
+    return Speeds(command=ours, library=theirs)
 
 
 def job_speeds(bench: Bench, job: Job, files: Sequence[Path], *, sound: bool = True) -> Speeds:
