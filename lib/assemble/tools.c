@@ -128,6 +128,15 @@ static bool lists_tools(const aw_value *root)
            aw_value_type(aw_value_get(result ? result : root, "tools")) == AW_TYPE_ARRAY;
 }
 
+static const char *what_is_expected(const aw_value *root)
+{
+    if (FIRST_OF(root, "$schema", "$ref", "properties"))
+        return "this is one schema, which needs a tool's name, as in "
+               "[{\"name\": NAME, \"parameters\": SCHEMA}]";
+    return "expected an array of {name, parameters}, an MCP tools/list reply or a request with "
+           "\"tools\"";
+}
+
 /* Cannot fail: every name has its place in the map already. */
 static void commit(aw_tools *tools, size_t added)
 {
@@ -155,9 +164,7 @@ static aw_status add_text(loader *l, aw_str text, aw_error *error)
     if (status == AW_OK)
         status = add_all(l, root);
     if (status == AW_OK && !l->added && !lists_tools(root))
-        status = aw_fail(&l->cause, AW_ERR_INVALID,
-                         "no tools found: expected an array of {name, parameters}, an MCP "
-                         "tools/list reply or a request with \"tools\"");
+        status = aw_fail(&l->cause, AW_ERR_INVALID, "no tools found: %s", what_is_expected(root));
     if (status == AW_OK && l->added) {
         tools->sources[tools->source_count++] = root;
         commit(tools, l->added);

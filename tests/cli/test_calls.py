@@ -100,6 +100,7 @@ class Calls(Case):
             (["--verison"], b'did you mean "--version"'),
             (["--tools", "x", "calls"], b"a command comes before its options"),
             ([EXAMPLES / "triage.sse"], b"as in: agentwire show "),
+            (["calls", "--tools", SCHEMA], b"one schema, which needs a tool's name"),
             (["calls", "--max", "1"], b"ambiguous: it starts --max-record and --max-arguments"),
             (["calls", "--schema", "x"], b"--schema is an option of result, not of calls"),
             (["calls", "localhost:8000/agent"], b"a URL starts with http://"),
