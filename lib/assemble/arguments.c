@@ -3,7 +3,7 @@
 
 #include "json/tape.h"
 
-enum { MOST_SPARE_PARSERS = 4, LONGEST_UNREAD = 1024 };
+enum { MOST_SPARE_PARSERS = 4 };
 
 static void free_parser(aw_heap *heap, aw_parser *parser)
 {
@@ -20,7 +20,7 @@ static void forget_tokens(aw_parser *parser)
     aw_fingerprint_reset(&parser->fingerprint);
     aw_fields_reset(&parser->fields);
     parser->begun = false;
-    parser->quiet_end = 0;
+    parser->lull = (aw_lull){0};
 }
 
 bool aw_call_take_parser(aw_call *call)
@@ -133,31 +133,15 @@ static void tell_news(aw_call *call)
     }
 }
 
-/* Finds how much more text is sure to hold no news. Inside a key or a string, that is all up to the
- * next quote or to a bound on its length. Where no violation is awaited, only depth matters. */
-static void foresee_news(aw_call *call)
-{
-    aw_parser *parser = call->parser;
-    const aw_tokenizer *tokenizer = &parser->stream.tokenizer;
-    uint64_t quiet = 0;
-
-    parser->minds_quotes = awaits_violation(call);
-    if (!parser->minds_quotes)
-        quiet = tokenizer->max_depth - tokenizer->depth;
-    else if (tokenizer->state == AW_AT_STRING_TEXT)
-        quiet = aw_evaluator_string_slack(parser->evaluator);
-    else if (tokenizer->state == AW_AT_KEY_TEXT)
-        quiet = LONGEST_UNREAD;
-    parser->quiet_end = tokenizer->position + (quiet < LONGEST_UNREAD ? quiet : LONGEST_UNREAD);
-}
-
 bool aw_call_read_silently(aw_call *call, bool last)
 {
+    aw_parser *parser = call->parser;
     aw_token_run run;
 
-    while (!call->sink->heap->failure && aw_json_stream_next(&call->parser->stream, last, &run))
+    while (!call->sink->heap->failure && aw_json_stream_next(&parser->stream, last, &run))
         take_tokens(call, &run);
-    foresee_news(call);
+    parser->lull = aw_foresee_lull(&parser->stream.tokenizer,
+                                   awaits_violation(call) ? parser->evaluator : NULL);
     return has_new_violation(call) || is_newly_too_deep(call);
 }
 

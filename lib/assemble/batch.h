@@ -9,6 +9,13 @@ static inline bool aw_batch_is_allowed(const aw_sink *sink)
     return !(sink->queue->wanted & (AW_WANT_FIELDS | AW_WANT(AW_EVENT_CALL_DELTA)));
 }
 
+/* Whether `len` more bytes can be put at the end of the text with nothing else to do. */
+static inline bool aw_call_takes_plainly(const aw_call *call, size_t len)
+{
+    return !call->too_large && !call->discarding && !call->vouched && !call->part.unescaper.high &&
+           call->parser->stream.text.len + len <= call->sink->max_arguments;
+}
+
 /* Puts a call that is not closed in the batch, with room for `len` bytes and a short delta.
  * False if aw_sink_append() must take its next delta. */
 static inline bool aw_batch_enter(aw_call *call, size_t len)
@@ -18,8 +25,7 @@ static inline bool aw_batch_enter(aw_call *call, size_t len)
     aw_buf *text = &parser->stream.text;
     size_t room = len + AW_UNESCAPE_SLACK + AW_VEC_SIZE;
 
-    if (call->too_large || call->discarding || call->vouched || call->part.unescaper.high ||
-        text->len + room > sink->max_arguments || !aw_buf_reserve(sink->heap, text, room))
+    if (!aw_call_takes_plainly(call, room) || !aw_buf_reserve(sink->heap, text, room))
         return false;
     if (!parser->batch_end) {
         parser->batch_start = text->len;
@@ -35,52 +41,24 @@ static inline bool aw_batch_enter(aw_call *call, size_t len)
 bool aw_batch_add(aw_call *call, aw_str raw);
 
 /* Whether the call is in the batch, and has room for a short delta. */
-AW_INLINE bool aw_batch_has_room(const aw_call *call)
+AW_INLINE bool aw_batch_has_room(const aw_parser *parser)
 {
-    return call->parser->stream.text.len < call->parser->batch_end;
+    return parser->stream.text.len < parser->batch_end;
 }
 
-AW_INLINE void aw_batch_add_short(aw_call *call, const char *raw, aw_short_string string)
+AW_INLINE void aw_batch_add_short(aw_parser *parser, const char *raw, aw_short_string string)
 {
-    aw_buf *text = &call->parser->stream.text;
+    aw_buf *text = &parser->stream.text;
     size_t len = text->len;
 
     text->len = len + aw_short_string_decode(raw, string, text->data + len);
 }
-
-/* Whether what the batch added can be read with a later one, since it cannot hold news. */
-AW_INLINE bool aw_batch_can_wait(const aw_parser *parser)
-{
-    const aw_buf *text = &parser->stream.text;
-    size_t added = text->len - parser->batch_start;
-
-    if (text->len > parser->quiet_end)
-        return false;
-    return !parser->minds_quotes ||
-           (added < AW_VEC_SIZE &&
-            !(aw_vec_mask(aw_vec_is(aw_vec_load(text->data + parser->batch_start), '"')) &
-              ((1U << added) - 1)));
-}
-
-/* Reads a call of the batch. Returns whether it took the batch back. */
-bool aw_batch_read(aw_call *call);
 
 /* Ends the batch. Nothing else may be done to the sink before this.
  *
  * News, such as a violation, belongs to the very delta that brought it. So a call that has any is
  * put back as it was before the batch, and marked as `taken_back`; its deltas must then be given to
  * aw_sink_append(). That happens at most twice to a call. Returns whether it did to any. */
-AW_INLINE bool aw_batch_flush(aw_sink *sink)
-{
-    bool has_news = false;
-
-    for (aw_call *call = sink->batched_calls; call; call = call->parser->next_batched) {
-        if (!aw_batch_can_wait(call->parser))
-            has_news |= aw_batch_read(call);
-        call->parser->batch_end = 0;
-    }
-    sink->batched_calls = NULL;
-    return has_news;
-}
+bool aw_batch_flush(aw_sink *sink);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "assemble/assembler.h"
 #include "assemble/fields.h"
+#include "assemble/lull.h"
 #include "schema/evaluator.h"
 #include "json/fingerprint.h"
 #include "json/stream.h"
@@ -20,8 +21,7 @@ typedef struct aw_parser {
     bool told_violation; /* These two are told once. */
     bool told_depth;
     bool taken_back; /* See aw_batch_flush(). */
-    bool minds_quotes;
-    size_t quiet_end; /* Text up to here can hold no news, unless it has a quote that is minded. */
+    aw_lull lull;
     size_t batch_start;
     size_t batch_end; /* Text shorter than this can take a short delta; 0 outside a batch. */
     aw_call *next_batched;

@@ -28,6 +28,26 @@ aw_item aw_sink_message_open(aw_sink *sink, const aw_message *about)
     return aw_sink_confirm_start(sink, &open->part);
 }
 
+/* Makes the text its first `keep` bytes and `text`, which is valid UTF-8 and lasts as long as the
+ * event. */
+AW_INLINE void deliver(aw_sink *sink, aw_open_message *open, uint64_t keep, aw_str text)
+{
+    aw_event *event =
+        text.len || keep < open->len ? aw_queue_add(sink->queue, open->delta_kind) : NULL;
+
+    if (event) {
+        event->message = &open->about;
+        event->text = text;
+        event->keep = keep;
+        event->rewrites = keep < open->len;
+    }
+    open->len = keep + text.len;
+    if (open->keeps_text && !sink->heap->failure) {
+        open->part.text.len = (size_t)keep;
+        aw_buf_append(sink->heap, &open->part.text, text);
+    }
+}
+
 /* Room in the queue's arena for the tail and `len` more bytes, with the tail in it. */
 static char *start_delta(aw_sink *sink, const aw_open_message *open, size_t len)
 {
@@ -43,14 +63,13 @@ static void finish_delta(aw_sink *sink, aw_open_message *open, aw_str text, bool
     text.len -= open->tail_len;
     memcpy(open->tail, aw_str_end(text), open->tail_len);
     aw_part_report_surrogates(sink, &open->part);
-    aw_message_deliver(sink, open, open->len, aw_queue_repair(sink->queue, text),
-                       sink->queue->position);
+    deliver(sink, open, open->len, aw_queue_repair(sink->queue, text));
 }
 
 void aw_message_append(aw_sink *sink, aw_open_message *open, const aw_token *string)
 {
     if (AW_LIKELY(!(string->flags & ~AW_TOKEN_WIDE) && aw_message_holds_nothing(open))) {
-        aw_message_deliver(sink, open, open->len, aw_token_raw(string), sink->queue->position);
+        deliver(sink, open, open->len, aw_token_raw(string));
         return;
     }
     char *text = start_delta(sink, open, string->len);
@@ -89,7 +108,7 @@ bool aw_message_restate(aw_sink *sink, aw_open_message *open, aw_str text)
     open->tail_len = 0;
     open->part.unescaper.high = 0;
     text = aw_arena_copy(sink->heap, &sink->queue->arena, aw_str_skip(text, keep));
-    aw_message_deliver(sink, open, keep, text, sink->queue->position);
+    deliver(sink, open, keep, text);
     return contradicts;
 }
 

@@ -14,32 +14,68 @@ typedef struct aw_open_message {
     size_t tail_len;
 } aw_open_message;
 
-/* Whether a delta that needs no decoding can go straight to aw_message_deliver(). */
+/* Whether a delta that needs no decoding can be passed on as it is. */
 static inline bool aw_message_holds_nothing(const aw_open_message *open)
 {
     return !open->tail_len && !open->part.unescaper.high;
 }
 
-/* Makes the text its first `keep` bytes and `text`, which is valid UTF-8 and lasts as long as the
- * event. */
-AW_INLINE void aw_message_deliver(aw_sink *sink, aw_open_message *open, uint64_t keep, aw_str text,
-                                  aw_position position)
-{
-    aw_event *event = text.len || keep < open->len
-                          ? aw_queue_add_at(sink->queue, open->delta_kind, position)
-                          : NULL;
+/* Passes on one short delta of ASCII after another, with nothing else done to the sink between. */
+typedef struct aw_message_run {
+    aw_open_message *open;
+    aw_event *event; /* NULL if they are not wanted. */
+    size_t room;     /* For how many more. */
+    uint64_t len;
+} aw_message_run;
 
-    if (event) {
-        event->message = &open->about;
-        event->text = text;
-        event->keep = keep;
-        event->rewrites = keep < open->len;
+/* Whether a run would have room for a delta. */
+static inline bool aw_message_can_run(const aw_sink *sink, const aw_open_message *open)
+{
+    const aw_buf *text = &open->part.text;
+
+    return aw_message_holds_nothing(open) && sink->queue->count < sink->queue->capacity &&
+           (!open->keeps_text || text->capacity - text->len > AW_VEC_SIZE);
+}
+
+/* It has room until `most_waiting` events wait, or a buffer is full. */
+AW_INLINE aw_message_run aw_message_run_start(aw_sink *sink, aw_open_message *open,
+                                              size_t most_waiting)
+{
+    const aw_queue *queue = sink->queue;
+    aw_message_run run = {open, NULL, SIZE_MAX, open->len};
+
+    if (aw_queue_wants(queue, open->delta_kind)) {
+        run.event = queue->events + queue->count;
+        run.room = (most_waiting < queue->capacity ? most_waiting : queue->capacity) - queue->count;
     }
-    open->len = keep + text.len;
-    if (open->keeps_text && !sink->heap->failure) {
-        open->part.text.len = (size_t)keep;
-        aw_buf_append(sink->heap, &open->part.text, text);
+    if (AW_UNLIKELY(open->keeps_text)) {
+        size_t room = (open->part.text.capacity - open->part.text.len) / AW_VEC_SIZE;
+        run.room = room < run.room ? room : run.room;
     }
+    return run;
+}
+
+/* `text` is padded, and lasts as long as the event. */
+AW_INLINE void aw_message_run_add(aw_message_run *run, aw_str text, aw_position position)
+{
+    aw_open_message *open = run->open;
+
+    if (run->event)
+        *run->event++ = (aw_event){open->delta_kind, .position = position, .message = &open->about,
+                                   .text = text, .keep = run->len};
+    if (AW_UNLIKELY(open->keeps_text)) {
+        aw_vec_store(open->part.text.data + open->part.text.len, aw_vec_load(text.data));
+        open->part.text.len += text.len;
+    }
+    run->len += text.len;
+    run->room--;
+}
+
+AW_INLINE void aw_message_run_end(aw_sink *sink, const aw_message_run *run)
+{
+    run->open->len = run->len;
+    if (run->event)
+        sink->queue->count = (size_t)(run->event - sink->queue->events);
 }
 
 void aw_message_append(aw_sink *sink, aw_open_message *open, const aw_token *string);

@@ -7,6 +7,7 @@
 #define AW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define AW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define AW_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#define AW_HIDE_FROM_OPTIMIZER(variable) __asm__ volatile("" : "+r"(variable))
 #define AW_INLINE static inline __attribute__((always_inline))
 #define AW_NOINLINE __attribute__((noinline))
 #define AW_PRINTF(format_index, first_index) \

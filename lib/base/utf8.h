@@ -3,6 +3,7 @@
 #define AW_BASE_UTF8_H
 
 #include "base/buf.h"
+#include "base/vector.h"
 
 #define AW_REPLACEMENT "\xEF\xBF\xBD"
 #define AW_BOM "\xEF\xBB\xBF"
@@ -38,6 +39,27 @@ AW_INLINE int aw_utf8_measure(const char *at, const char *end)
             return -i;
     }
     return len;
+}
+
+/* Of 64 bytes, those that make up whole characters from U+0080 to U+07FF, U+1000 to U+CFFF or
+ * U+E000 to U+FFFF. That is most of what is not ASCII, and needs no check of a second byte's range.
+ * Only the bytes with a bit in `present` count. */
+AW_INLINE uint64_t aw_utf8_common_bytes(const char *at, uint64_t present)
+{
+    uint64_t followers = 0, twos = 0, threes = 0;
+
+    for (int i = 0; i < 4 * AW_VEC_SIZE; i += AW_VEC_SIZE) {
+        aw_vec bytes = aw_vec_load(at + i);
+        followers |= (uint64_t)aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(0xC0))) << i;
+        twos |= (uint64_t)aw_vec_mask(aw_vec_within(bytes, 0xC2, 0xDF)) << i;
+        threes |= (uint64_t)aw_vec_mask(
+                      aw_vec_or(aw_vec_within(bytes, 0xE1, 0xEC), aw_vec_within(bytes, 0xEE, 0xEF)))
+                  << i;
+    }
+    followers &= present;
+    threes &= followers >> 2;
+    uint64_t leads = (twos | threes) & followers >> 1;
+    return leads | leads << 1 | (leads & threes) << 2;
 }
 
 /* Writes up to four bytes, and returns how many. */

@@ -27,6 +27,13 @@ AW_INLINE bool aw_wide_is_zero(aw_wide lanes)
     return _mm256_testz_si256(lanes, lanes);
 }
 
+/* A bit for each place of `byte`. */
+AW_INLINE uint32_t aw_wide_find(const char *at, char byte)
+{
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(aw_wide_load(at), _mm256_set1_epi8(byte)));
+}
+
 #else
 
 typedef aw_vec aw_wide;
@@ -44,6 +51,12 @@ AW_INLINE aw_wide aw_wide_excess(const char *at, const uint8_t *low, const uint8
 AW_INLINE bool aw_wide_is_zero(aw_wide lanes)
 {
     return aw_vec_mask(aw_vec_is(lanes, 0)) == AW_VEC_ALL;
+}
+
+AW_INLINE uint32_t aw_wide_find(const char *at, char byte)
+{
+    return aw_vec_mask(aw_vec_is(aw_vec_load(at), byte)) |
+           aw_vec_mask(aw_vec_is(aw_vec_load(at + AW_VEC_SIZE), byte)) << AW_VEC_SIZE;
 }
 
 #endif

@@ -37,20 +37,14 @@ static inline bool aw_queue_wants(const aw_queue *queue, aw_event_kind kind)
 }
 
 /* Adds an event for the caller to fill. NULL if it is not wanted, or on failure. */
-AW_INLINE aw_event *aw_queue_add_at(aw_queue *queue, aw_event_kind kind, aw_position position)
+static inline aw_event *aw_queue_add(aw_queue *queue, aw_event_kind kind)
 {
     if (!aw_queue_wants(queue, kind) || AW_UNLIKELY(queue->heap->failure) ||
         !AW_RESERVE(queue->heap, queue->events, queue->capacity, queue->count + 1))
         return NULL;
     aw_event *event = &queue->events[queue->count++];
-    *event = (aw_event){.kind = kind, .position = position};
+    *event = (aw_event){.kind = kind, .position = queue->position};
     return event;
-}
-
-/* The same, at the record being decoded. */
-static inline aw_event *aw_queue_add(aw_queue *queue, aw_event_kind kind)
-{
-    return aw_queue_add_at(queue, kind, queue->position);
 }
 
 /* Copies into the arena, for the event that was just added. On failure that event is dropped, so an

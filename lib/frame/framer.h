@@ -28,6 +28,7 @@ typedef struct aw_sse_state {
     aw_span data, event, id;
     aw_position data_position;
     bool is_error, has_cr, has_noise, echo_sought;
+    bool has_tape;   /* The tokenizer holds its data. */
     bool data_tried; /* Its one data line was found not to be whole. */
 } aw_sse_state;
 

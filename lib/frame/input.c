@@ -1,6 +1,6 @@
 #include "frame/input.h"
 
-enum { LARGEST_PIECE = 64 * 1024 };
+enum { LARGEST_PIECE = 64 * 1024, LARGEST_KEPT = 4 * 1024 * 1024 };
 
 void aw_input_copy(aw_input *input, aw_str bytes)
 {
@@ -11,7 +11,7 @@ bool aw_input_refill(aw_input *input)
 {
     if (input->source.len)
         return true;
-    aw_buf_recycle(input->heap, &input->inbox, AW_LARGEST_KEPT_INPUT);
+    aw_buf_recycle(input->heap, &input->inbox, LARGEST_KEPT);
     if (!input->backlog.len)
         return false;
     aw_buf emptied = input->inbox;
@@ -40,7 +40,7 @@ static size_t move_window_to_carry(aw_input *input)
     aw_buf *carry = &input->carry;
 
     if (!input->in_carry || !input->window.len) {
-        aw_buf_recycle(input->heap, carry, AW_LARGEST_KEPT_INPUT);
+        aw_buf_recycle(input->heap, carry, LARGEST_KEPT);
         if (input->window.len)
             aw_buf_append(input->heap, carry, input->window);
         input->in_carry = true;
@@ -53,7 +53,7 @@ static size_t move_window_to_carry(aw_input *input)
     return 0;
 }
 
-bool aw_input_extend_far(aw_input *input)
+bool aw_input_extend(aw_input *input)
 {
     if (!aw_input_refill(input))
         return false;

@@ -9,7 +9,6 @@
 
 /* A feed of up to this many bytes is copied whole. */
 enum { AW_SMALL_FEED = 512 };
-enum { AW_LARGEST_KEPT_INPUT = 4 * 1024 * 1024 };
 
 typedef struct aw_input {
     aw_str window;
@@ -36,26 +35,29 @@ static inline void aw_input_lend(aw_input *input, aw_str bytes)
 /* Whether the source has any bytes, after taking the backlog if it had none. */
 bool aw_input_refill(aw_input *input);
 
-/* For aw_input_extend(). */
-bool aw_input_extend_far(aw_input *input);
-
 /* Lengthens the window, which may move. False if there is nothing to add; the caller's memory is
  * then no longer in use. */
-static inline bool aw_input_extend(aw_input *input)
-{
-    aw_buf *carry = &input->carry;
-    size_t len = input->source.len;
+bool aw_input_extend(aw_input *input);
 
-    if (input->window.len || len - 1 >= AW_SMALL_FEED || len > carry->capacity ||
-        carry->capacity > AW_LARGEST_KEPT_INPUT)
-        return aw_input_extend_far(input);
-    /* On a live connection, a feed is as a rule one short record. */
-    input->window = (aw_str){carry->data, len};
+/* With an empty window: whether all that has been fed, if anything, can be had in one small copy.
+ */
+static inline bool aw_input_holds_one_short_feed(aw_input *input)
+{
+    if (input->backlog.len)
+        aw_input_refill(input);
+    return input->source.len <= AW_SMALL_FEED && input->source.len <= input->carry.capacity &&
+           !input->backlog.len && !input->finished;
+}
+
+static inline void aw_input_take_short_feed(aw_input *input)
+{
+    aw_str feed = input->source;
+
+    input->window = (aw_str){input->carry.data, feed.len};
     input->in_carry = true;
     input->source.len = 0;
-    carry->len = len;
-    memcpy(carry->data, input->source.data, len);
-    return true;
+    input->carry.len = feed.len;
+    memcpy(input->carry.data, feed.data, feed.len);
 }
 
 static inline void aw_input_consume(aw_input *input, size_t count)

@@ -118,6 +118,8 @@ static aw_framed dispatch(aw_framer *framer, aw_frame *frame, bool closed)
         frame->bytes = bytes;
     if (is_done(frame->record.text))
         frame->kind = AW_FRAME_DONE;
+    else if (sse->has_tape)
+        aw_framer_take_tape(framer, frame);
     else if (sse->data_count)
         tokenize_data(framer, frame);
     end_event(framer);
@@ -226,6 +228,37 @@ static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
     return first && kind == COMMENT ? AW_FRAMER_MOVED : AW_FRAMER_STARVED;
 }
 
+/* An event as a rule ends with one data line that holds an object, and a blank line. Takes these
+ * two if they are all there, with no search for their ends: the tokenizer finds that. */
+static bool take_last_lines(aw_framer *framer)
+{
+    aw_sse_state *sse = &framer->sse;
+    aw_str window = framer->input.window;
+    aw_span value = {sse->line_start, window.len - sse->line_start};
+
+    if (sse->data_count || sse->searched != sse->line_start || framer->echo.len ||
+        framer->echo.head ||
+        !take_field(aw_str_skip(window, value.start), AW_STR("data:"), &value) || !value.len ||
+        window.data[value.start] != '{')
+        return false;
+    aw_tokenizer *tokenizer = &framer->tokenizer;
+    aw_tokenizer_reset(tokenizer);
+    value.len = value.len < framer->max_record ? value.len : framer->max_record;
+    if (aw_tokenize(tokenizer, text_of(framer, value), false) != AW_SCAN_DONE ||
+        tokenizer->seen_flags & AW_TOKEN_LINES)
+        return false;
+    value.len = tokenizer->position;
+    size_t end = value.start + value.len;
+    aw_str rest = aw_str_skip(window, end);
+    if (end > framer->max_record ||
+        !(aw_str_starts_with(rest, AW_STR("\n\n")) || aw_str_starts_with(rest, AW_STR("\r\n\r\n"))))
+        return false;
+    add_data(framer, value);
+    next_line(framer, end);
+    next_line(framer, sse->line_start);
+    return sse->has_tape = true;
+}
+
 static bool start_echo(aw_framer *framer)
 {
     aw_sse_state *sse = &framer->sse;
@@ -259,6 +292,8 @@ aw_framed aw_frame_sse(aw_framer *framer, aw_frame *frame)
         }
         if (sse->line_count && window.data[sse->line_start] == '{')
             return dispatch(framer, frame, false);
+        if (take_last_lines(framer))
+            return dispatch(framer, frame, true);
         if (start_echo(framer))
             return AW_FRAMER_MOVED;
         if (framer->echo.head && sse->searched < framer->echo.head)

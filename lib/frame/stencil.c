@@ -79,8 +79,8 @@ static void add_hole(builder *b, aw_hole hole, aw_str text)
     if (!add_literal(b, text.data))
         return;
     size_t len = b->len - b->segment_start;
-    b->stencil->segments[b->segment_count++] =
-        (aw_stencil_segment){(uint32_t)len, (uint8_t)hole, (uint8_t)(text.len % AW_VEC_SIZE)};
+    b->stencil->shortest += (uint32_t)len;
+    b->stencil->segments[b->segment_count++] = (aw_stencil_segment){(uint32_t)len, (uint8_t)hole};
     memset(b->low + b->len, 0, BLOCK);
     memset(b->span + b->len, UINT8_MAX, BLOCK);
     b->len = b->segment_start += block_count(len) * BLOCK;
@@ -177,6 +177,11 @@ static void place_lines(aw_stencil *stencil, const aw_frame *frame)
         }
         count += bytes.data[i] == '\n' || (bytes.data[i] == '\r' && bytes.data[i + 1] != '\n');
     }
+    const char *text_end = aw_str_end(frame->record.text);
+    const char *first_break = memchr(text_end, '\n', (size_t)(aw_str_end(bytes) - text_end));
+    size_t closing = (size_t)(aw_str_end(bytes) - first_break);
+    stencil->earliest_break =
+        closing < stencil->shortest ? stencil->shortest - (uint32_t)closing : 0;
     stencil->line_count = (uint16_t)count;
     stencil->text_start =
         (aw_position){before_text - (stencil->id_leads ? frame->record.id.len : 0), text_line,
@@ -191,6 +196,7 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
     bool id_leads = id.data && id.data < frame->record.text.data;
     bool counts = id_leads && id.len && id.data[0] != '0' && leading_digits(id).len == id.len;
 
+    stencil->shortest = 0;
     stencil->id_leads = id_leads && !counts;
     stencil->id_start = counts ? (uint16_t)(id.data - frame->bytes.data) : 0;
     stencil->id_len = counts ? (uint16_t)id.len : 0;
@@ -249,6 +255,7 @@ void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *fra
     stencils->ids = ids;
     if (!frame->bytes.data || frame->root->len > LONGEST_TAPE || should_rest(stencils))
         return;
+    stencils->selection = AW_SELECTOR_UNSOUGHT;
     stencils->latest = choose_slot(stencils, target);
     memset(&b, 0, offsetof(builder, low));
     b.heap = heap;
@@ -267,6 +274,7 @@ void aw_stencils_remove(aw_stencils *stencils, size_t slot)
     stencils->slots[slot] = stencils->slots[--stencils->count];
     stencils->slots[stencils->count] = removed;
     stencils->latest = 0;
+    stencils->selection = AW_SELECTOR_UNSOUGHT;
 }
 
 static const uint8_t *low_bytes(const aw_stencil *stencil, const aw_stencil_selector *place)
@@ -293,7 +301,7 @@ static bool have_one_shape(const aw_stencil *a, const aw_stencil *b)
         if (a->segments[i].len != b->segments[i].len || a->segments[i].hole != b->segments[i].hole)
             return false;
         if (a->segments[i].hole == AW_HOLE_NONE)
-            return true;
+            return a->line_count == b->line_count;
     }
 }
 
@@ -306,7 +314,7 @@ static bool all_agree(const aw_stencils *stencils, size_t first_block, size_t co
     return true;
 }
 
-bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector)
+static bool find_selector(const aw_stencils *stencils, aw_stencil_selector *selector)
 {
     unsigned telling = 0;
 
@@ -326,6 +334,14 @@ bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector 
     for (size_t i = 0; i < stencils->count; i++)
         selector->slots[*low_bytes(&stencils->slots[i], selector) & 0x7F] = (uint8_t)i;
     return true;
+}
+
+const aw_stencil_selector *aw_stencils_selector(aw_stencils *stencils)
+{
+    if (stencils->selection == AW_SELECTOR_UNSOUGHT)
+        stencils->selection =
+            find_selector(stencils, &stencils->selector) ? AW_HAS_SELECTOR : AW_NO_SELECTOR;
+    return stencils->selection == AW_HAS_SELECTOR ? &stencils->selector : NULL;
 }
 
 void aw_stencils_trim(aw_heap *heap, aw_stencils *stencils)

@@ -36,7 +36,6 @@ typedef struct aw_stencil_block {
 typedef struct aw_stencil_segment {
     uint32_t len;
     uint8_t hole;
-    uint8_t hole_len; /* In the record that it was made from, if that is under 16. */
 } aw_stencil_segment;
 
 typedef struct aw_stencil {
@@ -44,7 +43,9 @@ typedef struct aw_stencil {
     bool id_leads;             /* The hole for the id stands before the record's text. */
     uint16_t id_start, id_len; /* Of an id whose digits need no hole. */
     uint16_t line_count;
-    aw_position text_start; /* Counted from the frame's start, and without the id. */
+    uint32_t shortest;       /* The length of its record with empty holes. */
+    uint32_t earliest_break; /* Where the line that ends its text would then end. */
+    aw_position text_start;  /* Counted from the frame's start, and without the id. */
     aw_stencil_segment segments[AW_STENCIL_SEGMENTS];
     aw_stencil_block *blocks; /* Each segment starts a new one. */
     size_t block_capacity;
@@ -53,12 +54,23 @@ typedef struct aw_stencil {
 /* What the SSE ids of a record are. The stencils are all of one kind. */
 typedef enum aw_id_kind { AW_NO_IDS, AW_PLAIN_IDS, AW_SEQUENCED_IDS } aw_id_kind;
 
+/* Chooses without a branch among interleaved stencils that have the same segments and holes, by one
+ * byte in which they all differ. */
+typedef struct aw_stencil_selector {
+    const aw_stencil_segment *segment; /* Of the first stencil. They all agree before this one. */
+    size_t first_block;                /* Of that segment. */
+    size_t offset;
+    uint8_t slots[128];
+} aw_stencil_selector;
+
 /* A zeroed cache is empty. */
 typedef struct aw_stencils {
     aw_stencil slots[AW_STENCIL_SLOTS];
     size_t count;
     size_t latest; /* The slot that is tried first. */
     aw_id_kind ids;
+    enum { AW_SELECTOR_UNSOUGHT, AW_NO_SELECTOR, AW_HAS_SELECTOR } selection;
+    aw_stencil_selector selector;
     unsigned idle; /* Stencils made since the last hit. */
     unsigned rest; /* Records to let pass before the next is made. */
     struct aw_stencil_value *values;
@@ -70,9 +82,8 @@ typedef struct aw_stencil_hit {
     size_t slot; /* The selector's choice; 0 without one. */
     aw_str payload;
     unsigned flags; /* The payload's, as a token. */
-    bool is_short;
     aw_short_string short_payload;
-    aw_str id; /* If it is in a hole. */
+    bool may_fit; /* The match failed only because the payload is not short. */
 } aw_stencil_hit;
 
 /* Makes a stencil of a repeatable record, unless they have not been paying. */
@@ -83,26 +94,49 @@ static inline void aw_stencils_drop(aw_stencils *stencils)
 {
     stencils->count = 0;
     stencils->latest = 0;
+    stencils->selection = AW_SELECTOR_UNSOUGHT;
 }
 
 void aw_stencils_remove(aw_stencils *stencils, size_t slot);
 
-/* Chooses without a branch among interleaved stencils that have the same segments and holes, by one
- * byte in which they all differ. */
-typedef struct aw_stencil_selector {
-    const aw_stencil_segment *segment; /* Of the first stencil. They all agree before this one. */
-    size_t first_block;                /* Of that segment. */
-    size_t offset;
-    uint8_t slots[128];
-} aw_stencil_selector;
+/* The selector of two or more stencils; NULL if there is no such byte. */
+const aw_stencil_selector *aw_stencils_selector(aw_stencils *stencils);
 
-/* False if there is no such byte. */
-bool aw_stencils_find_selector(const aw_stencils *stencils, aw_stencil_selector *selector);
+/* The slot that is likeliest to fit the padded `text`. */
+AW_INLINE size_t aw_stencils_guess(const aw_stencils *stencils, aw_str text)
+{
+    const aw_stencil_selector *selector = &stencils->selector;
+
+    if (stencils->selection == AW_HAS_SELECTOR && !selector->first_block &&
+        selector->offset < text.len)
+        return selector->slots[text.data[selector->offset] & 0x7F];
+    return stencils->latest;
+}
 
 /* Frees what the slots that are not in use hold. */
 void aw_stencils_trim(aw_heap *heap, aw_stencils *stencils);
 
 void aw_stencils_free(aw_heap *heap, aw_stencils *stencils);
+
+AW_INLINE aw_token aw_stencil_payload(const aw_stencil_hit *hit)
+{
+    return (aw_token){hit->payload.data, (uint32_t)hit->payload.len, (uint16_t)hit->flags,
+                      AW_TOKEN_STRING, false};
+}
+
+/* The id of a record that fits. `in_hole` is what the match stored. */
+AW_INLINE aw_str aw_stencil_id(const aw_stencil *stencil, const char *record, aw_str in_hole)
+{
+    return stencil->id_len ? (aw_str){record + stencil->id_start, stencil->id_len} : in_hole;
+}
+
+/* The position of the text of such a record, which starts a line. */
+AW_INLINE aw_position aw_stencil_position(const aw_stencil *stencil, uint64_t offset, uint64_t line,
+                                          aw_str id)
+{
+    return (aw_position){offset + stencil->text_start.offset + (stencil->id_leads ? id.len : 0),
+                         line + stencil->text_start.line, stencil->text_start.column};
+}
 
 /* Where the matching of a record has got to. */
 typedef struct aw_stencil_cursor {
@@ -123,21 +157,21 @@ AW_INLINE aw_wide aw_stencil_block_excess(const aw_stencil_block *block, const c
     return aw_wide_or(aw_stencil_excess(block, at, 0), aw_stencil_excess(block, at, AW_WIDE_SIZE));
 }
 
-/* Whether the `len` bytes at the cursor fit. Passes their blocks. */
-AW_INLINE bool aw_stencil_fits(aw_stencil_cursor *cursor, size_t len)
+/* Lanes that are all 0 if the `len` bytes at the cursor fit. Passes their blocks. */
+AW_INLINE aw_wide aw_stencil_misfit(aw_stencil_cursor *cursor, size_t len)
 {
     const char *at = cursor->at;
 
     if (len <= AW_WIDE_SIZE)
-        return aw_wide_is_zero(aw_stencil_excess(cursor->block++, at, 0));
+        return aw_stencil_excess(cursor->block++, at, 0);
     aw_wide excess = aw_stencil_block_excess(cursor->block++, at);
     if (len <= AW_STENCIL_BLOCK)
-        return aw_wide_is_zero(excess);
+        return excess;
     /* Two blocks are the rule, and cost less without a loop. */
     excess = aw_wide_or(excess, aw_stencil_block_excess(cursor->block++, at + AW_STENCIL_BLOCK));
     for (size_t done = 2 * AW_STENCIL_BLOCK; done < len; done += AW_STENCIL_BLOCK)
         excess = aw_wide_or(excess, aw_stencil_block_excess(cursor->block++, at + done));
-    return aw_wide_is_zero(excess);
+    return excess;
 }
 
 /* Returns where the string at `at` ends, or NULL if a stencil must not take it. */
@@ -159,10 +193,9 @@ AW_INLINE const char *aw_stencil_pass_hole(const aw_stencil_segment *segment, co
     bool fraction;
 
     if (hole == AW_HOLE_DIGITS) {
-        /* Most fractions are as long as the first, and the processor can run ahead on that. */
-        unsigned others = ~aw_vec_mask(aw_vec_within(aw_vec_load(at), '0', '9'));
-        if (AW_LIKELY((others & -others) == 1U << segment->hole_len))
-            return at + segment->hole_len;
+        size_t len = aw_leading_digits(at);
+        if (AW_LIKELY(len < AW_VEC_SIZE))
+            return at + len;
     }
     if (hole == AW_HOLE_STRING)
         return aw_stencil_pass_string(at, end, &flags);
@@ -185,7 +218,7 @@ AW_INLINE const char *aw_stencil_pass_hole(const aw_stencil_segment *segment, co
 /* Passes segments and their holes, up to the hole `last`. False if the text does not fit. */
 AW_INLINE bool aw_stencil_pass_to(aw_hole last, const aw_stencil *stencil,
                                   const aw_stencil_selector *selector, aw_stencil_cursor *cursor,
-                                  aw_stencil_hit *hit)
+                                  aw_stencil_hit *hit, aw_str *id)
 {
     for (;;) {
         const aw_stencil_segment *segment = cursor->segment++;
@@ -196,24 +229,27 @@ AW_INLINE bool aw_stencil_pass_to(aw_hole last, const aw_stencil *stencil,
             hit->slot = selector->slots[cursor->at[selector->offset] & 0x7F];
             cursor->block = stencil[hit->slot].blocks + selector->first_block;
         }
-        if (AW_UNLIKELY(!aw_stencil_fits(cursor, len)))
+        if (AW_UNLIKELY(!aw_wide_is_zero(aw_stencil_misfit(cursor, len))))
             return false;
         cursor->at += len;
         if (AW_LIKELY(segment->hole == last))
             return true;
-        if (!(cursor->at = aw_stencil_pass_hole(segment, cursor->at, cursor->end, &hit->id)))
+        if (!(cursor->at = aw_stencil_pass_hole(segment, cursor->at, cursor->end, id)))
             return false;
     }
 }
 
-AW_INLINE bool aw_stencil_pass_payload(aw_stencil_cursor *cursor, aw_stencil_hit *hit)
+AW_INLINE bool aw_stencil_pass_payload(aw_stencil_cursor *cursor, bool short_only,
+                                       aw_stencil_hit *hit)
 {
     const char *start = cursor->at;
 
-    hit->is_short = aw_short_string_scan(start, &hit->short_payload);
-    if (AW_LIKELY(hit->is_short)) {
-        hit->flags = hit->short_payload.escapes ? AW_TOKEN_ESCAPED : 0;
+    if (short_only) {
+        hit->may_fit = !aw_short_string_scan(start, &hit->short_payload);
+        if (AW_UNLIKELY(hit->may_fit))
+            return false;
         cursor->at += hit->short_payload.len;
+        hit->flags = hit->short_payload.escapes ? AW_TOKEN_ESCAPED : 0;
     } else if (!(cursor->at = aw_stencil_pass_string(start, cursor->end, &hit->flags))) {
         return false;
     }
@@ -221,18 +257,36 @@ AW_INLINE bool aw_stencil_pass_payload(aw_stencil_cursor *cursor, aw_stencil_hit
     return true;
 }
 
-/* Returns where the frame at `at` ends, or NULL if it does not fit. The text is padded.
- * With a selector, `stencil` is the first of the cache, and any may fit. */
-AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil,
-                                       const aw_stencil_selector *selector, const char *at,
-                                       const char *end, aw_stencil_hit *hit)
+/* Returns `end`. It is found again by the record's line break, which takes far fewer steps than
+ * passing every hole. The processor bets that the two agree, and starts on the next record. */
+AW_INLINE const char *aw_stencil_foresee_end(const aw_stencil *stencil, const char *start,
+                                             const char *end)
 {
-    aw_stencil_cursor cursor = {stencil->segments, stencil->blocks, at, end};
+    uint64_t breaks = aw_wide_find(start + stencil->earliest_break, '\n');
+    const char *foreseen = start + stencil->shortest + aw_first_bit(breaks | 1ULL << AW_WIDE_SIZE);
+    const char *compared = foreseen;
 
-    *hit = (aw_stencil_hit){0};
-    if (!aw_stencil_pass_to(AW_HOLE_PAYLOAD, stencil, selector, &cursor, hit) ||
-        !aw_stencil_pass_payload(&cursor, hit) ||
-        !aw_stencil_pass_to(AW_HOLE_NONE, stencil, selector, &cursor, hit))
+    AW_HIDE_FROM_OPTIMIZER(compared);
+    if (AW_UNLIKELY(compared != end)) {
+        AW_HIDE_FROM_OPTIMIZER(end);
+        return end;
+    }
+    return foreseen;
+}
+
+/* Returns where the frame that starts the padded `text` ends, or NULL if it does not fit. Stores
+ * its id, if that is in a hole. With a selector, `stencil` is the first, and any may fit. */
+AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil,
+                                       const aw_stencil_selector *selector, aw_str text,
+                                       bool short_only, aw_stencil_hit *hit, aw_str *id)
+{
+    aw_stencil_cursor cursor = {stencil->segments, stencil->blocks, text.data, aw_str_end(text)};
+
+    hit->slot = 0;
+    hit->may_fit = false;
+    if (!aw_stencil_pass_to(AW_HOLE_PAYLOAD, stencil, selector, &cursor, hit, id) ||
+        !aw_stencil_pass_payload(&cursor, short_only, hit) ||
+        !aw_stencil_pass_to(AW_HOLE_NONE, stencil, selector, &cursor, hit, id))
         return NULL;
     AW_ASSUME(cursor.at != NULL);
     return cursor.at;

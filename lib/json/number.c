@@ -33,10 +33,19 @@ static int state_after(aw_number_state state, char byte)
     return digit ? AW_NUMBER_EXPONENT : STOP;
 }
 
+static const char *pass_digits(const char *at, const char *end)
+{
+    for (size_t len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len)
+        len = aw_leading_digits(at);
+    return at < end ? at : end;
+}
+
 const char *aw_number_scan(const char *at, const char *end, aw_number_state *state)
 {
-    for (int next; at < end && (next = state_after(*state, *at)) != STOP; at++)
+    for (int next; at < end && (next = state_after(*state, *at)) != STOP;) {
         *state = (aw_number_state)next;
+        at = next >= AW_NUMBER_INTEGER ? pass_digits(at, end) : at + 1;
+    }
     return at;
 }
 

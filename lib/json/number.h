@@ -18,7 +18,14 @@ typedef enum aw_number_state {
     AW_NUMBER_EXPONENT,
 } aw_number_state;
 
-/* Goes on from `*state` to the first byte that cannot continue the number, or to `end`. */
+/* How many digits start the 16 bytes at `at`. */
+AW_INLINE size_t aw_leading_digits(const char *at)
+{
+    return aw_first_bit(~aw_vec_mask(aw_vec_within(aw_vec_load(at), '0', '9')));
+}
+
+/* Goes on from `*state` to the first byte of padded text that cannot continue the number, or to
+ * `end`. */
 const char *aw_number_scan(const char *at, const char *end, aw_number_state *state);
 
 /* Where the number at `at` ends; NULL if there is none. */

@@ -66,8 +66,15 @@ AW_INLINE bool pass_unit_escape(aw_string_scan *scan, const char *end)
     return true;
 }
 
-/* Passes a run of characters past ASCII. False if `end` cuts one. */
-AW_INLINE bool pass_wide(aw_string_scan *scan, const char *end)
+static bool is_rare_lead(char byte)
+{
+    return (unsigned char)byte == 0xE0 || (unsigned char)byte == 0xED ||
+           (unsigned char)byte >= 0xF0;
+}
+
+/* Passes a character past ASCII, and those after it that a block could not. False if `end` cuts
+ * one. */
+AW_INLINE bool pass_wide(aw_string_scan *scan, const char *short_end, const char *end)
 {
     do {
         int len = aw_utf8_measure(scan->at, end);
@@ -75,15 +82,16 @@ AW_INLINE bool pass_wide(aw_string_scan *scan, const char *end)
             return false;
         scan->flags |= len > 0 ? AW_TOKEN_WIDE : AW_TOKEN_WIDE | AW_TOKEN_BAD_UTF8;
         scan->at += len > 0 ? len : -len;
-    } while (scan->at < end && (*scan->at & 0x80));
+    } while (scan->at < end && (*scan->at & 0x80) &&
+             (is_rare_lead(*scan->at) || scan->at < short_end));
     return true;
 }
 
-/* Passes plain text and the common short escapes in one block, whose layout costs no branch.
- * Returns whether it stopped before the block's end. */
+/* Passes plain text, the common escapes and the common wide characters in one block, whose layout
+ * costs no branch. Returns whether it stopped before the block's end. */
 AW_INLINE bool pass_block(aw_string_scan *scan, const char *end)
 {
-    uint64_t quotes = 0, slashes = 0, others = 0, letters = 0;
+    uint64_t quotes = 0, slashes = 0, others = 0, letters = 0, wide = 0;
     size_t left = (size_t)(end - scan->at);
 
     for (int i = 0; i < STRIDE; i += AW_VEC_SIZE) {
@@ -97,48 +105,36 @@ AW_INLINE bool pass_block(aw_string_scan *scan, const char *end)
     uint64_t escapes = aw_escape_starts(slashes);
     uint64_t edge = 1ULL << (left < STRIDE ? left : STRIDE - 1);
     uint64_t common = (quotes | slashes | letters) & ~edge;
-    uint64_t stops = (quotes & ~(escapes << 1)) | others | (escapes & ~(common >> 1));
-    unsigned len = (unsigned)__builtin_ctzll(stops | edge);
+    uint64_t stops = (quotes & ~(escapes << 1)) | (escapes & ~(common >> 1)) | edge;
+    if (others & (stops - 1) & ~stops)
+        wide = aw_utf8_common_bytes(scan->at, edge - 1);
+    size_t len = aw_first_bit(stops | (others & ~wide));
+    uint64_t passed = (1ULL << len) - 1;
 
-    scan->flags |= escapes & ((1ULL << len) - 1) ? AW_TOKEN_ESCAPED : 0;
-    if (len == STRIDE - 1 && left >= STRIDE) {
-        scan->at += STRIDE - 1;
-        return false;
-    }
+    scan->flags |=
+        (escapes & passed ? AW_TOKEN_ESCAPED : 0U) | (wide & passed ? AW_TOKEN_WIDE : 0U);
     scan->at += len;
-    return true;
+    return len < STRIDE - 1 || left < STRIDE;
 }
 
-/* Passes plain text, of which a string may hold little or nothing else. */
-AW_INLINE void pass_plain(aw_string_scan *scan, const char *end)
+/* Passes plain text, perhaps to beyond `end`. */
+AW_INLINE const char *pass_plain(const char *at, const char *end)
 {
-    unsigned specials = 0;
-
-    while (scan->at < end) {
-        specials = aw_string_specials(aw_vec_load(scan->at)) |
-                   aw_string_specials(aw_vec_load(scan->at + AW_VEC_SIZE)) << AW_VEC_SIZE;
+    for (; at < end; at += 2 * AW_VEC_SIZE) {
+        unsigned specials = aw_string_specials(aw_vec_load(at)) |
+                            aw_string_specials(aw_vec_load(at + AW_VEC_SIZE)) << AW_VEC_SIZE;
         if (specials)
-            break;
-        scan->at += 2 * AW_VEC_SIZE;
+            return at + aw_first_bit(specials);
     }
-    scan->at += specials ? aw_first_bit(specials) : 0;
+    return at;
 }
 
-aw_string_scan aw_string_scan_long(const char *at, const char *end)
+/* Goes on from a byte that is not plain text. */
+static AW_NOINLINE aw_string_scan scan_mixed(const char *at, const char *end)
 {
     aw_string_scan scan = {at, 0, AW_STRING_CUT};
 
     for (;;) {
-        if (scan.flags & AW_TOKEN_ESCAPED && scan.at - at >= STRIDE && *scan.at != '\\')
-            while (!pass_block(&scan, end))
-                continue;
-        else
-            pass_plain(&scan, end);
-        if (scan.at >= end) {
-            scan.at = end;
-            return scan;
-        }
-
         if (*scan.at == '\\') {
             if (scan.at + 1 < end && short_escapes[(unsigned char)scan.at[1]]) {
                 scan.flags |= AW_TOKEN_ESCAPED;
@@ -147,13 +143,30 @@ aw_string_scan aw_string_scan_long(const char *at, const char *end)
                 return scan;
             }
         } else if (*scan.at & 0x80) {
-            if (!pass_wide(&scan, end))
+            if (!pass_wide(&scan, at + STRIDE, end))
                 return scan;
         } else {
             scan.stop = *scan.at == '"' ? AW_STRING_CLOSED : AW_STRING_CONTROL;
             return scan;
         }
+
+        /* Blocks pay only in a long string. */
+        if (scan.at - at >= STRIDE && *scan.at != '\\')
+            while (!pass_block(&scan, end))
+                continue;
+        else
+            scan.at = pass_plain(scan.at, end);
+        if (scan.at >= end)
+            return (aw_string_scan){end, scan.flags, AW_STRING_CUT};
     }
+}
+
+aw_string_scan aw_string_scan_long(const char *at, const char *end)
+{
+    at = pass_plain(at, end);
+    if (at >= end)
+        return (aw_string_scan){end, 0, AW_STRING_CUT};
+    return *at == '"' ? (aw_string_scan){at, 0, AW_STRING_CLOSED} : scan_mixed(at, end);
 }
 
 static bool starts_escape(const char *raw, size_t at)

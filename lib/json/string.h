@@ -64,13 +64,12 @@ AW_INLINE bool aw_short_string_scan(const char *at, aw_short_string *string)
     aw_vec bytes = aw_vec_load(at);
     unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"'));
     unsigned slashes = aw_vec_mask(aw_vec_is(bytes, '\\'));
-    unsigned others = aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(' ')));
+    unsigned others = ~aw_vec_mask(aw_vec_less_signed(aw_vec_splat(' ' - 1), bytes));
     unsigned escapes = (unsigned)aw_escape_starts(slashes);
     unsigned closers = quotes & ~(escapes << 1);
     unsigned through_closer = closers ^ (closers - 1);
 
-    if (AW_UNLIKELY((others | (escapes << 1 & ~(quotes | slashes)) | 1U << AW_VEC_SIZE) &
-                    through_closer))
+    if (AW_UNLIKELY((others | (escapes << 1 & ~(quotes | slashes))) & through_closer))
         return false;
     *string = (aw_short_string){aw_first_bit(closers), escapes & through_closer};
     return true;

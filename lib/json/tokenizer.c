@@ -482,6 +482,11 @@ void aw_tokenizer_skip_string_text(aw_tokenizer *tokenizer, size_t len, unsigned
     tokenizer->scalar_flags |= flags;
 }
 
+bool aw_tokenizer_is_in_object(const aw_tokenizer *tokenizer)
+{
+    return tokenizer->depth && tokenizer->levels[tokenizer->depth].closer == '}';
+}
+
 size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer)
 {
     bool unfinished = tokenizer->state == AW_AT_KEY_TEXT || tokenizer->state == AW_AT_NUMBER_TEXT;

@@ -100,6 +100,9 @@ void aw_tokenizer_skip_string_text(aw_tokenizer *tokenizer, size_t len, unsigned
  * After an error they hold everything before it. */
 aw_scan aw_tokenize_pieces(aw_tokenizer *tokenizer, aw_str text, bool last);
 
+/* Whether the innermost open container is an object. */
+bool aw_tokenizer_is_in_object(const aw_tokenizer *tokenizer);
+
 /* Returns how many leading bytes aw_tokenize_pieces() is done with, which the caller must drop. */
 size_t aw_tokenizer_forget_read(aw_tokenizer *tokenizer);
 

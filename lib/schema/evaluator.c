@@ -233,15 +233,21 @@ aw_verdict aw_evaluator_verdict(const aw_evaluator *evaluator)
     return evaluator->verdict;
 }
 
-uint64_t aw_evaluator_string_slack(const aw_evaluator *evaluator)
+uint64_t aw_evaluator_string_slack(const aw_evaluator *evaluator, bool *ends_freely)
 {
+    const aw_schema_node *postponed = evaluator->postponed.node;
     const aw_text *text = &evaluator->text;
     uint64_t least = UINT64_MAX;
 
-    if (evaluator->finished || evaluator->skipped_depth)
+    *ends_freely = false;
+    if (evaluator->finished || evaluator->skipped_depth || evaluator->heap->failure)
         return least;
-    if (evaluator->postponed.node)
-        return evaluator->postponed.node->length.max - (evaluator->postponed.text.len - 1);
+    if (postponed) {
+        size_t len = evaluator->postponed.text.len - 1;
+        *ends_freely = evaluator->top->kind == AW_TOKEN_OBJECT && !postponed->pattern &&
+                       !postponed->format && postponed->length.min <= (len > 0);
+        return postponed->length.max - len;
+    }
     AW_EACH_CHECK (evaluator, evaluator->top, check)
         least = check->node->length.max < least ? check->node->length.max : least;
     return text->compared || least < text->characters ? 0 : least - text->characters;

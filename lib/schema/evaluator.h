@@ -26,8 +26,9 @@ void aw_evaluator_feed(aw_evaluator *evaluator, const aw_token_run *run);
 /* INVALID as soon as that is certain. VALID and UNDECIDED only after the value's last token. */
 aw_verdict aw_evaluator_verdict(const aw_evaluator *evaluator);
 
-/* Inside a string: how many more bytes of it are sure to leave the verdict as it is. */
-uint64_t aw_evaluator_string_slack(const aw_evaluator *evaluator);
+/* Inside a string: how many more bytes of it are sure to leave the verdict as it is. Stores whether
+ * it is the value of an object's member whose end, within those bytes, would leave it so too. */
+uint64_t aw_evaluator_string_slack(const aw_evaluator *evaluator, bool *ends_freely);
 
 /* The violation that first made the verdict INVALID; NULL until then. It is the same however the
  * text was cut, so its message quotes nothing past its offset. It lasts until the next start. */

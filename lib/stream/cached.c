@@ -6,7 +6,7 @@ enum { MOST_WAITING = 32 };
 
 const aw_sweep_loops *aw_choose_sweep_loops(void)
 {
-    static const aw_sweep_loops anywhere = {aw_sweep_call, aw_sweep_message, aw_sweep_calls};
+    static const aw_sweep_loops anywhere = AW_SWEEP_LOOPS;
 
 #ifdef AW_DISPATCH_AVX2
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
@@ -16,65 +16,21 @@ const aw_sweep_loops *aw_choose_sweep_loops(void)
     return &anywhere;
 }
 
-static void append_alone(aw_reader *reader, const aw_stencil *stencil, aw_sweep_place record,
-                         const aw_stencil_hit *hit)
+static const char *match(aw_sweep *sweep, const aw_stencil *stencil, aw_sweep_place record,
+                         aw_stencil_hit *hit)
 {
-    aw_token payload = {hit->payload.data, (uint32_t)hit->payload.len, (uint16_t)hit->flags,
-                        AW_TOKEN_STRING, false};
-
-    reader->queue.position = aw_sweep_position(reader, stencil, record, hit->id);
-    aw_sink_append(&reader->sink, stencil->target, &payload);
+    return sweep->reader->sweep_loops->match(stencil, aw_str_between(record.at, sweep->end), hit,
+                                             &sweep->hole_id);
 }
 
-/* The parser of the stencil's target, if that is a call that has one. */
-static aw_parser *parser_of(aw_reader *reader, const aw_stencil *stencil)
-{
-    aw_call *call = aw_sink_find(&reader->sink, stencil->target, AW_PART_CALL);
-
-    return call ? call->parser : NULL;
-}
-
-/* Goes through the batch's records again, for the calls that have taken it back. */
-static AW_NOINLINE void repeat_batch(const aw_sweep *sweep)
+static void append_alone(const aw_sweep *sweep, const aw_stencil *stencil, aw_sweep_place record,
+                         const aw_stencil_hit *hit, aw_str id)
 {
     aw_reader *reader = sweep->reader;
-    const aw_stencils *stencils = &reader->stencils;
-    size_t slot = 0;
+    aw_token payload = aw_stencil_payload(hit);
 
-    for (aw_sweep_place record = sweep->batch_start; record.at < sweep->next.at;
-         slot = (slot + 1) % stencils->count) {
-        const aw_stencil *stencil = &stencils->slots[slot];
-        aw_stencil_hit hit;
-        const char *next = aw_stencil_match(stencil, NULL, record.at, sweep->next.at, &hit);
-        if (!next)
-            continue;
-        const aw_parser *parser = parser_of(reader, stencil);
-        if (parser && parser->taken_back)
-            append_alone(reader, stencil, record, &hit);
-        record = (aw_sweep_place){next, record.line + stencil->line_count};
-    }
-    for (slot = 0; slot < stencils->count; slot++) {
-        aw_parser *parser = parser_of(reader, &stencils->slots[slot]);
-        if (parser)
-            parser->taken_back = false;
-    }
-}
-
-AW_INLINE void flush(const aw_sweep *sweep)
-{
-    if (AW_UNLIKELY(aw_batch_flush(&sweep->reader->sink)))
-        repeat_batch(sweep);
-}
-
-void aw_sweep_append(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call,
-                     const aw_stencil_hit *hit)
-{
-    if (!sweep->reader->sink.batched_calls)
-        sweep->batch_start = sweep->next;
-    if (call && aw_batch_add(call, hit->payload))
-        return;
-    flush(sweep);
-    append_alone(sweep->reader, stencil, sweep->next, hit);
+    reader->queue.position = aw_sweep_position(sweep, stencil, record, id);
+    aw_sink_append(&reader->sink, stencil->target, &payload);
 }
 
 /* The stencil's target, if that is a call whose deltas may be batched. */
@@ -85,34 +41,132 @@ AW_INLINE aw_call *batched_target(const aw_sweep *sweep, const aw_stencil *stenc
     return call && call->parser && sweep->most_waiting > 1 ? call : NULL;
 }
 
+/* Goes through the batch's records again, for the calls that have taken it back. */
+static AW_NOINLINE void repeat_batch(aw_sweep *sweep)
+{
+    const aw_stencils *stencils = &sweep->reader->stencils;
+    size_t slot = 0;
+
+    for (aw_sweep_place record = sweep->batch_start; record.at < sweep->next.at;
+         slot = (slot + 1) % stencils->count) {
+        const aw_stencil *stencil = &stencils->slots[slot];
+        aw_stencil_hit hit;
+        const char *next = match(sweep, stencil, record, &hit);
+        if (!next)
+            continue;
+        const aw_call *call = batched_target(sweep, stencil);
+        if (call && call->parser->taken_back)
+            append_alone(sweep, stencil, record, &hit, sweep->hole_id);
+        record = (aw_sweep_place){next, record.line + stencil->line_count};
+    }
+    for (slot = 0; slot < stencils->count; slot++) {
+        const aw_call *call = batched_target(sweep, &stencils->slots[slot]);
+        if (call)
+            call->parser->taken_back = false;
+    }
+}
+
+AW_INLINE void flush(aw_sweep *sweep)
+{
+    if (sweep->reader->sink.batched_calls && AW_UNLIKELY(aw_batch_flush(&sweep->reader->sink)))
+        repeat_batch(sweep);
+}
+
+AW_INLINE void note_batch_start(aw_sweep *sweep)
+{
+    if (!sweep->reader->sink.batched_calls)
+        sweep->batch_start = sweep->next;
+}
+
+AW_INLINE bool is_going(const aw_sweep *sweep)
+{
+    return sweep->next.at < sweep->end && sweep->reader->queue.count < sweep->most_waiting;
+}
+
+/* Takes the next record, whatever its payload and target, if it fits. */
+static AW_NOINLINE bool take_one(aw_sweep *sweep, const aw_stencil *stencil)
+{
+    aw_stencil_hit hit;
+    const char *next = match(sweep, stencil, sweep->next, &hit);
+
+    if (!next || (sweep->reader->stencils.ids && !aw_sweep_take_id(sweep, stencil, sweep->next.at)))
+        return false;
+    aw_call *call = batched_target(sweep, stencil);
+    aw_str id = sweep->hole_id;
+    note_batch_start(sweep);
+    if (!call || !aw_batch_add(call, hit.payload)) {
+        flush(sweep);
+        append_alone(sweep, stencil, sweep->next, &hit, id);
+    }
+    aw_sweep_pass(sweep, stencil, next, 1);
+    return true;
+}
+
+/* The target's parser, if that is a call that could be put in the batch. */
+AW_INLINE aw_parser *enter_batch(aw_sweep *sweep, const aw_stencil *stencil)
+{
+    aw_call *call = batched_target(sweep, stencil);
+
+    if (!call)
+        return NULL;
+    note_batch_start(sweep);
+    return aw_batch_enter(call, 0) ? call->parser : NULL;
+}
+
+/* Returns whether the record at which it stopped may still fit. */
+AW_INLINE bool take_short_deltas(aw_sweep *sweep, const aw_stencil *stencil)
+{
+    aw_reader *reader = sweep->reader;
+    aw_open_message *message = aw_sink_find(&reader->sink, stencil->target, AW_PART_MESSAGE);
+
+    if (message)
+        return reader->sink.batched_calls || !aw_message_can_run(&reader->sink, message) ||
+               reader->sweep_loops->message(sweep, stencil, message);
+    aw_parser *parser = enter_batch(sweep, stencil);
+    return !parser || reader->sweep_loops->call(sweep, stencil, parser);
+}
+
 /* Returns whether any record was taken. */
 AW_INLINE bool sweep_with(aw_sweep *sweep, const aw_stencil *stencil)
 {
-    aw_reader *reader = sweep->reader;
     const char *start = sweep->next.at;
-    aw_call *call = batched_target(sweep, stencil);
 
-    if (call)
-        reader->sweep_loops->call(sweep, stencil, call);
-    else
-        reader->sweep_loops->message(sweep, stencil,
-                                     aw_sink_find(&reader->sink, stencil->target, AW_PART_MESSAGE));
+    while (take_short_deltas(sweep, stencil) && is_going(sweep) && take_one(sweep, stencil) &&
+           is_going(sweep))
+        continue;
     return sweep->next.at != start;
+}
+
+static bool take_one_of_any(aw_sweep *sweep)
+{
+    const aw_stencils *stencils = &sweep->reader->stencils;
+
+    for (size_t slot = 0; slot < stencils->count; slot++)
+        if (take_one(sweep, &stencils->slots[slot]))
+            return true;
+    return false;
+}
+
+static bool enter_all(aw_sweep *sweep, aw_parser **parsers)
+{
+    const aw_stencils *stencils = &sweep->reader->stencils;
+
+    for (size_t slot = 0; slot < stencils->count; slot++)
+        if (!(parsers[slot] = enter_batch(sweep, &stencils->slots[slot])))
+            return false;
+    return true;
 }
 
 /* The same with all the stencils at once, if they are those of calls, and alike. */
 static bool sweep_with_all(aw_sweep *sweep)
 {
-    const aw_stencils *stencils = &sweep->reader->stencils;
     const char *start = sweep->next.at;
-    aw_call *calls[AW_STENCIL_SLOTS];
-    aw_stencil_selector selector;
+    aw_parser *parsers[AW_STENCIL_SLOTS];
+    const aw_stencil_selector *selector = aw_stencils_selector(&sweep->reader->stencils);
 
-    for (size_t slot = 0; slot < stencils->count; slot++)
-        if (!(calls[slot] = batched_target(sweep, &stencils->slots[slot])))
-            return false;
-    if (aw_stencils_find_selector(stencils, &selector))
-        sweep->reader->sweep_loops->calls(sweep, &selector, calls);
+    while (selector && is_going(sweep) && enter_all(sweep, parsers) &&
+           sweep->reader->sweep_loops->calls(sweep, selector, parsers) && take_one_of_any(sweep))
+        continue;
     return sweep->next.at != start;
 }
 
@@ -122,7 +176,7 @@ static AW_NOINLINE void sweep_with_others(aw_sweep *sweep, unsigned runs)
     aw_stencils *stencils = &sweep->reader->stencils;
     size_t slot = stencils->latest;
 
-    for (size_t untried = stencils->count - 1; untried && sweep->next.at < sweep->end;) {
+    for (size_t untried = stencils->count - 1; untried && is_going(sweep);) {
         slot = slot + 1 == stencils->count ? 0 : slot + 1;
         untried--;
         if (!sweep_with(sweep, &stencils->slots[slot]))
@@ -130,7 +184,7 @@ static AW_NOINLINE void sweep_with_others(aw_sweep *sweep, unsigned runs)
         stencils->latest = slot;
         untried = stencils->count - 1;
         /* Where the stencil has changed once, it will again, and unforeseeably. */
-        if (++runs == 2 && sweep->next.at < sweep->end && sweep_with_all(sweep))
+        if (++runs == 2 && is_going(sweep) && sweep_with_all(sweep))
             untried++;
     }
 }
@@ -149,14 +203,15 @@ void aw_reader_take_cached(aw_reader *reader)
     sweep.end =
         window->data + (window->len < framer->max_record ? window->len : framer->max_record);
     sweep.most_waiting = aw_batch_is_allowed(&reader->sink) ? MOST_WAITING : 1;
+    sweep.hole_id = AW_NO_STR;
     sweep.last_ids[0].data = sweep.last_ids[1].data = NULL;
 
     bool fitted = sweep_with(&sweep, &stencils->slots[stencils->latest]);
-    if (sweep.next.at < sweep.end && stencils->count > 1)
+    if (stencils->count > 1 && is_going(&sweep))
         sweep_with_others(&sweep, fitted);
+    flush(&sweep);
     if (sweep.next.at == window->data)
         return;
-    flush(&sweep);
     for (size_t i = 0; AW_UNLIKELY(stencils->ids) && i < AW_COUNT(sweep.last_ids); i++)
         if (sweep.last_ids[i].data)
             aw_cursor_advance(&reader->heap, &reader->cursor, sweep.last_ids[i], false);

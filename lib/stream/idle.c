@@ -8,14 +8,15 @@ enum { IDLE_GOAL = 14 * 1024, WORKING_ROOM = 3 * 1024, LARGE = 64 * 1024 };
  * Some are saved for when something large has passed. */
 enum { FREE_TRIMS = 48, SAVED_TRIMS = 16, BYTES_PER_TRIM = 1024 * 1024 };
 
-static bool earn_trim(aw_reader *reader)
+static uint64_t trims_earned(const aw_reader *reader)
 {
-    uint64_t earned = reader->framer.input.offset / BYTES_PER_TRIM;
+    return reader->framer.input.offset / BYTES_PER_TRIM;
+}
 
-    if (reader->trims_spent >= earned + FREE_TRIMS + (reader->heap.used > LARGE ? SAVED_TRIMS : 0))
-        return false;
-    reader->trims_spent = (reader->trims_spent > earned ? reader->trims_spent : earned) + 1;
-    return true;
+static bool can_afford_trim(const aw_reader *reader)
+{
+    return reader->trims_spent <
+           trims_earned(reader) + FREE_TRIMS + (reader->heap.used > LARGE ? SAVED_TRIMS : 0);
 }
 
 static bool holds_too_much(const aw_reader *reader)
@@ -32,18 +33,25 @@ static bool holds_too_much(const aw_reader *reader)
     return used > needed + (needed > IDLE_GOAL ? needed : WORKING_ROOM);
 }
 
-void aw_reader_shrink(aw_reader *reader)
+static AW_NOINLINE void trim(aw_reader *reader)
 {
     aw_sink *sink = &reader->sink;
+    uint64_t earned = trims_earned(reader);
 
     /* The next snapshot of a running tool will be compared with the last one. */
-    if (!holds_too_much(reader) || !aw_framer_is_empty(&reader->framer) ||
-        aw_parts_find(&sink->parts, sink->echo_item) || !earn_trim(reader))
+    if (!aw_framer_is_empty(&reader->framer) || aw_parts_find(&sink->parts, sink->echo_item))
         return;
+    reader->trims_spent = (reader->trims_spent > earned ? reader->trims_spent : earned) + 1;
     aw_framer_trim(&reader->framer);
     aw_stencils_trim(&reader->heap, &reader->stencils);
     aw_queue_free(&reader->queue);
     aw_sink_trim(sink);
     reader->filled_inbox = false;
     reader->trimmed_size = reader->heap.used;
+}
+
+void aw_reader_shrink(aw_reader *reader)
+{
+    if (can_afford_trim(reader) && holds_too_much(reader))
+        trim(reader);
 }

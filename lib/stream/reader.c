@@ -2,6 +2,7 @@
 #include "stream/reader.h"
 
 #include "assemble/call.h"
+#include "stream/loops.h"
 
 enum { SNIFFED_BYTES = 4 };
 
@@ -185,6 +186,7 @@ static AW_NOINLINE aw_status fill_queue(aw_reader *reader)
 {
     aw_queue *queue = &reader->queue;
 
+    reader->is_live = false;
     while (queue->taken == queue->count) {
         bool starved = false;
         if (queue->count || queue->arena.used)
@@ -201,10 +203,32 @@ static AW_NOINLINE aw_status fill_queue(aw_reader *reader)
             fail_for_memory(reader);
         } else if (starved) {
             aw_reader_shrink(reader);
+            reader->is_live = reader->stage == AW_READING && reader->stencils.count &&
+                              aw_framer_at_rest(&reader->framer) &&
+                              !reader->framer.input.window.len &&
+                              reader->framer.max_record >= AW_SMALL_FEED;
             return AW_MORE;
         }
     }
     return AW_OK;
+}
+
+/* A live connection as a rule brings one short delta at a time. Does what fill_queue() would for
+ * that, and for the call that finds no more. Returns whether that was all there was to do. */
+AW_INLINE bool keep_up(aw_reader *reader)
+{
+    aw_input *input = &reader->framer.input;
+
+    if (!reader->is_live || reader->heap.failure || !aw_input_holds_one_short_feed(input))
+        return false;
+    aw_queue *queue = &reader->queue;
+    queue->count = queue->taken = 0;
+    if (input->source.len) {
+        aw_input_take_short_feed(input);
+        reader->is_live = reader->sweep_loops->live(reader) && !input->window.len &&
+                          !queue->arena.used && !reader->heap.failure;
+    }
+    return reader->is_live;
 }
 
 aw_status aw_reader_next(aw_reader *reader, const aw_event **event)
@@ -212,7 +236,7 @@ aw_status aw_reader_next(aw_reader *reader, const aw_event **event)
     aw_queue *queue = &reader->queue;
 
     if (queue->taken == queue->count) {
-        aw_status status = fill_queue(reader);
+        aw_status status = !keep_up(reader) ? fill_queue(reader) : queue->count ? AW_OK : AW_MORE;
         if (status != AW_OK)
             return status;
     }
@@ -270,6 +294,7 @@ bool aw_reader_can_resume(const aw_reader *reader)
 
 void aw_reader_reconnect(aw_reader *reader)
 {
+    reader->is_live = false;
     aw_framer_restart(&reader->framer);
     aw_cursor_resume(&reader->cursor);
     aw_stencils_drop(&reader->stencils);

@@ -1,13 +1,12 @@
-/* The loops that take one record after another by stencil.
+/* The loops that take one short delta after another by stencil. They leave all else to cached.c,
+ * and so have little to keep in registers.
  *
  * They are compiled twice: in cached.c for any processor, and in sweep_avx2.c. */
 #ifndef AW_STREAM_SWEEP_H
 #define AW_STREAM_SWEEP_H
 
-#include "stream/reader.h"
-
-#include "assemble/batch.h"
-#include "assemble/message.h"
+#include "stream/live.h"
+#include "stream/loops.h"
 
 /* The start of a record in the window. */
 typedef struct aw_sweep_place {
@@ -15,50 +14,32 @@ typedef struct aw_sweep_place {
     uint64_t line;
 } aw_sweep_place;
 
-typedef struct aw_sweep {
+struct aw_sweep {
     aw_reader *reader;
     aw_sweep_place next;
-    const char *end;     /* It moves to the start once `most_waiting` events wait. */
-    size_t most_waiting; /* 1 unless deltas may be batched. */
+    const char *end;
+    size_t most_waiting; /* Events. It is 1 unless deltas may be batched. */
     aw_sweep_place batch_start;
+    aw_str hole_id;
     aw_str last_ids[2]; /* Of plain ids, only these matter to the cursor. */
-} aw_sweep;
+};
 
-/* Each takes records from `sweep->next` for as long as they fit. */
-typedef struct aw_sweep_loops {
-    void (*call)(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call);
-    void (*message)(aw_sweep *sweep, const aw_stencil *stencil, aw_open_message *message);
-    /* `calls` has one for each stencil. */
-    void (*calls)(aw_sweep *sweep, const aw_stencil_selector *selector, aw_call *const *calls);
-} aw_sweep_loops;
-
-extern const aw_sweep_loops aw_sweep_loops_avx2;
-
-/* Appends the payload of the record at `sweep->next`, where no short way will do.
- * `call` is the stencil's target if that may be batched, and otherwise NULL. */
-void aw_sweep_append(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call,
-                     const aw_stencil_hit *hit);
-
-AW_INLINE aw_position aw_sweep_position(const aw_reader *reader, const aw_stencil *stencil,
+AW_INLINE aw_position aw_sweep_position(const aw_sweep *sweep, const aw_stencil *stencil,
                                         aw_sweep_place record, aw_str id)
 {
-    const aw_input *input = &reader->framer.input;
-    aw_position position = stencil->text_start;
+    const aw_input *input = &sweep->reader->framer.input;
 
-    position.offset += input->offset + (uint64_t)(record.at - input->window.data) +
-                       (stencil->id_leads ? id.len : 0);
-    position.line += record.line;
-    return position;
+    return aw_stencil_position(stencil, input->offset + (uint64_t)(record.at - input->window.data),
+                               record.line, id);
 }
 
-/* Whether the record is new, by its id. */
-AW_INLINE bool aw_sweep_take_id(aw_sweep *sweep, const aw_stencil *stencil, const char *record,
-                                aw_str id)
+/* Whether the record that has just been matched is new, by its id. */
+static AW_NOINLINE bool aw_sweep_take_id(aw_sweep *sweep, const aw_stencil *stencil,
+                                         const char *record)
 {
     aw_reader *reader = sweep->reader;
+    aw_str id = aw_stencil_id(stencil, record, sweep->hole_id);
 
-    if (stencil->id_len)
-        id = (aw_str){record + stencil->id_start, stencil->id_len};
     if (reader->stencils.ids == AW_SEQUENCED_IDS)
         return aw_cursor_advance(&reader->heap, &reader->cursor, id, true);
     sweep->last_ids[0] = sweep->last_ids[1];
@@ -66,78 +47,99 @@ AW_INLINE bool aw_sweep_take_id(aw_sweep *sweep, const aw_stencil *stencil, cons
     return true;
 }
 
-AW_INLINE bool aw_sweep_add_to_batch(aw_sweep *sweep, aw_call *call, const aw_stencil_hit *hit)
+AW_INLINE void aw_sweep_pass(aw_sweep *sweep, const aw_stencil *stencil, const char *to,
+                             size_t count)
 {
-    if (AW_UNLIKELY(!aw_batch_has_room(call))) {
-        if (!call->sink->batched_calls)
-            sweep->batch_start = sweep->next;
-        if (!aw_batch_enter(call, 0))
-            return false;
-    }
-    aw_batch_add_short(call, hit->payload.data, hit->short_payload);
-    return true;
+    sweep->next.at = to;
+    sweep->next.line += count * stencil->line_count;
+    sweep->reader->cached_count += count;
 }
 
-AW_INLINE bool aw_sweep_add_to_message(aw_sweep *sweep, const aw_stencil *stencil,
-                                       aw_open_message *message, const aw_stencil_hit *hit)
+AW_INLINE bool aw_sweep_into_batch(aw_sweep *sweep, const aw_stencil *stencil,
+                                   const aw_stencil_selector *selector, aw_parser *const *parsers)
 {
-    aw_reader *reader = sweep->reader;
-
-    if (AW_UNLIKELY(hit->flags & AW_TOKEN_ESCAPED || reader->sink.batched_calls ||
-                    !aw_message_holds_nothing(message)))
-        return false;
-    aw_message_deliver(&reader->sink, message, message->len, hit->payload,
-                       aw_sweep_position(reader, stencil, sweep->next, hit->id));
-    return true;
-}
-
-/* The one loop. Each caller leaves out some arguments, and the compiler drops their tests. */
-AW_INLINE void aw_sweep_records(aw_sweep *sweep, const aw_stencil *shape,
-                                const aw_stencil_selector *selector, aw_call *const *calls,
-                                aw_open_message *message)
-{
-    aw_reader *reader = sweep->reader;
-    bool has_ids = reader->stencils.ids;
-    const char *end = sweep->end;
     const char *at = sweep->next.at;
+    const char *end = sweep->end;
+    bool has_ids = sweep->reader->stencils.ids;
+    size_t count = 0;
     aw_stencil_hit hit;
 
     do {
-        const char *next = aw_stencil_match(shape, selector, at, end, &hit);
-        const aw_stencil *stencil = shape + hit.slot;
-        if (!next || (AW_UNLIKELY(has_ids) && !aw_sweep_take_id(sweep, stencil, at, hit.id)))
-            return;
-
-        aw_call *call = calls ? calls[hit.slot] : NULL;
-        bool added = calls ? hit.is_short && aw_sweep_add_to_batch(sweep, call, &hit)
-                           : message && aw_sweep_add_to_message(sweep, stencil, message, &hit);
-        if (AW_UNLIKELY(!added)) {
-            aw_stencil_hit copy = hit; /* So that `hit` can stay in registers. */
-            aw_sweep_append(sweep, stencil, call, &copy);
-        }
-        if ((!calls || !added) && AW_UNLIKELY(reader->queue.count >= sweep->most_waiting))
-            end = sweep->end = at;
-        sweep->next.at = at = next;
-        sweep->next.line += stencil->line_count;
-        reader->cached_count++;
+        const char *next = aw_stencil_match(stencil, selector, aw_str_between(at, end), true, &hit,
+                                            &sweep->hole_id);
+        if (!next)
+            break;
+        aw_parser *parser = parsers[hit.slot];
+        hit.may_fit = !aw_batch_has_room(parser);
+        if (AW_UNLIKELY(hit.may_fit) ||
+            (AW_UNLIKELY(has_ids) && !aw_sweep_take_id(sweep, stencil + hit.slot, at)))
+            break;
+        aw_batch_add_short(parser, hit.payload.data, hit.short_payload);
+        at = aw_stencil_foresee_end(stencil, at, next);
+        count++;
     } while (at < end);
+    aw_sweep_pass(sweep, stencil, at, count);
+    return hit.may_fit;
 }
 
-static void aw_sweep_call(aw_sweep *sweep, const aw_stencil *stencil, aw_call *call)
+static bool aw_sweep_call(aw_sweep *sweep, const aw_stencil *stencil, aw_parser *parser)
 {
-    aw_sweep_records(sweep, stencil, NULL, &call, NULL);
+    return aw_sweep_into_batch(sweep, stencil, NULL, &parser);
 }
 
-static void aw_sweep_message(aw_sweep *sweep, const aw_stencil *stencil, aw_open_message *message)
+static bool aw_sweep_calls(aw_sweep *sweep, const aw_stencil_selector *selector,
+                           aw_parser *const *parsers)
 {
-    aw_sweep_records(sweep, stencil, NULL, NULL, message);
+    AW_ASSUME(selector);
+    return aw_sweep_into_batch(sweep, sweep->reader->stencils.slots, selector, parsers);
 }
 
-static void aw_sweep_calls(aw_sweep *sweep, const aw_stencil_selector *selector,
-                           aw_call *const *calls)
+static bool aw_sweep_message(aw_sweep *sweep, const aw_stencil *stencil, aw_open_message *message)
 {
-    AW_ASSUME(selector && calls);
-    aw_sweep_records(sweep, sweep->reader->stencils.slots, selector, calls, NULL);
+    const char *at = sweep->next.at;
+    const char *end = sweep->end;
+    bool has_ids = sweep->reader->stencils.ids;
+    aw_message_run run = aw_message_run_start(&sweep->reader->sink, message, sweep->most_waiting);
+    aw_position position = aw_sweep_position(sweep, stencil, sweep->next, AW_NO_STR);
+    size_t count = 0;
+    aw_stencil_hit hit;
+
+    do {
+        const char *next =
+            aw_stencil_match(stencil, NULL, aw_str_between(at, end), true, &hit, &sweep->hole_id);
+        if (!next)
+            break;
+        hit.may_fit = hit.short_payload.escapes || !hit.payload.len;
+        if (AW_UNLIKELY(hit.may_fit))
+            break;
+        size_t id_len = 0;
+        if (AW_UNLIKELY(has_ids)) {
+            if (!aw_sweep_take_id(sweep, stencil, at))
+                break;
+            id_len = stencil->id_leads ? sweep->hole_id.len : 0;
+        }
+        aw_message_run_add(&run, hit.payload,
+                           (aw_position){position.offset + id_len, position.line, position.column});
+        position.offset += (uint64_t)(next - at);
+        position.line += stencil->line_count;
+        at = aw_stencil_foresee_end(stencil, at, next);
+        count++;
+        hit.may_fit = !run.room;
+    } while (at < end && !hit.may_fit);
+    aw_message_run_end(&sweep->reader->sink, &run);
+    aw_sweep_pass(sweep, stencil, at, count);
+    return hit.may_fit;
 }
+
+static const char *aw_sweep_match(const aw_stencil *stencil, aw_str text, aw_stencil_hit *hit,
+                                  aw_str *id)
+{
+    return aw_stencil_match(stencil, NULL, text, false, hit, id);
+}
+
+#define AW_SWEEP_LOOPS                                                                \
+    {                                                                                 \
+        aw_sweep_call, aw_sweep_calls, aw_sweep_message, aw_sweep_match, aw_live_take \
+    }
 
 #endif

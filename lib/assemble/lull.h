@@ -1,0 +1,33 @@
+/* How much more of a call's text is sure to hold no news, such as a violation. It can wait unread.
+ *
+ * On a live connection that is most deltas. */
+#ifndef AW_ASSEMBLE_LULL_H
+#define AW_ASSEMBLE_LULL_H
+
+#include "schema/evaluator.h"
+#include "json/tokenizer.h"
+
+/* A zeroed lull is over. */
+typedef struct aw_lull {
+    size_t end;    /* In the text. */
+    int64_t marks; /* How many may still come. A quote is one, and a closing brace two. */
+} aw_lull;
+
+/* `watching` is the evaluator whose first violation would be news; otherwise NULL. */
+aw_lull aw_foresee_lull(const aw_tokenizer *tokenizer, const aw_evaluator *watching);
+
+/* Whether it lasts, now that the text has grown to `len` bytes. `added` is padded, and may still
+ * have escapes other than \u. */
+AW_INLINE bool aw_lull_lasts(aw_lull *lull, aw_str added, size_t len)
+{
+    aw_vec bytes = aw_vec_load(added.data);
+    unsigned present = (1U << (added.len < AW_VEC_SIZE ? added.len : AW_VEC_SIZE)) - 1;
+    size_t quotes = aw_bit_count(aw_vec_mask(aw_vec_is(bytes, '"')) & present);
+    size_t braces = aw_bit_count(aw_vec_mask(aw_vec_is(bytes, '}')) & present);
+
+    lull->marks -= (int64_t)(added.len <= AW_VEC_SIZE ? quotes + 2 * braces : 2 * added.len);
+    /* One branch, since it cannot be predicted. */
+    return ((int64_t)(lull->end - len) | lull->marks) >= 0;
+}
+
+#endif
