@@ -16,7 +16,7 @@ static bool read_batch(aw_call *call)
     aw_parser *parser = call->parser;
     aw_str text = aw_buf_view(&parser->stream.text);
 
-    if (aw_lull_lasts(&parser->lull, aw_str_skip(text, parser->batch_start), text.len) ||
+    if (aw_lull_lasts(&parser->lull, aw_str_skip(text, parser->batch_start), 0, text.len) ||
         AW_LIKELY(!aw_call_read_silently(call, false)))
         return false;
     parser->stream.text.len = parser->batch_start;

@@ -16,12 +16,12 @@ typedef struct aw_lull {
 /* `watching` is the evaluator whose first violation would be news; otherwise NULL. */
 aw_lull aw_foresee_lull(const aw_tokenizer *tokenizer, const aw_evaluator *watching);
 
-/* Whether it lasts, now that the text has grown to `len` bytes. `added` is padded, and may still
- * have escapes other than \u. */
-AW_INLINE bool aw_lull_lasts(aw_lull *lull, aw_str added, size_t len)
+/* Whether it lasts, now that the text has grown to `len` bytes. What was `added` lies `lead` bytes
+ * into 16 that may be read, and may still have escapes other than \u. */
+AW_INLINE bool aw_lull_lasts(aw_lull *lull, aw_str added, size_t lead, size_t len)
 {
-    aw_vec bytes = aw_vec_load(added.data);
-    unsigned present = (1U << (added.len < AW_VEC_SIZE ? added.len : AW_VEC_SIZE)) - 1;
+    aw_vec bytes = aw_vec_load(added.data - lead);
+    unsigned present = ((1U << aw_least(added.len, AW_VEC_SIZE)) - 1) << lead;
     size_t quotes = aw_bit_count(aw_vec_mask(aw_vec_is(bytes, '"')) & present);
     size_t braces = aw_bit_count(aw_vec_mask(aw_vec_is(bytes, '}')) & present);
 

@@ -55,8 +55,9 @@ AW_INLINE aw_message_run aw_message_run_start(aw_sink *sink, aw_open_message *op
     return run;
 }
 
-/* `text` is padded, and lasts as long as the event. */
-AW_INLINE void aw_message_run_add(aw_message_run *run, aw_str text, aw_position position)
+/* `text` lasts as long as the event. */
+AW_INLINE void aw_message_run_add(aw_message_run *run, aw_str text, aw_short_string string,
+                                  aw_position position)
 {
     aw_open_message *open = run->open;
 
@@ -64,7 +65,7 @@ AW_INLINE void aw_message_run_add(aw_message_run *run, aw_str text, aw_position 
         *run->event++ = (aw_event){open->delta_kind, .position = position, .message = &open->about,
                                    .text = text, .keep = run->len};
     if (AW_UNLIKELY(open->keeps_text)) {
-        aw_vec_store(open->part.text.data + open->part.text.len, aw_vec_load(text.data));
+        aw_short_string_decode(text.data, string, open->part.text.data + open->part.text.len);
         open->part.text.len += text.len;
     }
     run->len += text.len;

@@ -104,6 +104,14 @@ static inline void aw_framer_pass_lines(aw_framer *framer, size_t len, size_t co
     framer->line_offset = framer->input.offset;
 }
 
+/* The same for the whole source, while the window is empty. */
+static inline void aw_framer_pass_source(aw_framer *framer, size_t count)
+{
+    framer->line_offset = framer->input.offset += framer->input.source.len;
+    framer->input.source.len = 0;
+    framer->line += count;
+}
+
 /* The rest is for the framer's own parts. */
 
 aw_framed aw_frame_sse(aw_framer *framer, aw_frame *frame);

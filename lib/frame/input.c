@@ -1,6 +1,6 @@
 #include "frame/input.h"
 
-enum { LARGEST_PIECE = 64 * 1024, LARGEST_KEPT = 4 * 1024 * 1024 };
+enum { SMALL_FEED = 512, LARGEST_PIECE = 64 * 1024, LARGEST_KEPT = 4 * 1024 * 1024 };
 
 void aw_input_copy(aw_input *input, aw_str bytes)
 {
@@ -25,7 +25,7 @@ bool aw_input_refill(aw_input *input)
 static aw_str next_piece(aw_str source)
 {
     aw_str piece = {source.data, source.len < LARGEST_PIECE ? source.len : LARGEST_PIECE};
-    const char *end = piece.len > AW_SMALL_FEED ? memchr(piece.data, '\n', piece.len) : NULL;
+    const char *end = piece.len > SMALL_FEED ? memchr(piece.data, '\n', piece.len) : NULL;
 
     if (!end)
         return piece;
@@ -57,7 +57,7 @@ bool aw_input_extend(aw_input *input)
 {
     if (!aw_input_refill(input))
         return false;
-    if (!input->window.len && input->source.len > AW_SMALL_FEED) {
+    if (!input->window.len && input->source.len > SMALL_FEED) {
         /* The last bytes stay behind, to serve as the padding. */
         input->window = (aw_str){input->source.data, input->source.len - AW_PAD};
         input->source = aw_str_skip(input->source, input->window.len);

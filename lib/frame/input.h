@@ -7,9 +7,6 @@
 
 #include "base/buf.h"
 
-/* A feed of up to this many bytes is copied whole. */
-enum { AW_SMALL_FEED = 512 };
-
 typedef struct aw_input {
     aw_str window;
     uint64_t offset; /* Of the window in the stream. */
@@ -38,27 +35,6 @@ bool aw_input_refill(aw_input *input);
 /* Lengthens the window, which may move. False if there is nothing to add; the caller's memory is
  * then no longer in use. */
 bool aw_input_extend(aw_input *input);
-
-/* With an empty window: whether all that has been fed, if anything, can be had in one small copy.
- */
-static inline bool aw_input_holds_one_short_feed(aw_input *input)
-{
-    if (input->backlog.len)
-        aw_input_refill(input);
-    return input->source.len <= AW_SMALL_FEED && input->source.len <= input->carry.capacity &&
-           !input->backlog.len && !input->finished;
-}
-
-static inline void aw_input_take_short_feed(aw_input *input)
-{
-    aw_str feed = input->source;
-
-    input->window = (aw_str){input->carry.data, feed.len};
-    input->in_carry = true;
-    input->source.len = 0;
-    input->carry.len = feed.len;
-    memcpy(input->carry.data, feed.data, feed.len);
-}
 
 static inline void aw_input_consume(aw_input *input, size_t count)
 {

@@ -188,6 +188,26 @@ static void place_lines(aw_stencil *stencil, const aw_frame *frame)
                       frame->position.column};
 }
 
+/* See aw_stencil.ends. Returns whether there are such. */
+static bool add_ends(builder *b)
+{
+    const aw_stencil_segment *segments = b->stencil->segments;
+
+    if (b->failed || b->segment_count != 2 || segments[0].len < AW_WIDE_SIZE ||
+        segments[1].len > AW_WIDE_SIZE || b->len > LONGEST_PATTERN)
+        return false;
+    size_t tail = segments[1].len;
+    uint8_t *patterns[] = {b->low, b->span};
+    for (size_t i = 0; i < AW_COUNT(patterns); i++) {
+        uint8_t *ends = patterns[i] + b->len;
+        memcpy(ends, patterns[i] + segments[0].len - AW_WIDE_SIZE, AW_WIDE_SIZE);
+        memset(ends + AW_WIDE_SIZE, UINT8_MAX, AW_WIDE_SIZE);
+        memcpy(ends + BLOCK - tail, ends - BLOCK, tail);
+    }
+    b->len += BLOCK;
+    return true;
+}
+
 static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
 {
     aw_stencil *stencil = b->stencil;
@@ -209,6 +229,7 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
         add_hole(b, AW_HOLE_ID, id);
     add_hole(b, AW_HOLE_NONE, (aw_str){aw_str_end(frame->bytes), 0});
 
+    bool has_ends = add_ends(b);
     size_t count = b->len / BLOCK;
     if (b->failed || !AW_RESERVE(b->heap, stencil->blocks, stencil->block_capacity, count))
         return false;
@@ -216,6 +237,7 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
         memcpy(stencil->blocks[i].low, b->low + i * BLOCK, BLOCK);
         memcpy(stencil->blocks[i].span, b->span + i * BLOCK, BLOCK);
     }
+    stencil->ends = has_ends ? &stencil->blocks[count - 1] : NULL;
     place_lines(stencil, frame);
     return true;
 }

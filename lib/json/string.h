@@ -55,30 +55,31 @@ AW_INLINE uint64_t aw_escape_starts(uint64_t slashes)
 typedef struct aw_short_string {
     size_t len;
     unsigned escapes; /* A bit for each backslash that decoding drops. */
+    size_t lead;      /* It lies this far into the 16 bytes that may be read. */
 } aw_short_string;
 
 /* False if the string at `at` is not such. Whether and where a delta has escapes cannot be
  * predicted, so these two have no branch for it. */
-AW_INLINE bool aw_short_string_scan(const char *at, aw_short_string *string)
+AW_INLINE bool aw_short_string_scan(const char *at, size_t lead, aw_short_string *string)
 {
-    aw_vec bytes = aw_vec_load(at);
-    unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"'));
-    unsigned slashes = aw_vec_mask(aw_vec_is(bytes, '\\'));
-    unsigned others = ~aw_vec_mask(aw_vec_less_signed(aw_vec_splat(' ' - 1), bytes));
+    aw_vec bytes = aw_vec_load(at - lead);
+    unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"')) >> lead;
+    unsigned slashes = aw_vec_mask(aw_vec_is(bytes, '\\')) >> lead;
+    unsigned others = ~(aw_vec_mask(aw_vec_less_signed(aw_vec_splat(' ' - 1), bytes)) >> lead);
     unsigned escapes = (unsigned)aw_escape_starts(slashes);
     unsigned closers = quotes & ~(escapes << 1);
     unsigned through_closer = closers ^ (closers - 1);
 
     if (AW_UNLIKELY((others | (escapes << 1 & ~(quotes | slashes))) & through_closer))
         return false;
-    *string = (aw_short_string){aw_first_bit(closers), escapes & through_closer};
+    *string = (aw_short_string){aw_first_bit(closers), escapes & through_closer, lead};
     return true;
 }
 
 /* Decodes into padded room, and returns the length. */
 AW_INLINE size_t aw_short_string_decode(const char *raw, aw_short_string string, char *out)
 {
-    aw_compress(out, raw, string.escapes);
+    aw_compress(out, raw - string.lead, ((string.escapes + 1) << string.lead) - 1);
     return string.len - aw_bit_count(string.escapes);
 }
 

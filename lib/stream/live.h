@@ -1,5 +1,5 @@
-/* Takes a delta that is alone in the window, as most are on a live connection. There is
- * nothing to batch it with, so it is spared the setting up of a sweep.
+/* Takes a short delta that was fed alone, as most are on a live connection. There is nothing to
+ * batch it with, so it is spared the setting up of a sweep.
  *
  * Like sweep.h, this is compiled twice. */
 #ifndef AW_STREAM_LIVE_H
@@ -9,116 +9,103 @@
 
 #include "assemble/batch.h"
 #include "assemble/message.h"
-#include "stream/loops.h"
+#include "frame/match.h"
 
-AW_INLINE aw_position aw_live_position(const aw_reader *reader, const aw_stencil *stencil,
-                                       aw_str id)
+enum { AW_LONGEST_LIVE_RECORD = 1024 };
+
+AW_INLINE bool aw_live_can_add(const aw_sink *sink, const aw_part *part, const aw_stencil_hit *hit)
 {
-    return aw_stencil_position(stencil, reader->framer.input.offset, reader->framer.line, id);
+    const aw_call *call = (const aw_call *)part;
+
+    if (part->kind == AW_PART_MESSAGE)
+        return !hit->short_payload.escapes && hit->payload.len &&
+               aw_message_can_run(sink, (const aw_open_message *)part);
+    return part->kind == AW_PART_CALL && call->parser && aw_batch_is_allowed(sink) &&
+           aw_call_takes_plainly(call, AW_VEC_SIZE) &&
+           call->parser->stream.text.capacity - call->parser->stream.text.len > AW_VEC_SIZE;
 }
 
-AW_INLINE bool aw_live_add_to_message(aw_reader *reader, aw_open_message *message,
-                                      const aw_stencil *stencil, const aw_stencil_hit *hit,
-                                      aw_str id)
+AW_INLINE void aw_live_add(aw_sink *sink, aw_part *part, const aw_stencil_hit *hit,
+                           aw_position position)
 {
-    if (AW_UNLIKELY(hit->short_payload.escapes || !hit->payload.len ||
-                    !aw_message_can_run(&reader->sink, message)))
-        return false;
-    aw_message_run run = aw_message_run_start(&reader->sink, message, 1);
-    aw_message_run_add(&run, hit->payload, aw_live_position(reader, stencil, id));
-    aw_message_run_end(&reader->sink, &run);
-    return true;
-}
-
-AW_INLINE bool aw_live_add_to_call(aw_reader *reader, aw_call *call, const aw_stencil *stencil,
-                                   const aw_stencil_hit *hit, aw_str id)
-{
-    aw_parser *parser = call->parser;
-
-    if (AW_UNLIKELY(!parser || !aw_batch_is_allowed(&reader->sink) ||
-                    !aw_call_takes_plainly(call, AW_VEC_SIZE) ||
-                    parser->stream.text.capacity - parser->stream.text.len <= AW_VEC_SIZE))
-        return false;
-    aw_batch_add_short(parser, hit->payload.data, hit->short_payload);
-    if (!aw_lull_lasts(&parser->lull, hit->payload, parser->stream.text.len)) {
-        reader->queue.position = aw_live_position(reader, stencil, id);
-        aw_call_read(call, false);
+    if (part->kind == AW_PART_MESSAGE) {
+        aw_message_run run = aw_message_run_start(sink, (aw_open_message *)part, 1);
+        aw_message_run_add(&run, hit->payload, hit->short_payload, position);
+        aw_message_run_end(sink, &run);
+        return;
     }
-    return true;
+    aw_parser *parser = ((aw_call *)part)->parser;
+    aw_batch_add_short(parser, hit->payload.data, hit->short_payload);
+    if (!aw_lull_lasts(&parser->lull, hit->payload, hit->short_payload.lead,
+                       parser->stream.text.len)) {
+        sink->queue->position = position;
+        aw_call_read((aw_call *)part, false);
+    }
 }
 
-/* Whether the record is new, by its id. */
-AW_INLINE bool aw_live_take_id(aw_reader *reader, const aw_stencil *stencil, aw_str id)
-{
-    return AW_LIKELY(!reader->stencils.ids) ||
-           aw_cursor_advance(&reader->heap, &reader->cursor,
-                             aw_stencil_id(stencil, reader->framer.input.window.data, id),
-                             reader->stencils.ids == AW_SEQUENCED_IDS);
-}
-
-AW_INLINE void aw_live_pass(aw_reader *reader, const aw_stencil *stencil, const char *end)
-{
-    aw_framer_pass_lines(&reader->framer, (size_t)(end - reader->framer.input.window.data),
-                         stencil->line_count);
-    reader->cached_count++;
-    reader->stencils.idle = 0;
-}
-
-AW_INLINE void aw_live_append(aw_reader *reader, const aw_stencil *stencil, aw_token payload,
-                              aw_str id)
-{
-    reader->queue.position = aw_live_position(reader, stencil, id);
-    aw_sink_append(&reader->sink, stencil->target, &payload);
-}
-
-static AW_NOINLINE bool aw_live_take_long(aw_reader *reader, const aw_stencil *stencil)
-{
-    aw_stencil_hit hit;
-    aw_str id = AW_NO_STR;
-    const char *end = reader->sweep_loops->match(stencil, reader->framer.input.window, &hit, &id);
-
-    if (!end || !aw_live_take_id(reader, stencil, id))
-        return false;
-    aw_live_append(reader, stencil, aw_stencil_payload(&hit), id);
-    aw_live_pass(reader, stencil, end);
-    return true;
-}
-
-/* Returns whether it took the window's first record. */
-static bool aw_live_take(aw_reader *reader)
+/* Takes the feed, which fits `stencil`, if its target is ready. `record` is the feed or a copy. */
+AW_INLINE bool aw_live_deliver(aw_reader *reader, const aw_stencil *stencil, const char *record,
+                               const aw_stencil_hit *hit, aw_str id)
 {
     aw_stencils *stencils = &reader->stencils;
-    const aw_stencil *stencil;
-    const char *end;
-    aw_stencil_hit hit;
-    aw_str id = AW_NO_STR;
-    size_t slot = aw_stencils_guess(stencils, reader->framer.input.window);
+    aw_framer *framer = &reader->framer;
+    aw_part *part = aw_parts_find(&reader->sink.parts, stencil->target);
 
-    for (size_t untried = stencils->count;;) {
-        stencil = &stencils->slots[slot];
-        if (AW_LIKELY(end = aw_stencil_match(stencil, NULL, reader->framer.input.window, true, &hit,
-                                             &id)))
-            break;
-        if (hit.may_fit)
-            return aw_live_take_long(reader, stencil);
-        if (!--untried)
+    if (AW_UNLIKELY(!part || !aw_live_can_add(&reader->sink, part, hit)))
+        return false;
+    if (AW_UNLIKELY(stencils->ids) &&
+        !aw_cursor_advance(&reader->heap, &reader->cursor, aw_stencil_id(stencil, record, id),
+                           stencils->ids == AW_SEQUENCED_IDS))
+        return false;
+
+    aw_position position = aw_stencil_position(stencil, framer->input.offset, framer->line, id);
+    aw_framer_pass_source(framer, stencil->line_count);
+    reader->cached_count++;
+    stencils->idle = 0;
+    aw_live_add(&reader->sink, part, hit, position);
+    return true;
+}
+
+/* Tries every stencil, on a padded copy. */
+static AW_NOINLINE bool aw_live_take_copy(aw_reader *reader, size_t slot)
+{
+    aw_stencils *stencils = &reader->stencils;
+    aw_str feed = reader->framer.input.source;
+    char room[AW_LONGEST_LIVE_RECORD + AW_PAD];
+    aw_str copy = {memcpy(room, feed.data, feed.len), feed.len};
+    aw_str id = AW_NO_STR;
+    aw_stencil_hit hit;
+    const char *end;
+
+    for (size_t untried = stencils->count;
+         !(end = aw_stencil_match(&stencils->slots[slot], NULL, copy, true, &hit, &id));) {
+        if (hit.may_fit || !--untried)
             return false;
         aw_stencils_selector(stencils); /* For the next guess. */
         stencils->latest = slot = slot + 1 == stencils->count ? 0 : slot + 1;
     }
-    if (!aw_live_take_id(reader, stencil, id))
+    if (end != aw_str_end(copy))
         return false;
+    /* Its event must point to what lasts. The vector that holds a short payload must end with it.
+     */
+    hit.short_payload.lead = AW_VEC_SIZE - 1 - hit.payload.len;
+    hit.payload.data = feed.data + (hit.payload.data - room);
+    return hit.payload.data - feed.data >= (ptrdiff_t)hit.short_payload.lead &&
+           aw_live_deliver(reader, &stencils->slots[slot], room, &hit, id);
+}
 
-    aw_part *part = aw_parts_find(&reader->sink.parts, stencil->target);
-    bool added = part && (part->kind == AW_PART_CALL
-                              ? aw_live_add_to_call(reader, (aw_call *)part, stencil, &hit, id)
-                              : part->kind == AW_PART_MESSAGE &&
-                                    aw_live_add_to_message(reader, (aw_open_message *)part, stencil,
-                                                           &hit, id));
-    if (AW_UNLIKELY(!added))
-        aw_live_append(reader, stencil, aw_stencil_payload(&hit), id);
-    aw_live_pass(reader, stencil, end);
-    return true;
+static bool aw_live_take(aw_reader *reader)
+{
+    aw_str feed = reader->framer.input.source;
+    size_t slot = aw_stencils_guess(&reader->stencils, feed);
+    const aw_stencil *stencil = &reader->stencils.slots[slot];
+    aw_stencil_hit hit;
+
+    if (feed.len > AW_LONGEST_LIVE_RECORD || feed.len > reader->framer.max_record)
+        return false;
+    if (stencil->ends && aw_stencil_match_whole(stencil, feed, &hit))
+        return aw_live_deliver(reader, stencil, feed.data, &hit, AW_NO_STR);
+    return aw_live_take_copy(reader, slot);
 }
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "assemble/call.h"
 #include "assemble/message.h"
-#include "frame/stencil.h"
+#include "frame/match.h"
 
 typedef struct aw_sweep aw_sweep;
 typedef struct aw_reader aw_reader;
@@ -18,6 +18,7 @@ typedef struct aw_sweep_loops {
     bool (*message)(aw_sweep *sweep, const aw_stencil *stencil, aw_open_message *message);
     /* aw_stencil_match() for any payload. */
     const char *(*match)(const aw_stencil *stencil, aw_str text, aw_stencil_hit *hit, aw_str *id);
+    /* Takes the bytes that were lent, if they are one short delta. Otherwise it does nothing. */
     bool (*live)(aw_reader *reader);
 } aw_sweep_loops;
 

@@ -205,8 +205,7 @@ static AW_NOINLINE aw_status fill_queue(aw_reader *reader)
             aw_reader_shrink(reader);
             reader->is_live = reader->stage == AW_READING && reader->stencils.count &&
                               aw_framer_at_rest(&reader->framer) &&
-                              !reader->framer.input.window.len &&
-                              reader->framer.max_record >= AW_SMALL_FEED;
+                              !reader->framer.input.window.len;
             return AW_MORE;
         }
     }
@@ -219,15 +218,14 @@ AW_INLINE bool keep_up(aw_reader *reader)
 {
     aw_input *input = &reader->framer.input;
 
-    if (!reader->is_live || reader->heap.failure || !aw_input_holds_one_short_feed(input))
+    if (!reader->is_live || reader->heap.failure || input->finished)
         return false;
-    aw_queue *queue = &reader->queue;
-    queue->count = queue->taken = 0;
-    if (input->source.len) {
-        aw_input_take_short_feed(input);
-        reader->is_live = reader->sweep_loops->live(reader) && !input->window.len &&
-                          !queue->arena.used && !reader->heap.failure;
-    }
+    if (input->backlog.len && (input->source.len || !aw_input_refill(input)))
+        return false;
+    reader->queue.count = reader->queue.taken = 0;
+    if (input->source.len)
+        reader->is_live =
+            reader->sweep_loops->live(reader) && !reader->queue.arena.used && !reader->heap.failure;
     return reader->is_live;
 }
 

@@ -118,7 +118,7 @@ static bool aw_sweep_message(aw_sweep *sweep, const aw_stencil *stencil, aw_open
                 break;
             id_len = stencil->id_leads ? sweep->hole_id.len : 0;
         }
-        aw_message_run_add(&run, hit.payload,
+        aw_message_run_add(&run, hit.payload, hit.short_payload,
                            (aw_position){position.offset + id_len, position.line, position.column});
         position.offset += (uint64_t)(next - at);
         position.line += stencil->line_count;
