@@ -46,6 +46,11 @@ static reader_setup draw_setup(uint64_t *dice)
     return setup;
 }
 
+static size_t draw_cut(uint64_t *dice)
+{
+    return draw(dice, 2) ? draw_step(dice) : draw(dice, 2) ? BY_RECORD : SIZE_MAX;
+}
+
 static aw_str trace_of(const twin *library, const reader_setup *setup, aw_str stream, size_t step)
 {
     aw_buf *trace = scratch();
@@ -80,11 +85,10 @@ void fuzz_one(aw_str input, uint64_t *dice)
     aw_str plain = trace_of(&vector_twin, &setup, stream, SIZE_MAX);
 
     setup.caching = true;
-    require_same(
-        "cuts and caches do not matter", plain,
-        trace_of(&vector_twin, &setup, stream, draw(dice, 3) ? draw_step(dice) : SIZE_MAX));
+    require_same("cuts and caches do not matter", plain,
+                 trace_of(&vector_twin, &setup, stream, draw_cut(dice)));
     require_same("vector equals portable", plain,
-                 trace_of(&portable_twin, &setup, stream, draw_step(dice)));
+                 trace_of(&portable_twin, &setup, stream, draw_cut(dice)));
 
     if (draw(dice, 4) == 0 || stream.len < 200)
         check_legal_variant(stream, dice);

@@ -2,7 +2,7 @@
 
 #include "base/vector.h"
 
-enum { LONGEST_QUOTE = 200, STRIDE = 512, CACHE_LINE = 64, PREFETCH_DISTANCE = 8192 };
+enum { LONGEST_QUOTE = 200, STRIDE = 512, CACHE_LINE = 64, PREFETCH_DISTANCE = 16384 };
 
 aw_str aw_str_from(const char *text)
 {

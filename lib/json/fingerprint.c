@@ -38,7 +38,8 @@ static uint64_t hash_number(uint64_t seed, aw_str text)
                : 0;
 }
 
-AW_INLINE uint64_t hash_string(aw_heap *heap, aw_fingerprint *print, const aw_token *token)
+static AW_NOINLINE uint64_t hash_awkward_string(aw_heap *heap, aw_fingerprint *print,
+                                                const aw_token *token)
 {
     aw_str text = aw_string_view(heap, &print->decoded, token);
 
@@ -50,41 +51,49 @@ AW_INLINE uint64_t hash_string(aw_heap *heap, aw_fingerprint *print, const aw_to
     return aw_hasher_result(&print->string);
 }
 
-AW_INLINE void add_value(aw_heap *heap, aw_fingerprint *print, const aw_token *token)
+/* Of a key or a scalar. A literal has one spelling, and so counts as its text. */
+AW_INLINE uint64_t hash_contents(aw_heap *heap, uint64_t seed, aw_fingerprint *print,
+                                 const aw_token *token)
 {
-    uint64_t seed = heap->seed;
-    uint64_t contents = 0;
-
-    if (token->kind == AW_TOKEN_STRING)
-        contents = hash_string(heap, print, token);
-    if (token->flags & AW_TOKEN_MORE)
-        return;
     if (token->kind == AW_TOKEN_NUMBER)
-        contents = hash_number(seed, aw_token_raw(token));
-
-    uint64_t path = aw_hash_step(seed, seed, print->container, print->step++);
-    print->sum += aw_hash_step(seed, seed, path + token->kind, contents);
-    if (aw_token_opens(token) &&
-        AW_RESERVE(heap, print->levels, print->capacity, print->depth + 1)) {
-        print->levels[print->depth++] = (level){print->container, print->step};
-        print->container = path;
-        print->step = 0;
-    }
+        return token->flags & AW_TOKEN_MORE ? 0 : hash_number(seed, aw_token_raw(token));
+    if (AW_UNLIKELY(token->flags & ~AW_TOKEN_WIDE) && token->kind >= AW_TOKEN_STRING)
+        return hash_awkward_string(heap, print, token);
+    return aw_hash_padded(seed, aw_token_raw(token));
 }
 
 void aw_fingerprint_add(aw_heap *heap, aw_fingerprint *print, const aw_token_run *run)
 {
-    for (const aw_token *token = run->tokens; token < run->tokens + run->count; token++) {
-        if (token->kind < AW_TOKEN_KEY) {
-            add_value(heap, print, token);
-        } else if (token->kind == AW_TOKEN_KEY) {
-            print->step = hash_string(heap, print, token);
-        } else if (print->depth) {
-            print->depth--;
-            print->container = print->levels[print->depth].container;
-            print->step = print->levels[print->depth].step;
+    const aw_token *end = run->tokens + run->count;
+    uint64_t seed = heap->seed;
+    uint64_t sum = print->sum;
+    level now = {print->container, print->step};
+
+    for (const aw_token *token = run->tokens; token < end; token++) {
+        if (token->kind == AW_TOKEN_KEY) {
+            now.step = hash_contents(heap, seed, print, token);
+            if (++token == end)
+                break;
+        }
+        if (token->kind > AW_TOKEN_KEY) {
+            now = print->depth ? print->levels[--print->depth] : now;
+            continue;
+        }
+        uint64_t path = aw_hash_step(seed, seed, now.container, now.step);
+        uint64_t contents = aw_token_opens(token) ? 0 : hash_contents(heap, seed, print, token);
+        if (token->flags & AW_TOKEN_MORE)
+            continue;
+        sum += aw_hash_step(seed, seed, path + token->kind, contents);
+        now.step++;
+        if (aw_token_opens(token) &&
+            AW_RESERVE(heap, print->levels, print->capacity, print->depth + 1)) {
+            print->levels[print->depth++] = now;
+            now = (level){path, 0};
         }
     }
+    print->sum = sum;
+    print->container = now.container;
+    print->step = now.step;
 }
 
 void aw_fingerprint_reset(aw_fingerprint *print)

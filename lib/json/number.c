@@ -1,38 +1,5 @@
 #include "json/number.h"
 
-enum { STOP = AW_NUMBER_START };
-
-static int state_after(aw_number_state state, char byte)
-{
-    bool digit = aw_is_digit(byte);
-    int exponent = byte == 'e' || byte == 'E' ? AW_NUMBER_E : STOP;
-    int after_integer = byte == '.' ? AW_NUMBER_POINT : exponent;
-    int first_digit = byte == '0' ? AW_NUMBER_ZERO : digit ? AW_NUMBER_INTEGER : STOP;
-
-    switch (state) {
-    case AW_NUMBER_START:
-        return byte == '-' ? AW_NUMBER_MINUS : first_digit;
-    case AW_NUMBER_MINUS:
-        return first_digit;
-    case AW_NUMBER_ZERO:
-        return after_integer;
-    case AW_NUMBER_INTEGER:
-        return digit ? AW_NUMBER_INTEGER : after_integer;
-    case AW_NUMBER_POINT:
-        return digit ? AW_NUMBER_FRACTION : STOP;
-    case AW_NUMBER_FRACTION:
-        return digit ? AW_NUMBER_FRACTION : exponent;
-    case AW_NUMBER_E:
-        if (byte == '+' || byte == '-')
-            return AW_NUMBER_EXPONENT_SIGN;
-        break;
-    case AW_NUMBER_EXPONENT_SIGN:
-    case AW_NUMBER_EXPONENT:
-        break;
-    }
-    return digit ? AW_NUMBER_EXPONENT : STOP;
-}
-
 static const char *pass_digits(const char *at, const char *end)
 {
     for (size_t len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len)
@@ -40,12 +7,34 @@ static const char *pass_digits(const char *at, const char *end)
     return at < end ? at : end;
 }
 
+/* A number's parts come in one order, so one pass through these steps does, from any state. */
 const char *aw_number_scan(const char *at, const char *end, aw_number_state *state)
 {
-    for (int next; at < end && (next = state_after(*state, *at)) != STOP;) {
-        *state = (aw_number_state)next;
-        at = next >= AW_NUMBER_INTEGER ? pass_digits(at, end) : at + 1;
-    }
+    aw_number_state now = *state;
+
+    if (now == AW_NUMBER_START && at < end && *at == '-')
+        now = AW_NUMBER_MINUS, at++;
+    if (now <= AW_NUMBER_MINUS && at < end && aw_is_digit(*at))
+        now = *at++ == '0' ? AW_NUMBER_ZERO : AW_NUMBER_INTEGER;
+    if (now == AW_NUMBER_INTEGER)
+        at = pass_digits(at, end);
+
+    if ((now == AW_NUMBER_ZERO || now == AW_NUMBER_INTEGER) && at < end && *at == '.')
+        now = AW_NUMBER_POINT, at++;
+    if (now == AW_NUMBER_POINT && at < end && aw_is_digit(*at))
+        now = AW_NUMBER_FRACTION;
+    if (now == AW_NUMBER_FRACTION)
+        at = pass_digits(at, end);
+
+    if (now >= AW_NUMBER_ZERO && now <= AW_NUMBER_FRACTION && at < end && (*at | 0x20) == 'e')
+        now = AW_NUMBER_E, at++;
+    if (now == AW_NUMBER_E && at < end && (*at == '+' || *at == '-'))
+        now = AW_NUMBER_EXPONENT_SIGN, at++;
+    if ((now == AW_NUMBER_E || now == AW_NUMBER_EXPONENT_SIGN) && at < end && aw_is_digit(*at))
+        now = AW_NUMBER_EXPONENT;
+    if (now == AW_NUMBER_EXPONENT)
+        at = pass_digits(at, end);
+    *state = now;
     return at;
 }
 

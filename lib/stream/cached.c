@@ -2,7 +2,7 @@
 #include "stream/sweep.h"
 
 /* Events may wait, so that the loop is left less often, but never for more input. */
-enum { MOST_WAITING = 32 };
+enum { MOST_WAITING = 64 };
 
 const aw_sweep_loops *aw_choose_sweep_loops(void)
 {

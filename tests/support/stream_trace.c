@@ -115,13 +115,25 @@ static aw_status take_events(aw_heap *heap, aw_reader *reader, aw_buf *trace, bo
     return status;
 }
 
+static size_t record_len(aw_str stream)
+{
+    size_t len = 1;
+
+    while (len < stream.len && !(stream.data[len - 1] == '}' && aw_is_space(stream.data[len]) &&
+                                 stream.data[len] != ' '))
+        len++;
+    while (len < stream.len && (stream.data[len] == '\n' || stream.data[len] == '\r'))
+        len++;
+    return len;
+}
+
 aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t step, aw_buf *trace,
                        bool detailed)
 {
     aw_status status = AW_MORE;
 
     while (stream.len && status == AW_MORE) {
-        size_t len = step < stream.len ? step : stream.len;
+        size_t len = step == BY_RECORD ? record_len(stream) : aw_least(step, stream.len);
         /* A block of its own, so that a sanitizer sees any use past its end or its loan. */
         char *piece = malloc(len);
         if (!piece)
@@ -180,7 +192,8 @@ static void compare_cuts(aw_str stream, aw_options *options, aw_event_set events
     trace_with(options, stream, 1, &trace, true);
     assert_text(aw_buf_view(&trace), aw_buf_cstring(&expected));
     aw_options_set_caching(options, true);
-    for (size_t step = 1; step < 2 * stream.len; step += step < every_size_to ? 1 : step / 2 + 1) {
+    for (size_t step = BY_RECORD; step < 2 * stream.len;
+         step += step < every_size_to ? 1 : step / 2 + 1) {
         trace_with(options, stream, step, &trace, true);
         assert_text(aw_buf_view(&trace), aw_buf_cstring(&expected));
     }
@@ -198,6 +211,7 @@ void assert_cuts_do_not_matter(aw_str stream, aw_options *options)
                                       : 4);
     compare_cuts(stream, used,
                  (AW_WANT_ALL & ~AW_WANT(AW_EVENT_RECORD)) | AW_WANT_NON_DELTA_RECORDS, 1);
+    compare_cuts(stream, used, AW_WANT_DEFAULT & ~AW_WANT(AW_EVENT_CALL_VIOLATION), 1);
     compare_cuts(stream, used, AW_WANT_ALL, 1);
     if (!options)
         aw_options_free(used);

@@ -17,6 +17,10 @@ aw_reader *reader_of(aw_str stream, aw_event_set events);
 /* Appends one event. `detailed` adds its position, and the wording of its messages. */
 void trace_event(aw_heap *heap, aw_buf *trace, const aw_event *event, bool detailed);
 
+/* In place of a step: up to the end of each line that ends in a brace, and of blank lines after it.
+ */
+enum { BY_RECORD = 0 };
+
 /* Reads `stream`, lending `step` bytes at a time, and appends every event. Returns the status that
  * ended it. */
 aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t step, aw_buf *trace,
@@ -26,9 +30,9 @@ aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t s
  * text of its messages, and how its runs end. */
 void trace_meaning(aw_heap *heap, aw_str stream, aw_buf *trace);
 
-/* Asserts that every detail of the events is the same at many read sizes from 1 byte up, and with
- * caching on and off, for the default events and for all. `options` may be NULL; its events and
- * caching are overwritten. */
+/* Asserts that every detail of the events is the same at many read sizes from 1 byte up, by record,
+ * and with caching on and off, for the default events and for all. `options` may be NULL; its
+ * events and caching are overwritten. */
 void assert_cuts_do_not_matter(aw_str stream, aw_options *options);
 
 /* That, and that the stream gives the `expected` lines for the kinds in `events`. */
