@@ -20,7 +20,8 @@ static inline bool aw_message_holds_nothing(const aw_open_message *open)
     return !open->tail_len && !open->part.unescaper.high;
 }
 
-/* Passes on one short delta of ASCII after another, with nothing else done to the sink between. */
+/* Passes on one short delta without escapes after another, with nothing else done to the sink
+ * between. */
 typedef struct aw_message_run {
     aw_open_message *open;
     aw_event *event; /* NULL if they are not wanted. */

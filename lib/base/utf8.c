@@ -11,6 +11,8 @@ size_t aw_utf16_len(aw_str text)
     return units;
 }
 
+enum { BLOCK = 4 * AW_VEC_SIZE };
+
 size_t aw_utf8_encode(char *out, uint32_t code_point)
 {
     static const unsigned char lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
@@ -25,6 +27,15 @@ size_t aw_utf8_encode(char *out, uint32_t code_point)
 static unsigned wide_bytes(const char *at)
 {
     return aw_vec_mask(aw_vec_less_signed(aw_vec_load(at), aw_vec_splat(0)));
+}
+
+static uint64_t wide_bytes_of_block(const char *at)
+{
+    uint64_t wide = 0;
+
+    for (int i = 0; i < BLOCK; i += AW_VEC_SIZE)
+        wide |= (uint64_t)wide_bytes(at + i) << i;
+    return wide;
 }
 
 /* The first byte past ASCII at or after `at`, or the end. */
@@ -49,12 +60,19 @@ size_t aw_utf8_valid_prefix(aw_str text)
     size_t at = 0;
 
     while ((at = skip_ascii(text, at)) < text.len) {
+        uint64_t common =
+            text.len - at > BLOCK ? aw_utf8_common_bytes(text.data + at, BLOCK, UINT64_MAX) : 0;
+        if (common & 1) {
+            uint64_t others = ~common & wide_bytes_of_block(text.data + at);
+            at += others ? aw_first_bit(others) : BLOCK;
+            continue;
+        }
         do {
             int len = aw_utf8_measure(text.data + at, aw_str_end(text));
             if (len <= 0)
                 return at;
             at += (size_t)len;
-        } while (at < text.len && (text.data[at] & 0x80));
+        } while (at < text.len && (unsigned char)text.data[at] >= 0xF0);
     }
     return at;
 }

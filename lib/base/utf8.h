@@ -41,19 +41,22 @@ AW_INLINE int aw_utf8_measure(const char *at, const char *end)
     return len;
 }
 
-/* Of 64 bytes, those that make up whole characters from U+0080 to U+07FF, U+1000 to U+CFFF or
- * U+E000 to U+FFFF. That is most of what is not ASCII, and needs no check of a second byte's range.
- * Only the bytes with a bit in `present` count. */
-AW_INLINE uint64_t aw_utf8_common_bytes(const char *at, uint64_t present)
+/* Of `size` bytes, which is 16 or 64, those that make up whole characters of two or three bytes.
+ * Only the bytes with a bit in `present` count, but one more than `size` is read. */
+AW_INLINE uint64_t aw_utf8_common_bytes(const char *at, int size, uint64_t present)
 {
     uint64_t followers = 0, twos = 0, threes = 0;
 
-    for (int i = 0; i < 4 * AW_VEC_SIZE; i += AW_VEC_SIZE) {
+    for (int i = 0; i < size; i += AW_VEC_SIZE) {
         aw_vec bytes = aw_vec_load(at + i);
+        /* After E0, a low second byte is overlong. After ED, a high one makes a surrogate. */
+        aw_vec is_low_next = aw_vec_less_signed(aw_vec_load(at + i + 1), aw_vec_splat(0xA0));
+        aw_vec barred_lead =
+            aw_vec_subtract(aw_vec_splat(0xED), aw_vec_and(is_low_next, aw_vec_splat(0xED - 0xE0)));
         followers |= (uint64_t)aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(0xC0))) << i;
         twos |= (uint64_t)aw_vec_mask(aw_vec_within(bytes, 0xC2, 0xDF)) << i;
-        threes |= (uint64_t)aw_vec_mask(
-                      aw_vec_or(aw_vec_within(bytes, 0xE1, 0xEC), aw_vec_within(bytes, 0xEE, 0xEF)))
+        threes |= (uint64_t)aw_vec_mask(aw_vec_excess(aw_vec_within(bytes, 0xE0, 0xEF),
+                                                      aw_vec_equal(bytes, barred_lead)))
                   << i;
     }
     followers &= present;

@@ -52,7 +52,8 @@ size_t aw_echo_find(aw_echo *echo, const aw_input *input, size_t from)
         unsigned quotes = aw_vec_mask(aw_vec_is(bytes, '"')) & (breaks - 1) & ~breaks;
         for (; quotes; quotes &= quotes - 1) {
             size_t start = at + aw_first_bit(quotes) + 1;
-            if (!memcmp(window + start, echo->text.data + ROOM, ANCHOR))
+            if (window[start] == echo->text.data[ROOM] &&
+                !memcmp(window + start, echo->text.data + ROOM, ANCHOR))
                 return start;
         }
         if (breaks)

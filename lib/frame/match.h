@@ -12,7 +12,7 @@ enum { AW_PREFETCH_DISTANCE = 4096 };
 typedef struct aw_stencil_hit {
     size_t slot; /* The selector's choice; 0 without one. */
     aw_str payload;
-    unsigned flags; /* The payload's, as a token. */
+    unsigned flags; /* The payload's, as a token, unless only a short one was sought. */
     aw_short_string short_payload;
     bool may_fit; /* The match failed only because the payload is not short. */
 } aw_stencil_hit;
@@ -148,7 +148,6 @@ AW_INLINE bool aw_stencil_pass_payload(aw_stencil_cursor *cursor, bool short_onl
         if (AW_UNLIKELY(hit->may_fit))
             return false;
         cursor->at += hit->short_payload.len;
-        hit->flags = hit->short_payload.escapes ? AW_TOKEN_ESCAPED : 0;
     } else if (!(cursor->at = aw_stencil_pass_string(start, cursor->end, &hit->flags))) {
         return false;
     }

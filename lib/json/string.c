@@ -66,12 +66,6 @@ AW_INLINE bool pass_unit_escape(aw_string_scan *scan, const char *end)
     return true;
 }
 
-static bool is_rare_lead(char byte)
-{
-    return (unsigned char)byte == 0xE0 || (unsigned char)byte == 0xED ||
-           (unsigned char)byte >= 0xF0;
-}
-
 /* Passes a character past ASCII, and those after it that a block could not. False if `end` cuts
  * one. */
 AW_INLINE bool pass_wide(aw_string_scan *scan, const char *short_end, const char *end)
@@ -83,7 +77,7 @@ AW_INLINE bool pass_wide(aw_string_scan *scan, const char *short_end, const char
         scan->flags |= len > 0 ? AW_TOKEN_WIDE : AW_TOKEN_WIDE | AW_TOKEN_BAD_UTF8;
         scan->at += len > 0 ? len : -len;
     } while (scan->at < end && (*scan->at & 0x80) &&
-             (is_rare_lead(*scan->at) || scan->at < short_end));
+             ((unsigned char)*scan->at >= 0xF0 || scan->at < short_end));
     return true;
 }
 
@@ -107,7 +101,7 @@ AW_INLINE bool pass_block(aw_string_scan *scan, const char *end)
     uint64_t common = (quotes | slashes | letters) & ~edge;
     uint64_t stops = (quotes & ~(escapes << 1)) | (escapes & ~(common >> 1)) | edge;
     if (others & (stops - 1) & ~stops)
-        wide = aw_utf8_common_bytes(scan->at, edge - 1);
+        wide = aw_utf8_common_bytes(scan->at, STRIDE, edge - 1);
     size_t len = aw_first_bit(stops | (others & ~wide));
     uint64_t passed = (1ULL << len) - 1;
 

@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/compress.h"
+#include "base/utf8.h"
 #include "json/token.h"
 
 typedef enum aw_string_stop {
@@ -51,11 +52,12 @@ AW_INLINE uint64_t aw_escape_starts(uint64_t slashes)
     return (((slashes << 1 | odd) - slashes) ^ odd) & slashes;
 }
 
-/* A string of under 16 ASCII bytes with no escape but \" and \\, as most deltas are. */
+/* A string of under 16 bytes with no escape but \" and \\, and no character past U+FFFF, as most
+ * deltas are. */
 typedef struct aw_short_string {
     size_t len;
     unsigned escapes; /* A bit for each backslash that decoding drops. */
-    size_t lead;      /* It lies this far into the 16 bytes that may be read. */
+    size_t lead;      /* It lies this far into the 17 bytes that may be read. */
 } aw_short_string;
 
 /* False if the string at `at` is not such. Whether and where a delta has escapes cannot be
@@ -69,8 +71,11 @@ AW_INLINE bool aw_short_string_scan(const char *at, size_t lead, aw_short_string
     unsigned escapes = (unsigned)aw_escape_starts(slashes);
     unsigned closers = quotes & ~(escapes << 1);
     unsigned through_closer = closers ^ (closers - 1);
+    unsigned doubts = (others | (escapes << 1 & ~(quotes | slashes))) & through_closer;
 
-    if (AW_UNLIKELY((others | (escapes << 1 & ~(quotes | slashes))) & through_closer))
+    if (AW_UNLIKELY(doubts) &&
+        doubts &
+            ~(aw_utf8_common_bytes(at - lead, AW_VEC_SIZE, UINT64_MAX) >> lead & ~(escapes << 1)))
         return false;
     *string = (aw_short_string){aw_first_bit(closers), escapes & through_closer, lead};
     return true;

@@ -84,7 +84,7 @@ AW_INLINE bool is_going(const aw_sweep *sweep)
 }
 
 /* Takes the next record, whatever its payload and target, if it fits. */
-static AW_NOINLINE bool take_one(aw_sweep *sweep, const aw_stencil *stencil)
+AW_INLINE bool take_one(aw_sweep *sweep, const aw_stencil *stencil, bool *is_awkward)
 {
     aw_stencil_hit hit;
     const char *next = match(sweep, stencil, sweep->next, &hit);
@@ -99,6 +99,22 @@ static AW_NOINLINE bool take_one(aw_sweep *sweep, const aw_stencil *stencil)
         append_alone(sweep, stencil, sweep->next, &hit, id);
     }
     aw_sweep_pass(sweep, stencil, next, 1);
+    *is_awkward = hit.payload.len >= AW_VEC_SIZE || hit.flags & AW_TOKEN_ESCAPED;
+    return true;
+}
+
+/* Takes that record, and from the second of a row of awkward ones, the rest of the row. Returns
+ * whether the next may fit too. */
+static AW_NOINLINE bool take_awkward(aw_sweep *sweep, const aw_stencil *stencil)
+{
+    bool in_row = sweep->next.at == sweep->after_awkward;
+    bool is_awkward;
+
+    do {
+        if (!take_one(sweep, stencil, &is_awkward))
+            return false;
+    } while (in_row && is_awkward && is_going(sweep));
+    sweep->after_awkward = sweep->next.at;
     return true;
 }
 
@@ -131,7 +147,7 @@ AW_INLINE bool sweep_with(aw_sweep *sweep, const aw_stencil *stencil)
 {
     const char *start = sweep->next.at;
 
-    while (take_short_deltas(sweep, stencil) && is_going(sweep) && take_one(sweep, stencil) &&
+    while (take_short_deltas(sweep, stencil) && is_going(sweep) && take_awkward(sweep, stencil) &&
            is_going(sweep))
         continue;
     return sweep->next.at != start;
@@ -140,11 +156,11 @@ AW_INLINE bool sweep_with(aw_sweep *sweep, const aw_stencil *stencil)
 static bool take_one_of_any(aw_sweep *sweep)
 {
     const aw_stencils *stencils = &sweep->reader->stencils;
+    const char *start = sweep->next.at;
 
-    for (size_t slot = 0; slot < stencils->count; slot++)
-        if (take_one(sweep, &stencils->slots[slot]))
-            return true;
-    return false;
+    for (size_t slot = 0; slot < stencils->count && sweep->next.at == start; slot++)
+        take_awkward(sweep, &stencils->slots[slot]);
+    return sweep->next.at != start;
 }
 
 static bool enter_all(aw_sweep *sweep, aw_parser **parsers)
@@ -203,6 +219,7 @@ void aw_reader_take_cached(aw_reader *reader)
     sweep.end =
         window->data + (window->len < framer->max_record ? window->len : framer->max_record);
     sweep.most_waiting = aw_batch_is_allowed(&reader->sink) ? MOST_WAITING : 1;
+    sweep.after_awkward = NULL;
     sweep.hole_id = AW_NO_STR;
     sweep.last_ids[0].data = sweep.last_ids[1].data = NULL;
 

@@ -20,6 +20,7 @@ struct aw_sweep {
     const char *end;
     size_t most_waiting; /* Events. It is 1 unless deltas may be batched. */
     aw_sweep_place batch_start;
+    const char *after_awkward; /* The end of the last record that the loops left. */
     aw_str hole_id;
     aw_str last_ids[2]; /* Of plain ids, only these matter to the cursor. */
 };

@@ -49,6 +49,15 @@ static const char *const pieces[] = {
 };
 enum { SOUND_PIECES = 14 };
 
+static bool is_valid_by_characters(aw_str text)
+{
+    int len = 1;
+
+    for (const char *at = text.data; len > 0 && at<aw_str_end(text); at += len> 0 ? len : 0)
+        len = *at & 0x80 ? aw_utf8_measure(at, aw_str_end(text)) : 1;
+    return len > 0;
+}
+
 START_TEST(long_strings_get_the_flags_of_their_bytes_wherever_they_are_cut)
 {
     uint64_t seed = 1;
@@ -65,11 +74,12 @@ START_TEST(long_strings_get_the_flags_of_their_bytes_wherever_they_are_cut)
         aw_buf_push(test_heap(), &text, '"');
         inside.data = text.data;
 
-        unsigned expected = aw_utf8_is_valid(inside) ? 0 : AW_TOKEN_BAD_UTF8;
+        unsigned expected = is_valid_by_characters(inside) ? 0 : AW_TOKEN_BAD_UTF8;
         for (size_t i = 0; i < inside.len; i++)
             expected |= text.data[i] == '\\'  ? AW_TOKEN_ESCAPED
                         : text.data[i] & 0x80 ? AW_TOKEN_WIDE
                                               : 0U;
+        ck_assert(aw_utf8_is_valid(inside) == !(expected & AW_TOKEN_BAD_UTF8));
         aw_string_scan first = aw_string_scan_from(text.data, text.data + draw(&seed, text.len));
         aw_string_scan rest = aw_string_scan_from(first.at, text.data + text.len);
         ck_assert(first.stop == AW_STRING_CUT && rest.stop == AW_STRING_CLOSED &&
