@@ -190,29 +190,53 @@ AW_INLINE const char *aw_stencil_match(const aw_stencil *stencil,
     return cursor.at;
 }
 
+/* Adds to `excess` that of the `len` bytes at `at`, but for up to the last 32. */
+AW_INLINE aw_wide aw_stencil_misfit_within(aw_wide excess, const aw_stencil_block *block,
+                                           const char *at, size_t len)
+{
+    size_t done = 0;
+
+    for (; done + AW_STENCIL_BLOCK <= len; done += AW_STENCIL_BLOCK)
+        excess = aw_wide_or(excess, aw_stencil_block_excess(block++, at + done));
+    return done + AW_WIDE_SIZE < len ? aw_wide_or(excess, aw_stencil_excess(block, at + done, 0))
+                                     : excess;
+}
+
 /* Whether all of `frame` fits a stencil that has `ends`, with a short payload. It reads nothing
  * outside the frame, which therefore needs no padding. */
 AW_INLINE bool aw_stencil_match_whole(const aw_stencil *stencil, aw_str frame, aw_stencil_hit *hit)
 {
-    size_t head = stencil->segments[0].len;
-    const aw_stencil_block *block = stencil->blocks;
-    size_t done = 0;
+    aw_stencil_cursor cursor = {stencil->segments, stencil->blocks, frame.data, aw_str_end(frame)};
+    size_t len = frame.len - stencil->shortest;
 
-    hit->payload = (aw_str){frame.data + head, frame.len - stencil->shortest};
-    if (AW_UNLIKELY(hit->payload.len >= AW_VEC_SIZE))
+    if (AW_UNLIKELY(frame.len < stencil->shortest))
         return false;
+    if (AW_UNLIKELY(cursor.segment->hole == AW_HOLE_DIGITS)) {
+        size_t digits = aw_leading_digits(frame.data + cursor.segment->len);
+        if (digits > len || digits == AW_VEC_SIZE ||
+            !aw_wide_is_zero(aw_stencil_misfit(&cursor, cursor.segment->len)))
+            return false;
+        cursor.at += cursor.segment++->len + digits;
+        len -= digits;
+    }
+    if (AW_UNLIKELY(len >= AW_VEC_SIZE))
+        return false;
+
+    const aw_stencil_block *ends = stencil->ends;
+    size_t head = cursor.segment[0].len;
+    size_t tail = cursor.segment[1].len;
     aw_wide excess = aw_wide_or(
-        aw_stencil_excess(stencil->ends, hit->payload.data - AW_WIDE_SIZE, 0),
-        aw_wide_excess(aw_str_end(frame) - AW_WIDE_SIZE, stencil->ends->low + AW_WIDE_SIZE,
-                       stencil->ends->span + AW_WIDE_SIZE));
-    for (; done + AW_STENCIL_BLOCK <= head; done += AW_STENCIL_BLOCK)
-        excess = aw_wide_or(excess, aw_stencil_block_excess(block++, frame.data + done));
-    if (done + AW_WIDE_SIZE < head)
-        excess = aw_wide_or(excess, aw_stencil_excess(block, frame.data + done, 0));
+        aw_stencil_excess(ends, cursor.at + (head > AW_WIDE_SIZE ? head - AW_WIDE_SIZE : 0), 0),
+        aw_wide_excess(cursor.end - AW_WIDE_SIZE, ends->low + AW_WIDE_SIZE,
+                       ends->span + AW_WIDE_SIZE));
+    excess = aw_stencil_misfit_within(excess, cursor.block, cursor.at, head);
+    if (AW_UNLIKELY(tail > AW_WIDE_SIZE))
+        excess = aw_stencil_misfit_within(excess, ends - aw_stencil_block_count(tail),
+                                          cursor.end - tail, tail);
+    hit->payload = (aw_str){cursor.at + head, len};
     return aw_wide_is_zero(excess) &&
-           aw_short_string_scan(hit->payload.data, AW_VEC_SIZE - 1 - hit->payload.len,
-                                &hit->short_payload) &&
-           hit->short_payload.len == hit->payload.len;
+           aw_short_string_scan(hit->payload.data, AW_VEC_SIZE - 1 - len, &hit->short_payload) &&
+           hit->short_payload.len == len;
 }
 
 #endif

@@ -68,11 +68,6 @@ static bool add_literal(builder *b, const char *end)
     return true;
 }
 
-static size_t block_count(size_t segment_len)
-{
-    return segment_len ? (segment_len + BLOCK - 1) / BLOCK : 1;
-}
-
 static void add_hole(builder *b, aw_hole hole, aw_str text)
 {
     b->failed |= b->segment_count == AW_STENCIL_SEGMENTS;
@@ -83,7 +78,7 @@ static void add_hole(builder *b, aw_hole hole, aw_str text)
     b->stencil->segments[b->segment_count++] = (aw_stencil_segment){(uint32_t)len, (uint8_t)hole};
     memset(b->low + b->len, 0, BLOCK);
     memset(b->span + b->len, UINT8_MAX, BLOCK);
-    b->len = b->segment_start += block_count(len) * BLOCK;
+    b->len = b->segment_start += aw_stencil_block_count(len) * BLOCK;
     b->at = aw_str_end(text);
 }
 
@@ -188,24 +183,35 @@ static void place_lines(aw_stencil *stencil, const aw_frame *frame)
                       frame->position.column};
 }
 
-/* See aw_stencil.ends. Returns whether there are such. */
-static bool add_ends(builder *b)
+/* Whether its holes are the payload and at most a fraction's digits before it, and its segments
+ * are so long that what is read stays inside the shortest frame. */
+static bool can_match_whole(const builder *b)
 {
-    const aw_stencil_segment *segments = b->stencil->segments;
+    const aw_stencil_segment *first = b->stencil->segments;
+    bool has_digits = first->hole == AW_HOLE_DIGITS;
+    const aw_stencil_segment *head = first + has_digits;
 
-    if (b->failed || b->segment_count != 2 || segments[0].len < AW_WIDE_SIZE ||
-        segments[1].len > AW_WIDE_SIZE || b->len > LONGEST_PATTERN)
-        return false;
-    size_t tail = segments[1].len;
+    return !b->failed && b->segment_count == 2U + has_digits && b->len <= LONGEST_PATTERN &&
+           head->len >= AW_VEC_SIZE && head[0].len + head[1].len >= AW_WIDE_SIZE &&
+           (!has_digits || aw_stencil_block_count(first->len) * BLOCK <= b->stencil->shortest);
+}
+
+static void add_ends(builder *b)
+{
+    size_t head = b->stencil->segments[b->segment_count - 2].len;
+    size_t tail = b->stencil->segments[b->segment_count - 1].len;
+    size_t tail_start = b->len - aw_stencil_block_count(tail) * BLOCK;
+    size_t head_start = tail_start - aw_stencil_block_count(head) * BLOCK;
+    size_t last = aw_least(tail, AW_WIDE_SIZE);
     uint8_t *patterns[] = {b->low, b->span};
+
     for (size_t i = 0; i < AW_COUNT(patterns); i++) {
         uint8_t *ends = patterns[i] + b->len;
-        memcpy(ends, patterns[i] + segments[0].len - AW_WIDE_SIZE, AW_WIDE_SIZE);
+        memcpy(ends, patterns[i] + head_start + head - aw_least(head, AW_WIDE_SIZE), AW_WIDE_SIZE);
         memset(ends + AW_WIDE_SIZE, UINT8_MAX, AW_WIDE_SIZE);
-        memcpy(ends + BLOCK - tail, ends - BLOCK, tail);
+        memcpy(ends + BLOCK - last, patterns[i] + tail_start + tail - last, last);
     }
     b->len += BLOCK;
-    return true;
 }
 
 static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
@@ -229,7 +235,9 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
         add_hole(b, AW_HOLE_ID, id);
     add_hole(b, AW_HOLE_NONE, (aw_str){aw_str_end(frame->bytes), 0});
 
-    bool has_ends = add_ends(b);
+    bool has_ends = can_match_whole(b);
+    if (has_ends)
+        add_ends(b);
     size_t count = b->len / BLOCK;
     if (b->failed || !AW_RESERVE(b->heap, stencil->blocks, stencil->block_capacity, count))
         return false;
@@ -344,15 +352,18 @@ static bool find_selector(const aw_stencils *stencils, aw_stencil_selector *sele
         if (!have_one_shape(&stencils->slots[0], &stencils->slots[i]))
             return false;
     *selector = (aw_stencil_selector){.segment = stencils->slots[0].segments};
-    while (selector->segment->hole != AW_HOLE_NONE &&
-           all_agree(stencils, selector->first_block, block_count(selector->segment->len)))
-        selector->first_block += block_count(selector->segment++->len);
+    while (
+        selector->segment->hole != AW_HOLE_NONE &&
+        all_agree(stencils, selector->first_block, aw_stencil_block_count(selector->segment->len)))
+        selector->first_block += aw_stencil_block_count(selector->segment++->len);
     while (selector->offset < selector->segment->len &&
            !(telling = telling_bytes(stencils, selector)))
         selector->offset += AW_VEC_SIZE;
     if (!telling)
         return false;
     selector->offset += aw_first_bit(telling);
+    if (selector->segment->hole == AW_HOLE_NONE)
+        selector->from_end = selector->segment->len - selector->offset;
     for (size_t i = 0; i < stencils->count; i++)
         selector->slots[*low_bytes(&stencils->slots[i], selector) & 0x7F] = (uint8_t)i;
     return true;

@@ -44,8 +44,9 @@ typedef struct aw_stencil {
     aw_stencil_segment segments[AW_STENCIL_SEGMENTS];
     aw_stencil_block *blocks; /* Each segment starts a new one. */
     size_t block_capacity;
-    /* NULL unless the payload is the only hole, and has 32 bytes or more before it and no more
-     * after. Then it is a last block, whose halves end where the two segments do. */
+    /* A last block for aw_stencil_match_whole(), or NULL if that will not do. Its first half has
+     * the last 32 bytes before the payload, or the first 32 if there are fewer; its second, the
+     * frame's last. */
     const aw_stencil_block *ends;
 } aw_stencil;
 
@@ -58,6 +59,7 @@ typedef struct aw_stencil_selector {
     const aw_stencil_segment *segment; /* Of the first stencil. They all agree before this one. */
     size_t first_block;                /* Of that segment. */
     size_t offset;
+    size_t from_end; /* Of the record, if the byte is in the last segment; otherwise 0. */
     uint8_t slots[128];
 } aw_stencil_selector;
 
@@ -75,6 +77,11 @@ typedef struct aw_stencils {
     size_t value_count;
     size_t value_capacity;
 } aw_stencils;
+
+static inline size_t aw_stencil_block_count(size_t segment_len)
+{
+    return segment_len ? (segment_len + AW_STENCIL_BLOCK - 1) / AW_STENCIL_BLOCK : 1;
+}
 
 /* Makes a stencil of a repeatable record, unless they have not been paying. */
 void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *frame,
@@ -97,10 +104,12 @@ AW_INLINE size_t aw_stencils_guess(const aw_stencils *stencils, aw_str text)
 {
     const aw_stencil_selector *selector = &stencils->selector;
 
-    if (stencils->selection == AW_HAS_SELECTOR && !selector->first_block &&
-        selector->offset < text.len)
-        return selector->slots[text.data[selector->offset] & 0x7F];
-    return stencils->latest;
+    if (stencils->selection != AW_HAS_SELECTOR)
+        return stencils->latest;
+    size_t at = selector->from_end ? text.len - selector->from_end : selector->offset;
+    return at < text.len && (selector->from_end || !selector->first_block)
+               ? selector->slots[text.data[at] & 0x7F]
+               : stencils->latest;
 }
 
 /* Frees what the slots that are not in use hold. */

@@ -66,46 +66,49 @@ AW_INLINE bool aw_live_deliver(aw_reader *reader, const aw_stencil *stencil, con
     return true;
 }
 
-/* Tries every stencil, on a padded copy. */
-static AW_NOINLINE bool aw_live_take_copy(aw_reader *reader, size_t slot)
+typedef enum aw_live_result { AW_LIVE_MISFIT, AW_LIVE_LEFT, AW_LIVE_TAKEN } aw_live_result;
+
+/* For a stencil that needs padded text. */
+static AW_NOINLINE aw_live_result aw_live_take_copy(aw_reader *reader, const aw_stencil *stencil)
 {
-    aw_stencils *stencils = &reader->stencils;
     aw_str feed = reader->framer.input.source;
     char room[AW_LONGEST_LIVE_RECORD + AW_PAD];
     aw_str copy = {memcpy(room, feed.data, feed.len), feed.len};
     aw_str id = AW_NO_STR;
     aw_stencil_hit hit;
-    const char *end;
+    const char *end = aw_stencil_match(stencil, NULL, copy, true, &hit, &id);
 
-    for (size_t untried = stencils->count;
-         !(end = aw_stencil_match(&stencils->slots[slot], NULL, copy, true, &hit, &id));) {
-        if (hit.may_fit || !--untried)
-            return false;
-        aw_stencils_selector(stencils); /* For the next guess. */
-        stencils->latest = slot = slot + 1 == stencils->count ? 0 : slot + 1;
-    }
-    if (end != aw_str_end(copy))
-        return false;
-    /* Its event must point to what lasts. The vector that holds a short payload must end with it.
-     */
+    if (!end)
+        return hit.may_fit ? AW_LIVE_LEFT : AW_LIVE_MISFIT;
+    /* An event must point to what lasts, and there the payload is read back from its end. */
+    size_t start = (size_t)(hit.payload.data - room);
+    hit.payload.data = feed.data + start;
     hit.short_payload.lead = AW_VEC_SIZE - 1 - hit.payload.len;
-    hit.payload.data = feed.data + (hit.payload.data - room);
-    return hit.payload.data - feed.data >= (ptrdiff_t)hit.short_payload.lead &&
-           aw_live_deliver(reader, &stencils->slots[slot], room, &hit, id);
+    return end == aw_str_end(copy) && start >= hit.short_payload.lead &&
+                   aw_live_deliver(reader, stencil, room, &hit, id)
+               ? AW_LIVE_TAKEN
+               : AW_LIVE_LEFT;
 }
 
 static bool aw_live_take(aw_reader *reader)
 {
+    aw_stencils *stencils = &reader->stencils;
     aw_str feed = reader->framer.input.source;
-    size_t slot = aw_stencils_guess(&reader->stencils, feed);
-    const aw_stencil *stencil = &reader->stencils.slots[slot];
-    aw_stencil_hit hit;
+    size_t slot = aw_stencils_guess(stencils, feed);
 
     if (feed.len > AW_LONGEST_LIVE_RECORD || feed.len > reader->framer.max_record)
         return false;
-    if (stencil->ends && aw_stencil_match_whole(stencil, feed, &hit))
-        return aw_live_deliver(reader, stencil, feed.data, &hit, AW_NO_STR);
-    return aw_live_take_copy(reader, slot);
+    for (size_t untried = stencils->count;;) {
+        const aw_stencil *stencil = &stencils->slots[slot];
+        aw_stencil_hit hit;
+        if (AW_LIKELY(stencil->ends && aw_stencil_match_whole(stencil, feed, &hit)))
+            return aw_live_deliver(reader, stencil, feed.data, &hit, AW_NO_STR);
+        aw_live_result result = stencil->ends ? AW_LIVE_MISFIT : aw_live_take_copy(reader, stencil);
+        if (result != AW_LIVE_MISFIT || !--untried)
+            return result == AW_LIVE_TAKEN;
+        aw_stencils_selector(stencils); /* For the next guess. */
+        stencils->latest = slot = slot + 1 == stencils->count ? 0 : slot + 1;
+    }
 }
 
 #endif

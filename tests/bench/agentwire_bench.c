@@ -1,7 +1,8 @@
 /* agentwire, through its public API with default options, on the peers' command line.
  * It is fed 64 KiB at a time, or with `--mode record` one record at a time.
- * With `--mode lint` it lints, and any error stops it. `--mode uncached` turns the caches off,
- * and `--mode latency` feeds by record and reports how long each took, clock included. */
+ * `--mode record-late` also leaves out the events of violations, which then show in the verdict
+ * alone. With `--mode lint` it lints, and any error stops it. `--mode uncached` turns the caches
+ * off, and `--mode latency` feeds by record and reports how long each took, clock included. */
 #include "peers/driver.h"
 
 #include <agentwire.h>
@@ -123,10 +124,11 @@ int main(int argc, char **argv)
     configure(&j, argc, argv);
     bool timed = strcmp(j.mode, "latency") == 0;
     bool uncached = strcmp(j.mode, "uncached") == 0;
-    if (timed || strcmp(j.mode, "record") == 0)
+    bool late = strcmp(j.mode, "record-late") == 0;
+    if (timed || late || strcmp(j.mode, "record") == 0)
         record_ends = find_record_ends(view(&j.input));
     else if (*j.mode && !uncached && strcmp(j.mode, "lint") != 0)
-        die("MODE is record, latency, uncached or lint");
+        die("MODE is record, record-late, latency, uncached or lint");
     options = aw_options_new(NULL);
     tools = aw_tools_new(NULL);
     if (!options || !tools)
@@ -134,6 +136,8 @@ int main(int argc, char **argv)
     if (j.tools.p && aw_tools_add(tools, (aw_str){j.tools.p, j.tools.n}, NULL, &error) != AW_OK)
         die(error.message);
     aw_options_set_tools(options, tools);
+    if (late)
+        aw_options_set_events(options, AW_WANT_DEFAULT & ~AW_WANT(AW_EVENT_CALL_VIOLATION));
     if (uncached)
         aw_options_set_caching(options, false);
     if (strcmp(j.mode, "lint") == 0) {

@@ -1,4 +1,4 @@
-/* Text that waits unread delays no news: it comes with the very delta that brought it. */
+/* Deltas that come one at a time: no news is late, and no byte of a record goes unchecked. */
 #include "support/random_json.h"
 #include "support/stream_trace.h"
 
@@ -24,9 +24,18 @@ static const char *const members[][2] = {
     {"'inner': {'b': [], 'a': 'last'}", "'inner': {'a': 'alone'}"},
 };
 
+static const char opening[] = "{'type':'RUN_STARTED'}\n"
+                              "{'type':'TOOL_CALL_START','toolCallId':'a','toolCallName':'f'}\n"
+                              "{'type':'TOOL_CALL_START','toolCallId':'b','toolCallName':'f'}\n";
+
 static const char *const layouts[] = {
     "data: {'type':'TOOL_CALL_ARGS','timestamp':17%05zu,'toolCallId':'%c','delta':%.*s}\n\n",
     "{'type': 'TOOL_CALL_ARGS', 'timestamp': 17.%zu, 'toolCallId': '%c', 'delta': %.*s}\n",
+    "data: "
+    "{'type':'TOOL_CALL_ARGS','timestamp':1760000000000.%zu,'toolCallId':'%c','delta':%.*s,'z':1}"
+    "\n\n",
+    "{'_': 0, "
+    "'delta':%4$.*3$s,'timestamp':17%1$05zu,'toolCallId':'%2$c','type':'TOOL_CALL_ARGS'}\n",
     "id: %zu\r\ndata: {'type':'TOOL_CALL_ARGS','toolCallId':'%c','delta':%.*s}\r\n\r\n",
 };
 
@@ -66,10 +75,7 @@ static aw_buf make_stream(uint64_t *seed, aw_str texts[2])
     size_t longest = 1 + draw(seed, 14);
     aw_buf stream = {0};
 
-    aw_buf_printf(test_heap(), &stream, "%s",
-                  quoted("{'type':'RUN_STARTED'}\n"
-                         "{'type':'TOOL_CALL_START','toolCallId':'a','toolCallName':'f'}\n"
-                         "{'type':'TOOL_CALL_START','toolCallId':'b','toolCallName':'f'}\n"));
+    repeat(&stream, quoted(opening), 1);
     while (texts[0].len || texts[1].len) {
         size_t call = draw(seed, 2);
         aw_str delta = {texts[call].data, aw_least(1 + draw(seed, longest), texts[call].len)};
@@ -91,11 +97,9 @@ static aw_buf trace_of(aw_str stream, const aw_options *options, size_t step)
 }
 
 /* Without the caches every delta is read at once. Returns whether the events hold `news`. */
-static bool assert_nothing_is_late(uint64_t *seed, aw_buf texts[2], aw_options *options,
-                                   const char *news)
+static bool assert_as_uncached(aw_buf stream, aw_options *options, const char *news)
 {
     static const size_t steps[] = {BY_RECORD, 200, SIZE_MAX};
-    aw_buf stream = make_stream(seed, (aw_str[]){aw_buf_view(texts), aw_buf_view(texts + 1)});
 
     aw_options_set_caching(options, false);
     aw_buf expected = trace_of(aw_buf_view(&stream), options, SIZE_MAX);
@@ -107,6 +111,15 @@ static bool assert_nothing_is_late(uint64_t *seed, aw_buf texts[2], aw_options *
     }
     bool has_news = aw_str_contains(aw_buf_view(&expected), aw_str_from(news));
     aw_buf_free(test_heap(), &expected);
+    return has_news;
+}
+
+static bool assert_nothing_is_late(uint64_t *seed, aw_buf texts[2], aw_options *options,
+                                   const char *news)
+{
+    aw_buf stream = make_stream(seed, (aw_str[]){aw_buf_view(texts), aw_buf_view(texts + 1)});
+    bool has_news = assert_as_uncached(stream, options, news);
+
     aw_buf_free(test_heap(), &stream);
     aw_buf_free(test_heap(), &texts[0]);
     aw_buf_free(test_heap(), &texts[1]);
@@ -150,8 +163,37 @@ START_TEST(too_deep_a_nesting_is_told_with_its_delta)
 }
 END_TEST
 
+START_TEST(a_change_to_any_byte_of_a_record_is_noticed)
+{
+    aw_options *options = aw_options_new(NULL);
+    aw_buf stream = {0};
+    size_t last = 0;
+
+    repeat(&stream, quoted(opening), 1);
+    for (int i = 0; i < 6; i++) {
+        last = stream.len;
+        add_delta(&stream, layouts[_i], 'a', i ? AW_STR("12, ") : AW_STR("["));
+    }
+    size_t end = stream.len;
+    add_delta(&stream, layouts[_i], 'a', AW_STR("3]"));
+    repeat(&stream, quoted("{'type':'TOOL_CALL_END','toolCallId':'a'}\n"), 1);
+    ck_assert(assert_as_uncached(stream, options, "[12, 12, 12, 12, 12, 3]"));
+    for (size_t at = last; at < end; at++) {
+        char sound = stream.data[at];
+        for (const char *other = "05x\"\\\n\xC3"; *other; other++) {
+            stream.data[at] = *other;
+            assert_as_uncached(stream, options, "");
+        }
+        stream.data[at] = sound;
+    }
+    aw_buf_free(test_heap(), &stream);
+    aw_options_free(options);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_violation_comes_with_its_delta, 0, (int)AW_COUNT(members) + 1);
+    ADD_TABLE_TEST(tests, a_change_to_any_byte_of_a_record_is_noticed, layouts);
     tcase_add_test(tests, too_deep_a_nesting_is_told_with_its_delta);
 }

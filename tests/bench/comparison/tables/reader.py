@@ -26,6 +26,8 @@ ALL_PEERS: dict[str, Command] = {
     "Node": ["node", NODE_PEERS / "ajv_peer.cjs"],
 }
 
+BY_RECORD: Command = ["--mode", "record"]
+
 FORMATS = {name: each.format for name, each in WORKLOADS.items() if isinstance(each, Streamed)}
 COMPARED = [name for name in FORMATS if FORMATS[name] in STYLED_FORMATS]
 
@@ -120,7 +122,17 @@ TABLES = [
     Table(
         "record",
         "agentwire fed one record at a time, as on a live connection, in MB/s.",
-        {name: Row(name, SIMDJSON, options=["--mode", "record"]) for name in COMPARED},
+        {
+            **{name: Row(name, SIMDJSON, options=BY_RECORD) for name in COMPARED},
+            **{
+                f"agui-tokens, {style}": Row("agui-tokens", SIMDJSON, style, options=BY_RECORD)
+                for style in STYLES
+                if style != "plain"
+            },
+            "agui-tokens, no early violations": Row(
+                "agui-tokens", SIMDJSON, options=["--mode", "record-late"]
+            ),
+        },
     ),
     Table(
         "latency",
