@@ -76,12 +76,14 @@ aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream)
 
 /* The records */
 
-/* Where a record's text ends in the stream. Sets `*broken` if other lines part its data lines. */
+/* Where a record's text ends in the stream. Sets `*broken` if other lines part its data lines, or
+ * one is a bare "data". */
 static const char *end_of_body(const char *at, const aw_record *record, bool *broken)
 {
     aw_str rest = record->text;
     const char *line_end;
 
+    *broken = record->framing == AW_FRAMING_SSE && at[-1] != ':' && at[-1] != ' ';
     while (record->framing == AW_FRAMING_SSE && (line_end = memchr(rest.data, '\n', rest.len))) {
         at += line_end - rest.data;
         rest = aw_str_between(line_end + 1, aw_str_end(rest));

@@ -40,6 +40,7 @@ typedef struct aw_entry {
     bool in_doubt;      /* A call that was closed with no text, which a snapshot may yet supply. */
     uint64_t forgotten; /* Bytes of a message that came before its `text`. */
     size_t sent;        /* Bytes of `text`. */
+    size_t last_delta_len; /* Of a call. */
     aw_brace_watch watch;
     aw_buf envelope; /* The framed record of a delta, less its text, which goes at `hole`. */
     size_t hole;

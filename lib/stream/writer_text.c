@@ -74,6 +74,23 @@ static void write_delta(aw_writer *writer, aw_entry *entry, aw_str text)
         output->len = start;
 }
 
+/* Some servers restate a call's text in every delta, so readers take an object that extends the
+ * delta before it for the whole text. One that only looks so is written in two parts. */
+static void write_call_delta(aw_writer *writer, aw_entry *call, aw_str text)
+{
+    aw_str last = aw_str_between(text.data - aw_least(call->last_delta_len, call->sent), text.data);
+    aw_str trimmed = aw_str_trim(text);
+
+    if (AW_UNLIKELY(trimmed.len && trimmed.data[0] == '{') && aw_str_end(trimmed)[-1] == '}' &&
+        last.len && aw_str_starts_with(text, last)) {
+        aw_str first = aw_str_between(text.data, aw_str_end(trimmed) - 1);
+        write_delta(writer, call, first);
+        text = aw_str_skip(text, first.len);
+    }
+    write_delta(writer, call, text);
+    call->last_delta_len = text.len;
+}
+
 /* Whether even a reader that mends UTF-8, or takes the first of two values, would refuse it. */
 static bool is_plainly_broken(aw_writer *writer, const aw_entry *call)
 {
@@ -128,7 +145,7 @@ void aw_entry_send(aw_writer *writer, aw_entry *entry, bool closing)
     if (!closing && (text.data[text.len - 1] & 0x80))
         text.len -= aw_utf8_unfinished_tail(text);
     if (text.len)
-        write_delta(writer, entry, text);
+        (is_call ? write_call_delta : write_delta)(writer, entry, text);
     entry->sent += text.len;
     /* A call's text stays, since a rewrite may begin with the same bytes. */
     if (is_call || (writer->traits & AW_RESTATES_TEXT) || entry->sent < piece->text.len)

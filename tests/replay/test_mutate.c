@@ -207,6 +207,19 @@ START_TEST(merging_loses_no_running_count_of_tokens)
 }
 END_TEST
 
+START_TEST(data_that_starts_with_a_bare_field_name_keeps_its_meaning)
+{
+    aw_mutator *mutator =
+        mutator_of("data\ndata: {'type':'RUN_STARTED'}\n\ndata: {'type':'RUN_FINISHED'}\n\n");
+
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        aw_variant variant = vary(mutator, seed, true, 0);
+        assert_same_meaning(&variant);
+    }
+    aw_mutator_free(mutator);
+}
+END_TEST
+
 static aw_trial fail_on_text(void *text, const aw_variant *candidate)
 {
     return aw_str_contains(candidate->bytes, aw_str_from(text)) ? AW_TRIAL_FAILS : AW_TRIAL_PASSES;
@@ -295,6 +308,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cuts_fall_inside_escapes_and_between_surrogates);
     tcase_add_test(tests, deltas_that_restate_the_text_so_far_are_left_alone);
     tcase_add_test(tests, merging_loses_no_running_count_of_tokens);
+    tcase_add_test(tests, data_that_starts_with_a_bare_field_name_keeps_its_meaning);
     tcase_add_test(tests, a_faulty_variant_shrinks_to_the_bytes_that_matter);
     tcase_add_test(tests, a_legal_variant_shrinks_to_one_change_of_a_sound_stream);
     tcase_add_test(tests, in_place_it_keeps_within_the_room_given);

@@ -118,6 +118,27 @@ START_TEST(a_producers_calls_that_are_not_json_never_read_as_whole)
 }
 END_TEST
 
+START_TEST(deltas_that_extend_one_another_by_chance_never_read_as_restated)
+{
+    static const char *const deltas[][3] = {
+        {"{'", "{'x':1}", ""},
+        {"{", "{", "{'x':1} "},
+        {"{'a':", "{'a':1}", ""},
+        {" ", " {", " {}"},
+    };
+
+    for (size_t i = 0; i < AW_COUNT(deltas); i++) {
+        aw_writer *writer = writer_of(targets[_i]);
+        uint64_t call = aw_writer_start_call(writer, AW_STR("c"), AW_STR("f"));
+        for (size_t j = 0; j < AW_COUNT(deltas[i]); j++)
+            aw_writer_arguments(writer, call, json_text(deltas[i][j]));
+        ck_assert(!aw_writer_end_call(writer, call));
+        aw_writer_end_run(writer, NULL);
+        assert_written(writer, "", "", _i % 2 ? AW_OUTCOME_FAILED : AW_OUTCOME_OK);
+    }
+}
+END_TEST
+
 START_TEST(a_call_left_open_is_cut_however_its_run_ends)
 {
     static const char *const texts[] = {"", " ", "{\"a\":", "{\"a\":1}", "12"};
@@ -319,6 +340,7 @@ void add_tests(TCase *tests)
 {
     ADD_TABLE_TEST(tests, a_producer_may_cut_text_and_arguments_at_any_byte, targets);
     ADD_TABLE_TEST(tests, a_producers_calls_that_are_not_json_never_read_as_whole, targets);
+    ADD_TABLE_TEST(tests, deltas_that_extend_one_another_by_chance_never_read_as_restated, targets);
     ADD_TABLE_TEST(tests, a_call_left_open_is_cut_however_its_run_ends, targets);
     ADD_TABLE_TEST(tests, a_run_that_is_never_ended_stays_truncated, targets);
     ADD_TABLE_TEST(tests, calls_are_written_without_their_deltas, targets);
