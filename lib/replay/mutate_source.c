@@ -47,7 +47,9 @@ static void sum_up(aw_mutator *mutator, void *context, const aw_event *event)
     if (event->kind == AW_EVENT_DIAGNOSTIC) {
         sum->complaints++;
     } else if (event->kind == AW_EVENT_CALL) {
+        uint64_t index = aw_call_index(call);
         verdict = (char)aw_call_get_status(call);
+        aw_hasher_add(&sum->hasher, (aw_str){(const char *)&index, sizeof index});
         aw_hasher_add(&sum->hasher, aw_call_id(call));
         aw_hasher_add(&sum->hasher, aw_call_name(call));
         aw_hasher_add(&sum->hasher, aw_call_text(call));

@@ -192,25 +192,29 @@ START_TEST(deltas_that_restate_the_text_so_far_are_left_alone)
 }
 END_TEST
 
-START_TEST(merging_loses_no_running_count_of_tokens)
-{
-#define COUNTED(count)                                             \
+/* clang-format off */
+static const char *const awkward_streams[] = {
+    /* A merge must not lose a running count of tokens. */
+#define COUNTED(count) \
     "data: {'candidates':[{'content':{'parts':[{'text':'ab'}]}}]," \
     "'usageMetadata':{'candidatesTokenCount':" #count "}}\n\n"
-    aw_mutator *mutator = mutator_of(COUNTED(1) COUNTED(2) COUNTED(3));
+    COUNTED(1) COUNTED(2) COUNTED(3),
 
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        aw_variant variant = vary(mutator, seed, true, 0);
-        assert_same_meaning(&variant);
-    }
-    aw_mutator_free(mutator);
-}
-END_TEST
+    /* The first data line is a bare field name. */
+    "data\ndata: {'type':'TOOL_CALL_CHUNK','toolCallId':'a','toolCallName':'f'}\n\n"
+    "data: {'type':'RUN_FINISHED'}\n\n",
 
-START_TEST(data_that_starts_with_a_bare_field_name_keeps_its_meaning)
+    /* Calls that are named only at their ends still have an order. */
+    EVENT("function_call_arguments.delta", "'output_index':1,'delta':'[1]'")
+    EVENT("function_call_arguments.delta", "'output_index':0,'delta':'[2]'")
+    EVENT("output_item.done", "'output_index':0,'item':{'type':'function_call','name':'f'}")
+    EVENT("output_item.done", "'output_index':1,'item':{'type':'function_call','name':'g'}"),
+};
+/* clang-format on */
+
+START_TEST(awkward_streams_keep_their_meaning)
 {
-    aw_mutator *mutator =
-        mutator_of("data\ndata: {'type':'RUN_STARTED'}\n\ndata: {'type':'RUN_FINISHED'}\n\n");
+    aw_mutator *mutator = mutator_of(awkward_streams[_i]);
 
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         aw_variant variant = vary(mutator, seed, true, 0);
@@ -307,8 +311,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_change_can_be_made_alone, 0, AW_CHANGE_CUT + 1);
     tcase_add_test(tests, cuts_fall_inside_escapes_and_between_surrogates);
     tcase_add_test(tests, deltas_that_restate_the_text_so_far_are_left_alone);
-    tcase_add_test(tests, merging_loses_no_running_count_of_tokens);
-    tcase_add_test(tests, data_that_starts_with_a_bare_field_name_keeps_its_meaning);
+    ADD_TABLE_TEST(tests, awkward_streams_keep_their_meaning, awkward_streams);
     tcase_add_test(tests, a_faulty_variant_shrinks_to_the_bytes_that_matter);
     tcase_add_test(tests, a_legal_variant_shrinks_to_one_change_of_a_sound_stream);
     tcase_add_test(tests, in_place_it_keeps_within_the_room_given);
