@@ -115,6 +115,12 @@ static void add_record(aw_mutator *mutator, const aw_event *event)
     bool broken = false;
     aw_str body = aw_str_between(start, end_of_body(start, record, &broken));
 
+    /* A bare [DONE] among the lines of an SSE event is told before the event, which takes it in. */
+    while (mutator->record_count && aw_str_end(mutator->records[mutator->record_count - 1].body) >
+                                        mutator->stream.data + record->frame_offset) {
+        mutator->record_count--;
+        broken = true;
+    }
     if (!AW_RESERVE(heap, mutator->records, mutator->record_capacity, mutator->record_count + 1))
         return;
     aw_str last_event =

@@ -194,21 +194,23 @@ END_TEST
 
 /* clang-format off */
 static const char *const awkward_streams[] = {
-    /* A merge must not lose a running count of tokens. */
-#define COUNTED(count) \
-    "data: {'candidates':[{'content':{'parts':[{'text':'ab'}]}}]," \
-    "'usageMetadata':{'candidatesTokenCount':" #count "}}\n\n"
-    COUNTED(1) COUNTED(2) COUNTED(3),
+    /* Whether Gemini's running count of tokens is read depends on the chunks around it. */
+#define SAID(rest) "data: {'candidates':[{'content':{'parts':[{'text':'abcd'}]}}]" rest "}\n\n"
+    "data: 'noise'\n\n" SAID("") "data: {bad\n\n" SAID(",'usageMetadata':{'candidatesTokenCount':3}"),
 
     /* The first data line is a bare field name. */
     "data\ndata: {'type':'TOOL_CALL_CHUNK','toolCallId':'a','toolCallName':'f'}\n\n"
     "data: {'type':'RUN_FINISHED'}\n\n",
 
-    /* Calls that are named only at their ends still have an order. */
-    EVENT("function_call_arguments.delta", "'output_index':1,'delta':'[1]'")
-    EVENT("function_call_arguments.delta", "'output_index':0,'delta':'[2]'")
-    EVENT("output_item.done", "'output_index':0,'item':{'type':'function_call','name':'f'}")
-    EVENT("output_item.done", "'output_index':1,'item':{'type':'function_call','name':'g'}"),
+    /* One record lies inside another. */
+    CHUNK("'index':0,'id':'a','type':'function','function':{'name':'f','arguments':'[1]'}")
+    "data: {'choices':[]}\n[DONE]\n\n",
+
+    /* A call that is never named still has its place in the order. */
+    EVENT("created", "'response':{'id':'r'}")
+    EVENT("function_call_arguments.done", "'output_index':1,'arguments':'[1]'")
+    EVENT("output_item.done", "'output_index':0,'item':{'type':'function_call','name':'f','arguments':'[]'}")
+    EVENT("in_progress", "'response':{'id':'r'}"),
 };
 /* clang-format on */
 
