@@ -194,11 +194,12 @@ END_TEST
 
 /* clang-format off */
 static const char *const awkward_streams[] = {
-    /* Whether Gemini's running count of tokens is read depends on the chunks around it. */
-#define SAID(rest) "data: {'candidates':[{'content':{'parts':[{'text':'abcd'}]}}]" rest "}\n\n"
-    "data: 'noise'\n\n" SAID("") "data: {bad\n\n" SAID(",'usageMetadata':{'candidatesTokenCount':3}"),
+    /* A merge must not lose a count of tokens. */
+#define SAID(rest) \
+    "data: {'candidates':[{'content':{'parts':[{'text':'ab'}]}}],'responseId':'r'" rest "}\n\n"
+    SAID("") SAID(",'usageMetadata':{'candidatesTokenCount':3}"),
 
-    /* The first data line is a bare field name. */
+/* The first data line is a bare field name. */
     "data\ndata: {'type':'TOOL_CALL_CHUNK','toolCallId':'a','toolCallName':'f'}\n\n"
     "data: {'type':'RUN_FINISHED'}\n\n",
 
@@ -207,8 +208,8 @@ static const char *const awkward_streams[] = {
     "data: {'choices':[]}\n[DONE]\n\n",
 
     /* A call that is never named still has its place in the order. */
-    EVENT("created", "'response':{'id':'r'}")
-    EVENT("function_call_arguments.done", "'output_index':1,'arguments':'[1]'")
+    EVENT("output_item.added", "'output_index':1")
+    EVENT("function_call_arguments.delta", "'output_index':1,'delta':'[1]'")
     EVENT("output_item.done", "'output_index':0,'item':{'type':'function_call','name':'f','arguments':'[]'}")
     EVENT("in_progress", "'response':{'id':'r'}"),
 };
