@@ -29,6 +29,11 @@ static const stream_case partial_arguments_are_joined[] = {
     {OPEN ONE("$[\\'a.b\\'][\\u0027c\\\\u0041\\u0027]") CLOSE,
      "call_done #0 f unchecked {'a.b':{'cA':1}}\n"
      "run_end stop\n", 0},
+    /* Both spellings of a key, in either order. */
+    {OPEN SET("$.a", "'number_value':2,'numberValue':1") SET("$.b", "'numberValue':1,'number_value':2")
+     SET("$.c", "'number_value':1,'numberValue':null") CLOSE,
+     "call_done #0 f unchecked {'a':1,'b':1,'c':1}\n"
+     "run_end stop\n", 0},
     /* No arguments. */
     {OPEN CLOSE,
      "call_done #0 f unchecked {}\n"

@@ -4,10 +4,15 @@
 
 #include "dialect/provider.h"
 
+/* If an object has both, the one in camel case stands, whichever comes first. */
 AW_INLINE void aw_gemini_pick(aw_token *key, const char *camel, const char *snake, aw_token **value)
 {
-    aw_pick(key, camel, value);
-    aw_pick(key, snake, value);
+    aw_str wire_name = {camel, strlen(camel)};
+
+    if (key[1].kind != AW_TOKEN_NULL &&
+        (aw_tape_spells(key, wire_name) || (aw_tape_spells(key, (aw_str){snake, strlen(snake)}) &&
+                                            !(*value && aw_tape_spells(*value - 1, wire_name)))))
+        *value = key + 1;
 }
 
 AW_INLINE aw_token *aw_gemini_get(aw_token *object, const char *camel, const char *snake)
