@@ -2,6 +2,7 @@
 #include "input.h"
 #include "lint.h"
 #include "output.h"
+#include "system.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -55,8 +56,8 @@ static void add_case(lint_report *report, aw_position at, const aw_diagnostic *f
     bool fails = fails_lint(report, finding->severity);
     char name[128];
 
-    if (!report->cases && !(report->cases = tmpfile()))
-        die("cannot make a temporary file: %s", strerror(errno));
+    if (!report->cases)
+        report->cases = need(fdopen(open_temporary(), "w+"));
     FILE *to = report->cases;
     snprintf(name, sizeof name, "%s at %" PRIu64 ":%" PRIu64, finding->rule, at.line, at.column);
     open_case(to, report->file, name);

@@ -138,15 +138,6 @@ static aw_status take_record(aw_conversation *c, aw_str text, aw_error *error)
     return c->type && c->type->fold ? c->type->fold(c, error) : AW_OK;
 }
 
-static aw_post *add_message(aw_conversation *c, aw_role role, aw_str id, aw_str agent)
-{
-    aw_post *message = aw_thread_append(&c->thread, aw_post_new(&c->heap, role, id));
-
-    if (message)
-        aw_post_set_label(&c->heap, message, AW_LABEL_AGENT, agent);
-    return message;
-}
-
 static aw_str id_of(const aw_conversation *c, const aw_message *about)
 {
     return about->id.data ? about->id : aw_buf_view(&c->nameless);
@@ -161,7 +152,8 @@ static void start_message(aw_conversation *c, const aw_message *about)
     aw_str id = id_of(c, about);
     if (!aw_thread_message(&c->thread, id)) {
         bool is_known = role <= AW_BY_DEVELOPER || role == AW_BY_REASONING;
-        aw_post *message = add_message(c, is_known ? role : AW_BY_ASSISTANT, id, about->agent);
+        aw_post *message =
+            aw_thread_add_message(&c->thread, is_known ? role : AW_BY_ASSISTANT, id, about->agent);
         if (!message)
             return;
         message->has_text = true;
@@ -179,8 +171,9 @@ static aw_post *holder_for(aw_conversation *c, const aw_call *call)
     if (parent && parent->role == AW_BY_ASSISTANT)
         return parent;
     aw_str id = parent_id.len && !parent ? parent_id : aw_call_id(call);
-    return add_message(c, AW_BY_ASSISTANT, id,
-                       aw_thread_message(&c->thread, id) ? AW_NO_STR : aw_call_agent(call));
+    return aw_thread_add_message(&c->thread, AW_BY_ASSISTANT, id,
+                                 aw_thread_message(&c->thread, id) ? AW_NO_STR
+                                                                   : aw_call_agent(call));
 }
 
 static void start_call(aw_conversation *c, const aw_call *call)

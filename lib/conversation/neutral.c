@@ -5,10 +5,7 @@ static aw_post *add_message(aw_conversation *c, aw_role role, aw_str id, aw_str 
 {
     if (!id.len || aw_thread_message(&c->thread, id))
         id = aw_conversation_invent_id(c);
-    aw_post *message = aw_thread_append(&c->thread, aw_post_new(&c->heap, role, id));
-    if (message)
-        aw_post_set_label(&c->heap, message, AW_LABEL_AGENT, agent);
-    return message;
+    return aw_thread_add_message(&c->thread, role, id, agent);
 }
 
 static void keep_open(aw_conversation *c, aw_map *open, uint64_t index, aw_post *post)

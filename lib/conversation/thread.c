@@ -102,6 +102,15 @@ aw_post *aw_thread_append(aw_thread *thread, aw_post *message)
     return message;
 }
 
+aw_post *aw_thread_add_message(aw_thread *thread, aw_role role, aw_str id, aw_str agent)
+{
+    aw_post *message = aw_thread_append(thread, aw_post_new(thread->heap, role, id));
+
+    if (message)
+        aw_post_set_label(thread->heap, message, AW_LABEL_AGENT, agent);
+    return message;
+}
+
 aw_post *aw_thread_add_result(aw_thread *thread, aw_str id, aw_str call_id)
 {
     aw_post *result = aw_post_new(thread->heap, AW_BY_TOOL, id);

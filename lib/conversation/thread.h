@@ -27,6 +27,9 @@ aw_post *aw_thread_result(aw_thread *thread, aw_str id, aw_str call_id);
 /* Returns `message`, which may be NULL. */
 aw_post *aw_thread_append(aw_thread *thread, aw_post *message);
 
+/* Appends a new, empty message. NULL on failure. */
+aw_post *aw_thread_add_message(aw_thread *thread, aw_role role, aw_str id, aw_str agent);
+
 /* Puts a new tool message behind the one that holds its call, or else last. NULL on failure. */
 aw_post *aw_thread_add_result(aw_thread *thread, aw_str id, aw_str call_id);
 

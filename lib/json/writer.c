@@ -197,13 +197,6 @@ static void put_key(aw_json *json, aw_str key)
         check(json, yajl_gen_string(json->generator, (const unsigned char *)key.data, key.len));
 }
 
-void aw_json_key(aw_json *json, aw_str key)
-{
-    give_up_form(json);
-    json->misused |= json->next_joint != NULL;
-    put_key(json, key.data ? key : AW_STR(""));
-}
-
 /* Writes the key, if there is one, and gives the generator for the value. */
 static yajl_gen after_key(aw_json *json, const char *key)
 {

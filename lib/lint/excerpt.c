@@ -1,15 +1,11 @@
 #include "lint/excerpt.h"
 
 #include "base/error.h"
+#include "base/utf8.h"
 
 #include <stdio.h>
 
 enum { SHOWN_AFTER = 50, LONGEST_COUNTED = 64 * 1024 };
-
-static bool continues_character(char byte)
-{
-    return (byte & 0xC0) == 0x80;
-}
 
 /* The line of the record's text that has this number; absent if there is none. */
 static aw_str find_line(const aw_frame *frame, uint64_t number, aw_position *start)
@@ -57,9 +53,9 @@ bool aw_excerpt_take(aw_excerpt *excerpt, const aw_frame *frame, aw_position whe
     size_t to = at + SHOWN_AFTER > AW_EXCERPT_WIDTH ? at + SHOWN_AFTER : AW_EXCERPT_WIDTH;
     to = to < line.len ? to : line.len;
     size_t from = to > AW_EXCERPT_WIDTH ? to - AW_EXCERPT_WIDTH : 0;
-    while (from && from < at && continues_character(line.data[from]))
+    while (from && from < at && aw_utf8_continues(line.data[from]))
         from++;
-    while (to > at && to < line.len && continues_character(line.data[to]))
+    while (to > at && to < line.len && aw_utf8_continues(line.data[to]))
         to--;
 
     char *out = stpcpy(excerpt->text, from ? "..." : field_before(frame, start.column));
@@ -73,7 +69,7 @@ bool aw_excerpt_take(aw_excerpt *excerpt, const aw_frame *frame, aw_position whe
     size_t counted = at <= LONGEST_COUNTED ? at : 0;
     uint32_t continuations = 0;
     for (size_t i = 0; i < counted; i++)
-        continuations += continues_character(line.data[i]);
+        continuations += aw_utf8_continues(line.data[i]);
     excerpt->character = where.column - continuations;
     return true;
 }

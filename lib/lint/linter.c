@@ -105,15 +105,6 @@ static void check_line_ends(aw_linter *linter, const aw_frame *frame)
         linter->first_cr = frame->position;
 }
 
-static size_t count_utf16_units(aw_str text)
-{
-    size_t units = 0;
-
-    for (size_t i = 0; i < text.len; i++)
-        units += (size_t)(((text.data[i] & 0xC0) != 0x80) + ((unsigned char)text.data[i] >= 0xF0));
-    return units;
-}
-
 static void check_heartbeat(aw_queue *queue, const aw_frame *frame)
 {
     aw_token *type = aw_tape_get_kind(frame->root, "type", AW_TOKEN_STRING);
@@ -148,7 +139,7 @@ bool aw_linter_take_frame(aw_linter *linter, const aw_frame *frame, bool is_hear
     }
     if (frame->record.framing == AW_FRAMING_SSE && !line_ends_are_settled(linter))
         check_line_ends(linter, frame);
-    if (text.len > AW_AG_UI_LARGEST_EVENT && count_utf16_units(text) > AW_AG_UI_LARGEST_EVENT)
+    if (text.len > AW_AG_UI_LARGEST_EVENT && aw_utf16_len(text) > AW_AG_UI_LARGEST_EVENT)
         aw_report(queue, AW_RULE_OVERSIZE, NULL, "this event has %zu bytes", text.len);
     if (is_heartbeat ||
         (!aw_tape_is(frame->root, AW_TOKEN_OBJECT) && aw_str_is(frame->record.event, "error")))

@@ -16,8 +16,8 @@ AW_API aw_json *aw_json_new(const aw_allocator *allocator);
 /* Accepts NULL. */
 AW_API void aw_json_free(aw_json *json);
 
-/* In each of these, `key` names the member inside an object, and is NULL anywhere else
- * or after aw_json_key(). Containers nest up to 127 deep; aw_json_raw() has no such limit. */
+/* In each of these, `key` names the member inside an object, and is NULL anywhere else.
+ * Containers nest up to 127 deep; aw_json_raw() has no such limit. */
 AW_API void aw_json_begin_object(aw_json *json, const char *key);
 AW_API void aw_json_end_object(aw_json *json);
 AW_API void aw_json_begin_array(aw_json *json, const char *key);
@@ -32,9 +32,6 @@ AW_API void aw_json_cstring(aw_json *json, const char *key, const char *text);
 
 /* Writes `value`, which must be JSON already, without the white space between its tokens. */
 AW_API void aw_json_raw(aw_json *json, const char *key, aw_str value);
-
-/* Writes a key that is not a C string. */
-AW_API void aw_json_key(aw_json *json, aw_str key);
 
 /* Adds `text` as it is between outermost values, such as "\n". Another value may follow. */
 AW_API void aw_json_separator(aw_json *json, const char *text);
