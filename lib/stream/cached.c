@@ -213,8 +213,7 @@ void aw_reader_take_cached(aw_reader *reader)
     aw_sweep sweep;
 
     sweep.reader = reader;
-    sweep.next.at = window->data;
-    sweep.next.line = framer->line;
+    sweep.next = sweep.batch_start = (aw_sweep_place){window->data, framer->line};
     /* No record that fits before this is too large. */
     sweep.end =
         window->data + (window->len < framer->max_record ? window->len : framer->max_record);
