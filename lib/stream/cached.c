@@ -215,8 +215,7 @@ void aw_reader_take_cached(aw_reader *reader)
     sweep.reader = reader;
     sweep.next = sweep.batch_start = (aw_sweep_place){window->data, framer->line};
     /* No record that fits before this is too large. */
-    sweep.end =
-        window->data + (window->len < framer->max_record ? window->len : framer->max_record);
+    sweep.end = window->data + aw_least(window->len, reader->longest_cached);
     sweep.most_waiting = aw_batch_is_allowed(&reader->sink) ? MOST_WAITING : 1;
     sweep.after_awkward = NULL;
     sweep.hole_id = AW_NO_STR;

@@ -96,7 +96,7 @@ static bool aw_live_take(aw_reader *reader)
     aw_str feed = reader->framer.input.source;
     size_t slot = aw_stencils_guess(stencils, feed);
 
-    if (feed.len > AW_LONGEST_LIVE_RECORD || feed.len > reader->framer.max_record)
+    if (feed.len > AW_LONGEST_LIVE_RECORD || feed.len > reader->longest_cached)
         return false;
     for (size_t untried = stencils->count;;) {
         const aw_stencil *stencil = &stencils->slots[slot];

@@ -91,6 +91,31 @@ START_TEST(a_long_stream_is_cached_and_takes_little_memory)
 }
 END_TEST
 
+START_TEST(an_oversize_event_among_cached_records_is_found)
+{
+    aw_buf stream = {0}, trace = {0};
+    aw_options *options = linting_options(NULL);
+
+    repeat(&stream, quoted(streams[0].start), 1);
+    for (int i = 0; i < 8; i++) {
+        repeat(&stream, quoted("data: {'type':'TEXT_MESSAGE_CONTENT','messageId':'m','delta':'"),
+               1);
+        repeat(&stream, "sixteen of them ", i == 5 ? 11 << 16 : 1);
+        repeat(&stream, quoted("'}\n\n"), 1);
+    }
+    repeat(&stream, quoted(streams[0].end), 1);
+    aw_options_set_events(options, AW_WANT(AW_EVENT_DIAGNOSTIC));
+    aw_reader *reader = aw_reader_new(options);
+    trace_reader(test_heap(), reader, aw_buf_view(&stream), SIZE_MAX, &trace, true);
+    ck_assert(aw_str_contains(aw_buf_view(&trace), AW_STR("this event has 11534")));
+    ck_assert_uint_gt(aw_reader_cached_count(reader), 0);
+    aw_reader_free(reader);
+    aw_options_free(options);
+    aw_buf_free(test_heap(), &trace);
+    aw_buf_free(test_heap(), &stream);
+}
+END_TEST
+
 START_TEST(findings_are_the_same_with_caching_and_without)
 {
     static const char bytes[] = "0129-.e\"x ,}\r\n\xFF";
@@ -226,6 +251,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, an_oversize_event_among_cached_records_is_found);
     ADD_TABLE_TEST(tests, a_wrong_number_among_cached_records_is_found, streams);
     ADD_TABLE_TEST(tests, a_long_stream_is_cached_and_takes_little_memory, streams);
     tcase_add_loop_test(tests, findings_are_the_same_with_caching_and_without, 0, 60);
