@@ -98,11 +98,6 @@ AW_INLINE aw_vec aw_vec_load(const void *from)
     return bytes;
 }
 
-AW_INLINE void aw_vec_store(void *to, aw_vec bytes)
-{
-    memcpy(to, &bytes, sizeof bytes);
-}
-
 AW_INLINE aw_vec aw_vec_is(aw_vec bytes, int byte)
 {
     return aw_vec_equal(bytes, aw_vec_splat(byte));

@@ -6,6 +6,7 @@
 #define AW_JSON_TOKENIZER_H
 
 #include "base/buf.h"
+#include "json/fault.h"
 #include "json/key_tree.h"
 #include "json/keys.h"
 #include "json/number.h"
@@ -19,26 +20,6 @@ typedef enum aw_scan {
     AW_SCAN_DONE,  /* The value ends just before `position`. */
     AW_SCAN_ERROR, /* `fault` says what is wrong at `position`. */
 } aw_scan;
-
-typedef enum aw_json_fault {
-    AW_FAULT_NONE,
-    AW_FAULT_VALUE,
-    AW_FAULT_KEY,
-    AW_FAULT_COLON,
-    AW_FAULT_AFTER_ITEM,
-    AW_FAULT_AFTER_MEMBER,
-    AW_FAULT_NUMBER,
-    AW_FAULT_CONTROL,
-    AW_FAULT_ESCAPE,
-    AW_FAULT_CUT,
-    AW_FAULT_DEPTH,
-    AW_FAULT_SIZE,
-    AW_FAULT_MEMORY,
-    /* The tokenizer leaves these three to its callers. */
-    AW_FAULT_TRAILING,
-    AW_FAULT_UTF8,
-    AW_FAULT_REPEATED_KEY,
-} aw_json_fault;
 
 /* What comes next. */
 typedef enum aw_tokenizer_state {
@@ -111,8 +92,5 @@ void aw_tokenizer_trim(aw_tokenizer *tokenizer);
 
 /* aw_tokenize() to the end of text that must be one value and nothing else. */
 bool aw_tokenize_all(aw_tokenizer *tokenizer, aw_str text);
-
-/* What was wrong, such as "expected ':'". */
-const char *aw_json_fault_text(aw_json_fault fault);
 
 #endif
