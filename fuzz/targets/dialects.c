@@ -28,6 +28,7 @@ static reader_setup draw_setup(uint64_t *dice)
     static const aw_event_set sets[] = {
         AW_WANT_DEFAULT,
         AW_WANT_DEFAULT,
+        AW_WANT_DEFAULT | AW_WANT(AW_EVENT_CALL_DELTA),
         AW_WANT_ALL,
         AW_WANT_ALL & ~AW_WANT(AW_EVENT_RECORD),
         AW_WANT(AW_EVENT_CALL_DONE) | AW_WANT(AW_EVENT_DIAGNOSTIC),

@@ -203,6 +203,16 @@ static bool end_delta(aw_call *call, size_t start, bool rewrites)
     return true;
 }
 
+/* Whether the text from `start` on may be read later. */
+static bool can_wait(aw_call *call, size_t start)
+{
+    aw_str text = aw_buf_view(&call->parser->stream.text);
+
+    return call->sink->uses_lulls && !(call->sink->queue->wanted & AW_WANT_FIELDS) &&
+           !call->discarding &&
+           aw_lull_lasts(&call->parser->lull, aw_str_skip(text, start), 0, text.len);
+}
+
 void aw_call_append(aw_call *call, const aw_token *string)
 {
     aw_buf *text = begin_delta(call, string->len);
@@ -211,7 +221,7 @@ void aw_call_append(aw_call *call, const aw_token *string)
         return;
     size_t start = text->len;
     text->len += aw_unescape(&call->part.unescaper, aw_token_raw(string), text->data + start);
-    if (end_delta(call, start, false))
+    if (end_delta(call, start, false) && !can_wait(call, start))
         aw_call_read(call, false);
 }
 
@@ -286,7 +296,7 @@ aw_progress aw_call_progress(aw_call *call)
         return !aw_call_is_whole(call) ? AW_TEXT_NOT_JSON
                : call->empty           ? AW_TEXT_EMPTY
                                        : AW_TEXT_WHOLE;
-    /* A batch may have left text unread. */
+    /* A lull may have left text unread. */
     if (parser->stream.tokenizer.position < parser->stream.text.len)
         aw_call_read(call, false);
     if (parser->stream.fault)

@@ -60,6 +60,7 @@ struct aw_sink {
     size_t max_arguments;
     size_t max_depth;
     size_t max_open;
+    bool uses_lulls; /* Outside batches too; see lull.h. */
     bool remembers_calls;
     aw_item echo_item; /* Whose last snapshot the framer's echo holds. */
 

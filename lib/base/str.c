@@ -2,7 +2,13 @@
 
 #include "base/vector.h"
 
-enum { LONGEST_QUOTE = 200, STRIDE = 512, CACHE_LINE = 64, PREFETCH_DISTANCE = 16384 };
+enum {
+    LONGEST_QUOTE = 200,
+    STRIDE = 512,
+    CACHE_LINE = 64,
+    PREFETCH_DISTANCE = 16384,
+    LIKELY_GAP = 2048
+};
 
 aw_str aw_str_from(const char *text)
 {
@@ -60,6 +66,9 @@ size_t aw_common_prefix(const char *a, const char *b, size_t len)
         if (memcmp(a + at, b + at, STRIDE) != 0)
             break;
     }
+    /* The next comparison as a rule starts a little past this one's end. */
+    for (size_t line = 0; at && line < LIKELY_GAP; line += CACHE_LINE)
+        __builtin_prefetch(a + at + PREFETCH_DISTANCE + line);
     for (; len - at >= AW_VEC_SIZE; at += AW_VEC_SIZE) {
         unsigned same = aw_vec_mask(aw_vec_equal(aw_vec_load(a + at), aw_vec_load(b + at)));
         if (same != AW_VEC_ALL)

@@ -24,7 +24,7 @@ aw_reader *aw_reader_new(const aw_options *options)
     reader->sink.max_open = limits[AW_LIMIT_OPEN];
     reader->sweep_loops = aw_choose_sweep_loops();
     reader->choice = options->choice;
-    reader->caching = options->caching;
+    reader->caching = reader->sink.uses_lulls = options->caching;
     reader->longest_cached = limits[AW_LIMIT_RECORD];
     if (options->linting && reader->longest_cached > AW_AG_UI_LARGEST_EVENT)
         reader->longest_cached = AW_AG_UI_LARGEST_EVENT;

@@ -137,6 +137,8 @@ START_TEST(a_violation_comes_with_its_delta)
     for (int round = 0; round < 150; round++) {
         aw_buf texts[] = {make_arguments(&seed, (size_t)_i), make_arguments(&seed, SIZE_MAX)};
         bool damaged = round % 3 == 0;
+        aw_options_set_events(options,
+                              AW_WANT_DEFAULT | (round % 4 ? 0 : AW_WANT(AW_EVENT_CALL_DELTA)));
         if (damaged)
             damage_text(&seed, &texts[1]);
         bool told = assert_nothing_is_late(&seed, texts, options, "call_violation");

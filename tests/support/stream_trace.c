@@ -212,6 +212,7 @@ void assert_cuts_do_not_matter(aw_str stream, aw_options *options)
     compare_cuts(stream, used,
                  (AW_WANT_ALL & ~AW_WANT(AW_EVENT_RECORD)) | AW_WANT_NON_DELTA_RECORDS, 1);
     compare_cuts(stream, used, AW_WANT_DEFAULT & ~AW_WANT(AW_EVENT_CALL_VIOLATION), 1);
+    compare_cuts(stream, used, AW_WANT_DEFAULT | AW_WANT(AW_EVENT_CALL_DELTA), 1);
     compare_cuts(stream, used, AW_WANT_ALL, 1);
     if (!options)
         aw_options_free(used);

@@ -13,6 +13,8 @@ Command = Sequence[str | Path]
 
 # Passes in each process. The first warms the caches, and Node's compiler.
 PASSES = ["--repeat", "3"]
+# How many times as many rounds are run where noise could decide the result.
+CLOSE_RACE = 4
 
 
 class Failure(Exception):

@@ -14,7 +14,7 @@ from generator.catalog import beside, write_json
 from generator.tools import TOOLS
 
 from ..bench import ROOT, STREAMS, Bench, Input
-from ..race import PASSES, Command, Failure, cpu_seconds, race, run, run_quietly
+from ..race import CLOSE_RACE, PASSES, Command, Failure, cpu_seconds, race, run, run_quietly
 from ..table import Cells, Table, ratio
 
 SMALL = ROOT / "docs/examples/triage.sse"
@@ -205,7 +205,7 @@ def jobs_row(name: str, many: bool, bench: Bench) -> Cells:
     if (alone.stdout, alone.stderr) != (shared.stdout, shared.stderr) or alone.returncode > 1:
         raise Failure("two jobs do not print what one does, or one fails")
     measure = partial(wall_seconds, statuses=[alone.returncode], folder=folder)
-    best = race(commands, bench.rounds, measure)
+    best = race(commands, bench.rounds * CLOSE_RACE, measure)
     cells = {f"-j {jobs}, ms": f"{seconds * 1e3:,.0f}" for jobs, seconds in best.items()}
     return cells | {"Speed-up": ratio(best["1"], best["2"])}
 

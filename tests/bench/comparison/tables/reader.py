@@ -12,7 +12,7 @@ from generator.jsontext import Object
 from generator.output import STYLES
 
 from ..bench import NATIVE_PEERS, NODE_PEERS, Bench
-from ..race import PASSES, Command, race_drivers, run
+from ..race import CLOSE_RACE, PASSES, Command, race_drivers, run
 from ..table import Cells, Table, ratio, speed_cells
 
 SIMDJSON: dict[str, Command] = {
@@ -63,7 +63,9 @@ class Row:
             name: run([*command, "--digest"], counts | digests(expected))
             for name, command in commands.items()
         }
-        speeds = race_drivers(commands, bench.rounds, expected["bytes"], counts)
+        close = {name: commands.pop(name) for name in ["agentwire", *SIMDJSON] if name in commands}
+        speeds = race_drivers(close, bench.rounds * CLOSE_RACE, expected["bytes"], counts)
+        speeds |= race_drivers(commands, bench.rounds, expected["bytes"], counts)
 
         cells = speed_cells(speeds)
         if self.peers:
@@ -95,7 +97,7 @@ def never_hit(workload: str, bench: Bench) -> Cells:
         driver = [bench.build / "agentwire-bench", expected["format"], file.name, bench.tools]
         counts = {"calls": [expected["calls"]], "stencil_hit_rate": [0]}
         commands = {"Caches on": driver, "Caches off": [*driver, "--mode", "uncached"]}
-        speeds = race_drivers(commands, bench.rounds, len(text), counts)
+        speeds = race_drivers(commands, bench.rounds * CLOSE_RACE, len(text), counts)
     cost = speeds["Caches off"] / speeds["Caches on"] - 1
     return {**speed_cells(speeds), "Cost": f"{cost:+.1%}"}
 
