@@ -174,8 +174,8 @@ AW_INLINE bool copy_ends(char *to, aw_str text, size_t size)
     memcpy(to + text.len - size, last, size);
     if (size == AW_VEC_SIZE)
         return is_plain(aw_vec_load(text.data)) && is_plain(aw_vec_load(last));
-    memcpy(&ends[0], text.data, size);
-    memcpy(&ends[1], last, size);
+    memcpy(&ends[0], text.data, aw_least(size, sizeof *ends));
+    memcpy(&ends[1], last, aw_least(size, sizeof *ends));
     return is_plain(aw_vec_load(ends));
 }
 
