@@ -144,8 +144,10 @@ static aw_framed begin_mark(aw_framer *framer, aw_frame *frame)
 {
     aw_str window = framer->input.window;
 
-    if (aw_str_starts_with(window, AW_STR(AW_BOM)))
+    if (aw_str_starts_with(window, AW_STR(AW_BOM))) {
+        framer->mark_end = framer->input.offset + strlen(AW_BOM);
         return pass(framer, strlen(AW_BOM));
+    }
     if (aw_str_starts_with(AW_STR(AW_BOM), window) && !aw_input_at_end(&framer->input))
         return AW_FRAMER_STARVED;
     return begin_lines(framer, frame);

@@ -51,6 +51,7 @@ typedef struct aw_framer {
     enum { AW_BETWEEN_FRAMES, AW_IN_SSE, AW_IN_JSON, AW_SKIPPING_LINE } state;
     uint64_t line;        /* Of the window's start. */
     uint64_t line_offset; /* Where that line starts. */
+    uint64_t mark_end;    /* Where the last byte order mark ends. */
     bool after_cr;        /* An LF that comes next belongs to the last line's end. */
     aw_sse_state sse;
     aw_json_state json;
@@ -87,6 +88,15 @@ static inline aw_position aw_framer_position(const aw_framer *framer)
     uint64_t offset = framer->input.offset;
 
     return (aw_position){offset, framer->line, offset - framer->line_offset + 1};
+}
+
+/* The window's column as an editor shows it, which is without a byte order mark. */
+static inline uint64_t aw_framer_shown_column(const aw_framer *framer)
+{
+    uint64_t line_start =
+        framer->mark_end > framer->line_offset ? framer->mark_end : framer->line_offset;
+
+    return framer->input.offset - line_start + 1;
 }
 
 /* Whether the window starts a line on which a frame may start. */

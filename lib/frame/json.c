@@ -31,7 +31,7 @@ static size_t bound_of(aw_framer *framer)
         return 0;
     if (start.offset >= json->next_record_line) {
         aw_str text = {framer->input.window.data, (size_t)(json->reread_until - start.offset)};
-        size_t end = find_record_line(text, start.column);
+        size_t end = find_record_line(text, aw_framer_shown_column(framer));
         json->next_record_line = end ? start.offset + end : json->reread_until;
     }
     return json->next_record_line < json->reread_until
@@ -90,6 +90,7 @@ static aw_framed take_broken(aw_framer *framer, aw_frame *frame, size_t readable
 {
     aw_tokenizer *tokenizer = &framer->tokenizer;
     aw_position start = aw_framer_position(framer);
+    uint64_t column = aw_framer_shown_column(framer);
     bool at_end = tokenizer->fault == AW_FAULT_CUT && readable == framer->input.window.len;
     size_t seen = tokenizer->position + (tokenizer->position < readable);
 
@@ -102,7 +103,7 @@ static aw_framed take_broken(aw_framer *framer, aw_frame *frame, size_t readable
     }
 
     /* A record that was cut short runs on into the next ones, which must not be lost with it. */
-    size_t own = find_record_line((aw_str){framer->input.window.data, seen}, start.column);
+    size_t own = find_record_line((aw_str){framer->input.window.data, seen}, column);
     if (own) {
         if (start.offset + seen > framer->json.reread_until)
             framer->json.reread_until = start.offset + seen;
@@ -111,7 +112,7 @@ static aw_framed take_broken(aw_framer *framer, aw_frame *frame, size_t readable
     }
     take_record(framer, frame, tokenizer->position);
     frame->at_end = at_end && !own;
-    framer->json.resync_column = start.column;
+    framer->json.resync_column = column;
     framer->state = AW_SKIPPING_LINE;
     return AW_FRAMED;
 }

@@ -98,6 +98,19 @@ static const struct {
     {"\x1B[31mred\n", "skipped: ?[31mred\n"},
 };
 
+START_TEST(a_byte_order_mark_does_not_indent_a_damaged_record)
+{
+    const char *stream = BOM "{'a'}\n {'type':'RUN_STARTED'}\n{'type':'RUN_STARTED'}\n";
+    aw_buf marked = {0}, clean = {0};
+
+    trace_meaning(test_heap(), json_text(stream), &marked);
+    trace_meaning(test_heap(), json_text(stream + strlen(BOM)), &clean);
+    assert_text(aw_buf_view(&marked), aw_buf_cstring(&clean));
+    aw_buf_free(test_heap(), &marked);
+    aw_buf_free(test_heap(), &clean);
+}
+END_TEST
+
 START_TEST(a_diagnostic_says_where_and_what)
 {
     aw_reader *reader = aw_reader_new(NULL);
@@ -112,6 +125,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_byte_order_mark_does_not_indent_a_damaged_record);
     ADD_TABLE_TEST(tests, input_is_read_as_people_have_it, examples);
     ADD_TABLE_TEST(tests, a_diagnostic_says_where_and_what, places);
 }
