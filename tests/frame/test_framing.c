@@ -100,7 +100,7 @@ static const struct {
 
 START_TEST(a_byte_order_mark_does_not_indent_a_damaged_record)
 {
-    const char *stream = BOM "{'a'}\n {'type':'RUN_STARTED'}\n{'type':'RUN_STARTED'}\n";
+    const char *stream = BOM "{'a'}\n " B "\n" A "\n";
     aw_buf marked = {0}, clean = {0};
 
     trace_meaning(test_heap(), json_text(stream), &marked);
