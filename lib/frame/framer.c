@@ -227,9 +227,9 @@ bool aw_framer_extend(aw_framer *framer, bool retries)
     size_t len = framer->input.window.len;
     if (!aw_input_extend(&framer->input))
         return false;
-    /* A short frame that was only cut by a read gets another chance at a stencil. */
-    if (retries && len < LONGEST_RETRIED && framer->input.window.len - len >= len / 8 + 1 &&
-        can_start_over(framer)) {
+    /* A short frame that was only cut by a read gets another chance at a stencil, or an echo. */
+    if ((retries || framer->echo.len) && len < LONGEST_RETRIED &&
+        framer->input.window.len - len >= len / 8 + 1 && can_start_over(framer)) {
         framer->state = AW_BETWEEN_FRAMES;
         framer->after_cr = false;
     }
