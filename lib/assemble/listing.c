@@ -31,7 +31,7 @@ static void rank_calls(aw_sink *sink)
 
     for (size_t position = sink->listing.count; position-- > 0;) {
         aw_listed *listed = &sink->listing.items[position];
-        anchor = listed->index < anchor ? listed->index : anchor;
+        anchor = aw_least(listed->index, anchor);
         listed->rank = (aw_rank){anchor, position};
         rank_anew(sink->answer.latest, listed);
         rank_anew(sink->answer.last_valid, listed);

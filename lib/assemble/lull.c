@@ -8,7 +8,7 @@ enum { FROM_KEY = 0, FROM_BEFORE_KEY = 1, FROM_FREE_STRING = 2 };
 
 static aw_lull lasting(const aw_tokenizer *tokenizer, uint64_t len, int64_t marks)
 {
-    return (aw_lull){tokenizer->position + (len < LONGEST ? len : LONGEST), marks};
+    return (aw_lull){tokenizer->position + aw_least(len, LONGEST), marks};
 }
 
 aw_lull aw_foresee_lull(const aw_tokenizer *tokenizer, const aw_evaluator *watching)

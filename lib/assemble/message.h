@@ -47,11 +47,11 @@ AW_INLINE aw_message_run aw_message_run_start(aw_sink *sink, aw_open_message *op
 
     if (aw_queue_wants(queue, open->delta_kind)) {
         run.event = queue->events + queue->count;
-        run.room = (most_waiting < queue->capacity ? most_waiting : queue->capacity) - queue->count;
+        run.room = aw_least(most_waiting, queue->capacity) - queue->count;
     }
     if (AW_UNLIKELY(open->keeps_text)) {
         size_t room = (open->part.text.capacity - open->part.text.len) / AW_VEC_SIZE;
-        run.room = room < run.room ? room : run.room;
+        run.room = aw_least(room, run.room);
     }
     return run;
 }

@@ -243,7 +243,7 @@ static bool take_last_lines(aw_framer *framer)
         return false;
     aw_tokenizer *tokenizer = &framer->tokenizer;
     aw_tokenizer_reset(tokenizer);
-    value.len = value.len < framer->max_record ? value.len : framer->max_record;
+    value.len = aw_least(value.len, framer->max_record);
     if (aw_tokenize(tokenizer, text_of(framer, value), false) != AW_SCAN_DONE ||
         tokenizer->seen_flags & AW_TOKEN_LINES)
         return false;

@@ -132,8 +132,8 @@ AW_INLINE bool append_escaped(aw_heap *heap, aw_buf *buf, aw_str text)
     if (text.len)
         memcpy(tail, text.data, text.len);
     for (size_t at = 0; at < text.len; at += AW_VEC_SIZE)
-        wide |= append_block(heap, buf, tail + at, AW_VEC_SIZE,
-                             text.len - at < AW_VEC_SIZE ? text.len - at : AW_VEC_SIZE);
+        wide |=
+            append_block(heap, buf, tail + at, AW_VEC_SIZE, aw_least(text.len - at, AW_VEC_SIZE));
     return !wide;
 }
 
@@ -159,7 +159,7 @@ AW_NOINLINE static bool append_any_string(aw_heap *heap, aw_buf *buf, aw_str tex
 
 AW_INLINE bool is_plain(aw_vec bytes)
 {
-    return !(needing_escapes(bytes) | past_ascii(bytes));
+    return !aw_string_specials(bytes);
 }
 
 /* Copies text of `size` to twice `size` bytes as its two ends, which may overlap. Returns whether
