@@ -1,11 +1,12 @@
-file(GLOB command_sources CONFIGURE_DEPENDS *.c show/*.c)
-list(FILTER command_sources EXCLUDE REGEX "/handover\\.c$")
-add_library(command-objects OBJECT ${command_sources})
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS
+     base/*.c usage/*.c input/*.c shared/*.c commands/*.c)
+add_library(command-objects OBJECT main.c ${command_sources})
+target_include_directories(command-objects PUBLIC .)
 target_link_libraries(command-objects PUBLIC agentwire-static)
 
 # The page of `show --html` is compiled in.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS show/page.html)
-file(READ show/page.html page HEX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS commands/show/page.html)
+file(READ commands/show/page.html page HEX)
 string(REGEX REPLACE "(..)" "0x\\1," page ${page})
 file(CONFIGURE OUTPUT page.inc CONTENT ${page})
 target_include_directories(command-objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -14,7 +15,7 @@ add_executable(agentwire handover.c)
 target_link_libraries(agentwire PRIVATE command-objects)
 add_executable(agentwire::command ALIAS agentwire)
 
-# network.h says why this is a second program.
+# input/network.h says why this is a second program.
 if(AGENTWIRE_HTTP)
   pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74)
   find_package(Threads REQUIRED)

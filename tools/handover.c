@@ -1,6 +1,6 @@
 /* Stands in for network/ in the program that starts fast. */
-#include "network.h"
-#include "output.h"
+#include "base/output.h"
+#include "input/network.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "command.h"
-#include "generate.h"
-#include "help.h"
-#include "input.h"
-#include "network.h"
-#include "output.h"
-#include "progress.h"
+#include "base/output.h"
+#include "input/input.h"
+#include "input/network.h"
+#include "input/progress.h"
+#include "usage/command.h"
+#include "usage/generate.h"
+#include "usage/help.h"
 
 #include <stdlib.h>
 #include <string.h>

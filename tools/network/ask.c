@@ -1,9 +1,9 @@
-#include "../answer.h"
-#include "../input.h"
-#include "../network.h"
-#include "../output.h"
-#include "../reading.h"
+#include "base/output.h"
+#include "input/input.h"
+#include "input/network.h"
+#include "input/reading.h"
 #include "request.h"
+#include "shared/answer.h"
 
 #include <agentwire/ask.h>
 #include <limits.h>

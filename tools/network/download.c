@@ -1,5 +1,5 @@
-#include "../network.h"
-#include "../output.h"
+#include "base/output.h"
+#include "input/network.h"
 #include "request.h"
 
 typedef struct {

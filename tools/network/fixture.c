@@ -1,8 +1,8 @@
 #include "fixture.h"
 
-#include "../input.h"
-#include "../output.h"
-#include "../playing.h"
+#include "base/output.h"
+#include "input/input.h"
+#include "shared/playing.h"
 
 #include <fcntl.h>
 #include <string.h>

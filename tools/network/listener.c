@@ -1,6 +1,6 @@
 #include "listener.h"
 
-#include "../output.h"
+#include "base/output.h"
 
 #include <errno.h>
 #include <netdb.h>

@@ -1,7 +1,7 @@
 #include "playback.h"
 
-#include "../output.h"
-#include "../system.h"
+#include "base/output.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <stdatomic.h>

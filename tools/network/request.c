@@ -1,9 +1,9 @@
 #include "request.h"
 
-#include "../input.h"
-#include "../network.h"
-#include "../output.h"
-#include "../system.h"
+#include "base/output.h"
+#include "base/system.h"
+#include "input/input.h"
+#include "input/network.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_NETWORK_REQUEST_H
 #define TOOLS_NETWORK_REQUEST_H
 
-#include "../command.h"
+#include "usage/command.h"
 
 #include <agentwire/http.h>
 #include <stdio.h>

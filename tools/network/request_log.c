@@ -1,7 +1,7 @@
 #include "request_log.h"
 
-#include "../input.h"
-#include "../output.h"
+#include "base/output.h"
+#include "input/input.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,11 +1,11 @@
 /* The replay server: decides what answers each request. */
-#include "../input.h"
-#include "../network.h"
-#include "../output.h"
-#include "../playing.h"
+#include "base/output.h"
+#include "input/input.h"
+#include "input/network.h"
 #include "listener.h"
 #include "playback.h"
 #include "request_log.h"
+#include "shared/playing.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,9 +1,9 @@
-#include "../answer.h"
-#include "../buffer.h"
-#include "../input.h"
-#include "../network.h"
-#include "../output.h"
+#include "base/buffer.h"
+#include "base/output.h"
+#include "input/input.h"
+#include "input/network.h"
 #include "request.h"
+#include "shared/answer.h"
 
 #include <agentwire/task.h>
 #include <stdlib.h>

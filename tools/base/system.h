@@ -1,0 +1,34 @@
+/* Small things from the operating system. A failure ends the command. */
+#ifndef TOOLS_BASE_SYSTEM_H
+#define TOOLS_BASE_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* In microseconds. */
+#define MILLISECOND UINT64_C(1000)
+#define SECOND (1000 * MILLISECOND)
+
+/* A monotonic clock. */
+uint64_t now_us(void);
+
+static inline uint64_t now_ms(void)
+{
+    return now_us() / MILLISECOND;
+}
+
+/* Sleeps until now_us() reads `due`. Returns false at once if the peer of `socket`, which may be
+ * -1, goes away. */
+bool sleep_until(uint64_t due, int socket);
+
+/* Zeroed memory that a forked process shares. It lasts until the exit. */
+void *shared_memory(size_t size);
+
+/* A descriptor for a new file that has no name, under TMPDIR. */
+int open_temporary(void);
+
+/* The same, but -1 on failure. */
+int try_temporary(void);
+
+#endif

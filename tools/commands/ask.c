@@ -1,0 +1,27 @@
+/* agentwire ask, which network/ask.c carries out. */
+#include "input/network.h"
+
+static const option_spec options[] = {
+    {"tool", 0, "NAME", "The tool through which the agent submits its answer"},
+    {"schema", 0, "FILE", "The answer's JSON Schema"},
+    {"tools", 0, "FILE", "Take the schema and description from a list of tools instead"},
+    {"description", 0, "TEXT", "What an AG-UI agent is told about the tool"},
+    {"prompt", 0, "TEXT", "What to ask"},
+    {"prompt-file", 0, "PATH", "The same from a file; - is stdin"},
+    {"retries", 0, "N", "Ask again this often if the answer is missing or wrong (1)"},
+    {"api", 0, "API", "ag-ui, or introspection with $INTROSPECTION_TOKEN (ag-ui)"},
+    {"runtime", 0, "NAME", "The Introspection runtime"},
+    {"project", 0, "NAME", "The Introspection project"},
+    CONNECTION_OPTIONS,
+    {0},
+};
+
+const command ask_command = {
+    .name = "ask",
+    .operands = "URL",
+    .summary = "Run an agent, and print its structured answer once it is valid",
+    .example = "agentwire ask --tool submit_result --schema triage.json --prompt 'Triage 4411' "
+               "http://localhost:8000/agent",
+    .options = {options},
+    .run = run_ask,
+};

@@ -1,0 +1,163 @@
+#include "consumer.h"
+
+#include "base/output.h"
+#include "base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STREAMS = 3, KEPT_BYTES = 1024 * 1024, PIPE_BYTES = 64 * 1024 };
+
+/* In a group of its own, the program would not see the terminal's interrupt. */
+static volatile pid_t running;
+
+static void on_signal(int number)
+{
+    if (number == SIGCHLD)
+        return;
+    if (running)
+        kill(-running, SIGKILL);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Holds the signals back, so that they arrive only inside ppoll(). Gives the mask from before. */
+static sigset_t hold_signals(void)
+{
+    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
+    sigset_t held;
+    sigset_t before;
+
+    sigemptyset(&held);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        if (signal(numbers[i], on_signal) == SIG_IGN && numbers[i] != SIGCHLD)
+            signal(numbers[i], SIG_IGN);
+        sigaddset(&held, numbers[i]);
+    }
+    sigprocmask(SIG_BLOCK, &held, &before);
+    sigdelset(&before, SIGCHLD);
+    return before;
+}
+
+/* Sets `ours` to this side of the program's stdin, stdout and stderr. */
+static pid_t spawn(char **words, const sigset_t *mask, struct pollfd *ours)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t restored;
+    int theirs[STREAMS];
+    pid_t child;
+
+    posix_spawn_file_actions_init(&actions);
+    for (int fd = 0; fd < STREAMS; fd++) {
+        int ends[2];
+        if (pipe2(ends, O_CLOEXEC) != 0)
+            die("cannot make a pipe: %s", strerror(errno));
+        theirs[fd] = ends[fd != STDIN_FILENO];
+        ours[fd] = (struct pollfd){ends[fd == STDIN_FILENO], fd ? POLLIN : POLLOUT, 0};
+        fcntl(ours[fd].fd, F_SETFL, O_NONBLOCK);
+        posix_spawn_file_actions_adddup2(&actions, theirs[fd], fd);
+    }
+    sigemptyset(&restored);
+    sigaddset(&restored, SIGPIPE);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &restored);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF |
+                                              POSIX_SPAWN_SETSIGMASK);
+    int cause = posix_spawnp(&child, words[0], &actions, &attributes, words, environ);
+    if (cause)
+        die("cannot run %s: %s", words[0], strerror(cause));
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    for (int fd = 0; fd < STREAMS; fd++)
+        close(theirs[fd]);
+    return child;
+}
+
+static void hang_up(struct pollfd *end)
+{
+    if (end->fd >= 0)
+        close(end->fd);
+    end->fd = -1;
+}
+
+static void feed(struct pollfd *end, aw_str *rest)
+{
+    ssize_t len = end->fd < 0 ? 0 : write(end->fd, rest->data, rest->len);
+
+    if (len > 0)
+        *rest = (aw_str){rest->data + len, rest->len - (size_t)len};
+    if (!rest->len || (len < 0 && errno != EAGAIN))
+        hang_up(end);
+}
+
+/* Returns whether there was anything. */
+static bool capture(struct pollfd *end, captured *into)
+{
+    char bytes[PIPE_BYTES];
+    ssize_t len = end->fd < 0 ? 0 : read(end->fd, bytes, sizeof bytes);
+
+    if (len == 0)
+        hang_up(end);
+    for (ssize_t i = 0; i < len; i++)
+        into->hash = (into->hash ^ (unsigned char)bytes[i]) * 0x100000001B3U;
+    size_t room = KEPT_BYTES - into->start.len;
+    if (len > 0)
+        buffer_add(&into->start, (aw_str){bytes, (size_t)len < room ? (size_t)len : room});
+    return len > 0;
+}
+
+/* It stays unreaped, so that its group's number is still its own. */
+static bool has_exited(pid_t child)
+{
+    siginfo_t info = {0};
+
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *result)
+{
+    sigset_t mask = hold_signals();
+    struct pollfd ends[STREAMS];
+    uint64_t start = now_us();
+    int status = 0;
+
+    result->out.start.len = result->err.start.len = 0;
+    result->out.hash = result->err.hash = 0xCBF29CE484222325U;
+    running = spawn(words, &mask, ends);
+    for (bool exited = false, flowing = true; !exited || flowing;) {
+        exited = has_exited(running);
+        feed(&ends[STDIN_FILENO], &stream);
+        flowing = capture(&ends[STDOUT_FILENO], &result->out);
+        flowing |= capture(&ends[STDERR_FILENO], &result->err);
+        result->us = now_us() - start;
+        result->timed_out = result->us >= timeout_us && !exited;
+        if (result->us >= timeout_us)
+            break;
+        uint64_t left = exited ? 0 : timeout_us - result->us;
+        ppoll(ends, STREAMS,
+              &(struct timespec){(time_t)(left / 1000000), (long)(left % 1000000) * 1000}, &mask);
+    }
+    kill(-running, SIGKILL);
+    waitpid(running, &status, 0);
+    running = 0;
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    for (int fd = 0; fd < STREAMS; fd++)
+        hang_up(&ends[fd]);
+    result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    result->exit_status = result->signal ? 128 + result->signal : WEXITSTATUS(status);
+}
+
+void free_consumption(consumption *result)
+{
+    free(result->out.start.data);
+    free(result->err.start.data);
+}

@@ -1,0 +1,34 @@
+/* agentwire mutate */
+#include "input/input.h"
+#include "base/output.h"
+#include "shared/varying.h"
+
+#include <inttypes.h>
+
+static int run(const arguments *args)
+{
+    const char *path = only_operand(args);
+    aw_mutation_plan plan = mutation_plan_from(args);
+    aw_mutator *mutator = load_mutator(args, path);
+    aw_variant variant;
+
+    check_mutator(aw_mutator_vary(mutator, &plan, &variant));
+    print_bytes(variant.bytes);
+    flush_output();
+    complain("%s: seed %" PRIu64 ": %s", input_name(path), plan.seed,
+             !variant.changes ? "unchanged: none of the changes allowed fits this stream"
+             : variant.legal  ? "a legal variant"
+                              : "a faulty variant");
+    write_safely(stderr, variant.description);
+    aw_mutator_free(mutator);
+    return EXIT_FINE;
+}
+
+const command mutate_command = {
+    .name = "mutate",
+    .operands = "[FILE]",
+    .summary = "Print a variant of a stream: a legal one, or one with a fault",
+    .example = "agentwire mutate --seed 7 --legal run.sse",
+    .options = {varying_options},
+    .run = run,
+};

@@ -1,0 +1,129 @@
+/* agentwire replay */
+#include "input/input.h"
+#include "input/network.h"
+#include "base/output.h"
+#include "shared/playing.h"
+#include "base/system.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const option_spec playing_options[] = {
+    {"speed", 0, "X", "Play X times as fast; 0 makes no pauses (1)"},
+    {"delay", 0, "MS", "Pause this long between events, whatever their own times"},
+    {"chunk", 0, "N|random", "Write pieces of this size"},
+    {"cut-after", 0, "N|random", "Stop short after N bytes"},
+    {"cut-after-events", 0, "N", "Stop short after N events"},
+    {"stall-after", 0, "N|random", "Fall silent after N bytes"},
+    {"stall-after-events", 0, "N", "Fall silent after N events"},
+    {"stall", 0, "MS", "For this long (an hour); alone, at a random place"},
+    {"seed", 0, "N", "Decide all that is random (1)"},
+    {"listen", 0, "[HOST:]PORT", "Serve over HTTP, and print the URL; port 0 picks one"},
+    {0},
+};
+
+static const option_spec server_options[] = {
+    {"once", 0, NULL, "Exit once each file has been served"},
+    {"cors", 0, NULL, "Let pages of any origin read the replies"},
+    {"log", 0, "FILE", "Add a JSON line for each request; - is stdout"},
+    {"fail", 0, "STATUS", "Answer the first request with this status"},
+    {"fail-times", 0, "N", "Answer the first N so (1)"},
+    {"retry-after", 0, "SECS", "Send Retry-After with those answers"},
+    {0},
+};
+
+/* niminal's exit status follows from its stream, so a plain one can stand in for it. */
+static bool may_be_niminal(const aw_player *player, const stream_watch *watch)
+{
+    const char *dialect = aw_reader_dialect(watch->reader);
+
+    return !aw_unpacker_origin(aw_player_source(player)) &&
+           (!dialect || !strcmp(dialect, "niminal"));
+}
+
+static int exit_status_of(const char *path, const aw_player *player, stream_watch *watch)
+{
+    const aw_ending *ending = aw_unpacker_ending(aw_player_source(player));
+
+    if (aw_player_was_cut(player))
+        return EXIT_FINE;
+    watch_bytes(watch, aw_str_from(NULL));
+    if (may_be_niminal(player, watch))
+        return watch->run_failed ? EXIT_WRONG : EXIT_FINE;
+    mention_ending(path, ending);
+    return ending->kind == AW_ENDING_BROKEN ? EXIT_WRONG : ending->exit_status;
+}
+
+static aw_status write_pieces(aw_player *player, bool flush_each, stream_watch *watch,
+                              aw_error *error)
+{
+    uint64_t start = now_us();
+    uint64_t reached = 0;
+    aw_timed_bytes piece;
+
+    for (;;) {
+        aw_status status = aw_player_next(player, &piece, error);
+        if (status >= 0 && piece.us > reached) {
+            flush_output();
+            sleep_until(start + piece.us, -1);
+            reached = piece.us;
+        }
+        if (status != AW_OK)
+            return status;
+        print_bytes(piece.bytes);
+        if (flush_each)
+            flush_output();
+        if (may_be_niminal(player, watch))
+            watch_bytes(watch, piece.bytes);
+    }
+}
+
+static int play(const char *path, const aw_replay_plan *plan)
+{
+    int fd =
+        open_playable(path, plan->cut.kind == AW_AT_RANDOM || plan->stall.kind == AW_AT_RANDOM);
+    bool is_live = lseek(fd, 0, SEEK_CUR) < 0;
+    stream_watch watch = start_watch();
+    aw_player *player;
+    aw_error error;
+
+    aw_status status = aw_player_open(NULL, fd, plan, &player, &error);
+    if (status == AW_OK)
+        status = write_pieces(player, plan->chunk || is_live, &watch, &error);
+    flush_output();
+    if (status < 0)
+        die("%s: %s", input_name(path), error.message);
+    int exit_status = exit_status_of(path, player, &watch);
+    aw_reader_free(watch.reader);
+    aw_player_free(player);
+    close(fd);
+    return exit_status;
+}
+
+static int run_replay(const arguments *args)
+{
+    int status = EXIT_FINE;
+
+    if (has_option(args, "listen"))
+        return serve_replays(args);
+    for (const option_spec *spec = server_options; spec->name; spec++)
+        if (has_option(args, spec->name))
+            usage_error(args, "--%s needs --listen", spec->name);
+    aw_replay_plan plan = plan_from_options(args);
+    if (!args->operand_count)
+        return play("-", &plan);
+    for (size_t i = 0; i < args->operand_count; i++) {
+        int latest = play(args->operands[i], &plan);
+        status = status ? status : latest;
+    }
+    return status;
+}
+
+const command replay_command = {
+    .name = "replay",
+    .operands = "[FILE...]",
+    .summary = "Play a recording or a stream at its pace, to stdout or over HTTP",
+    .example = "agentwire replay --listen 8000 --chunk random run.jsonl",
+    .options = {playing_options, server_options},
+    .run = run_replay,
+};

@@ -1,0 +1,171 @@
+/* agentwire show */
+#include "show.h"
+
+#include "input/input.h"
+#include "base/output.h"
+#include "input/reading.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+typedef struct {
+    const view *view;
+    transcript transcript;
+    /* A second reader, since a strict one would not make the same calls of a loose stream. */
+    aw_reader *linter;
+    void *open;   /* A tree of items. */
+    item *latest; /* The last that was looked up, if it is still open. */
+} showing;
+
+aw_str start_of(aw_str text, size_t most)
+{
+    if (text.len <= most)
+        return text;
+    while (most && ((unsigned char)text.data[most] & 0xC0) == 0x80)
+        most--;
+    return (aw_str){text.data, most};
+}
+
+static int compare_items(const void *a, const void *b)
+{
+    uint64_t first = ((const item *)a)->key;
+    uint64_t second = ((const item *)b)->key;
+
+    return (first > second) - (first < second);
+}
+
+static item *item_of(showing *s, const aw_event *event)
+{
+    const transcript *t = &s->transcript;
+    uint64_t key = event->call ? 2 * aw_call_index(event->call) + 1 : 2 * event->message->index;
+
+    if (s->latest && s->latest->key == key)
+        return s->latest;
+    item wanted = {key, t->event_count, t->now, t->now};
+    item **place = need(tsearch(&wanted, &s->open, compare_items));
+    if (*place == &wanted) {
+        *place = need(calloc(1, s->view->item_size));
+        **place = wanted;
+    }
+    return s->latest = *place;
+}
+
+static void drop_item(showing *s, item *about)
+{
+    s->latest = NULL;
+    tdelete(about, &s->open, compare_items);
+    s->view->leave(about);
+    free(about);
+}
+
+static void add_usage(aw_usage *sum, const aw_usage *more)
+{
+    sum->input_tokens += more->input_tokens;
+    sum->output_tokens += more->output_tokens;
+    sum->reasoning_tokens += more->reasoning_tokens;
+    sum->cache_read_tokens += more->cache_read_tokens;
+}
+
+static void take_event(void *context, const aw_event *event)
+{
+    showing *s = context;
+    transcript *t = &s->transcript;
+
+    t->event_count++;
+    t->now = (moment){event->position.line, input_time_us()};
+    item *about = event->call || event->message ? item_of(s, event) : NULL;
+    if (about && event->kind == AW_EVENT_CALL) {
+        about->closed = t->now;
+        t->calls += !aw_call_has(event->call, AW_CALL_CORRECTION);
+        note_call_status(&t->unusable, event->call);
+    } else if (event->kind == AW_EVENT_RESULT) {
+        t->failed_calls += event->is_error;
+    } else if (event->kind == AW_EVENT_USAGE) {
+        add_usage(&t->usage, event->usage);
+    }
+    s->view->take(t, about, event);
+    if (about && (event->kind == AW_EVENT_MESSAGE_END || event->kind == AW_EVENT_CALL_DONE))
+        drop_item(s, about);
+}
+
+static void take_findings(showing *s)
+{
+    const aw_event *event;
+
+    while (aw_reader_next(s->linter, &event) == AW_OK)
+        write_finding(event, input_time_us());
+}
+
+static bool lint_bytes(void *context, aw_str bytes)
+{
+    showing *s = context;
+
+    aw_reader_lend(s->linter, bytes.data, bytes.len);
+    take_findings(s);
+    return true;
+}
+
+static void start_linter(showing *s, reading *setup)
+{
+    aw_options_set_linting(setup->options, true);
+    aw_options_set_events(setup->options, AW_WANT(AW_EVENT_DIAGNOSTIC));
+    s->linter = need(aw_reader_new(setup->options));
+    setup->tap = lint_bytes;
+}
+
+static const char *outcome_of(const aw_reader *reader, int status)
+{
+    if (!aw_reader_dialect(reader))
+        return "no known stream";
+    if (aw_reader_outcome(reader) != AW_OUTCOME_OK)
+        return aw_reader_outcome(reader) == AW_OUTCOME_FAILED ? "failed" : "truncated";
+    return status == EXIT_FINE ? "finished" : "finished with errors";
+}
+
+static int run(const arguments *args)
+{
+    const char *path = only_operand(args);
+    showing s = {
+        .view = has_option(args, "html") ? &page_view : &terminal_view,
+        .transcript = {.name = input_name(path), .full = has_option(args, "full"), .now.us = -1}};
+    transcript *t = &s.transcript;
+    reading setup =
+        start_reading(args, s.view->events | (AW_WANT_DEFAULT & ~AW_WANT(AW_EVENT_SIGNATURE) &
+                                              ~AW_WANT(AW_EVENT_OTHER)));
+
+    setup.muted_rules = s.view->muted_rules;
+    aw_reader *reader = need(aw_reader_new(setup.options));
+    if (s.view == &page_view)
+        start_linter(&s, &setup);
+    int status = read_stream(&setup, reader, path, take_event, &s);
+    if (s.linter && status != EXIT_TROUBLE) {
+        aw_reader_finish(s.linter);
+        take_findings(&s);
+    }
+    while (s.open) /* A limit stops the reader without ending what is open. */
+        drop_item(&s, *(item **)s.open);
+    t->dialect = aw_reader_dialect(reader);
+    t->outcome = outcome_of(reader, status);
+    t->went_well = status == EXIT_FINE;
+    if (status != EXIT_TROUBLE || t->event_count)
+        s.view->end(t);
+    aw_reader_free(s.linter);
+    aw_reader_free(reader);
+    end_reading(&setup);
+    return worse_status(status, settle_calls(&t->unusable));
+}
+
+static const option_spec options[] = {
+    {"html", 0, NULL, "Print one self-contained page, with a timeline and lint's findings"},
+    {"full", 0, NULL, "Do not shorten long arguments and outputs"},
+    {0},
+};
+
+const command show_command = {
+    .name = "show",
+    .operands = "[FILE]",
+    .summary = "Draw a transcript for a person, live or as a web page",
+    .example = "agentwire show --html --tools tools.json run.sse > run.html",
+    .options = {options, reading_options},
+    .run = run,
+};

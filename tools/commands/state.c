@@ -1,0 +1,79 @@
+/* agentwire state */
+#include "base/output.h"
+#include "input/reading.h"
+
+typedef struct {
+    aw_conversation *conversation;
+    const aw_reader *reader;
+    const char *path;
+    bool past_limit;
+} folder;
+
+static void take_event(void *context, const aw_event *event)
+{
+    folder *f = context;
+    aw_error error;
+    aw_status status =
+        f->past_limit ? AW_OK : aw_conversation_take(f->conversation, f->reader, event, &error);
+
+    if (status == AW_ERR_NOMEM)
+        die("out of memory");
+    if (status == AW_ERR_INVALID)
+        write_diagnostic(stderr, f->path, event->position,
+                         &(aw_diagnostic){.rule = "state/patch",
+                                          .severity = AW_WARNING,
+                                          .message = error.message,
+                                          .count = 1});
+    if (status == AW_ERR_LIMIT)
+        write_diagnostic(
+            stderr, f->path, event->position,
+            &(aw_diagnostic){
+                .rule = "limit/state", .severity = AW_ERROR, .message = error.message, .count = 1});
+    f->past_limit |= status == AW_ERR_LIMIT;
+}
+
+static int print_conversation(aw_conversation *conversation)
+{
+    aw_str messages;
+    aw_str state;
+
+    if (aw_conversation_messages(conversation, &messages) != AW_OK ||
+        aw_conversation_state(conversation, &state) != AW_OK) {
+        complain("the conversation does not fit in memory; see --max-memory");
+        return EXIT_WRONG;
+    }
+    /* Both are JSON already, and may be too large to copy once more. */
+    print_bytes(aw_str_from("{\"messages\":"));
+    print_bytes(messages);
+    print_bytes(aw_str_from(",\"state\":"));
+    print_bytes(state);
+    print_bytes(aw_str_from("}\n"));
+    return EXIT_FINE;
+}
+
+static int fold_input(const reading *setup, const char *path)
+{
+    aw_reader *reader = need(aw_reader_new(setup->options));
+    folder f = {need(aw_conversation_new(setup->options, AW_FOLD_ALL)), reader, path, false};
+    int status = read_stream(setup, reader, path, take_event, &f);
+
+    if (aw_reader_dialect(reader))
+        status = worse_status(status, print_conversation(f.conversation));
+    aw_conversation_free(f.conversation);
+    aw_reader_free(reader);
+    return worse_status(status, f.past_limit ? EXIT_WRONG : EXIT_FINE);
+}
+
+static int run(const arguments *args)
+{
+    return read_each_input(args, AW_WANT_CONVERSATION, fold_input);
+}
+
+const command state_command = {
+    .name = "state",
+    .operands = "[FILE...]",
+    .summary = "Print the messages and the state that a stream folds into",
+    .example = "agentwire state run.sse | jq .state",
+    .options = {reading_options},
+    .run = run,
+};

@@ -1,0 +1,264 @@
+/* agentwire validate */
+#include "shared/answer.h"
+#include "input/input.h"
+#include "input/jobs.h"
+#include "input/network.h"
+#include "base/output.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Violations past this line of a document are placed by their byte. */
+enum { MAX_LINES_KEPT = 1 << 20 };
+
+typedef struct {
+    const arguments *args;
+    aw_validator *validator;
+    aw_json *json; /* With --json. */
+    bool by_line;
+    bool all_valid;
+    bool any_read;
+
+    const char *name;
+    uint64_t first_line; /* Of the open document. */
+    uint64_t size;
+    bool blank;
+    uint64_t *line_starts; /* Of its lines after the first. */
+    size_t line_count;
+} validation;
+
+static void print_place(const validation *job, uint64_t offset)
+{
+    size_t line = job->line_count;
+
+    while (line && job->line_starts[line - 1] > offset)
+        line--;
+    write_safely(stderr, aw_str_from(job->name));
+    if (line == MAX_LINES_KEPT)
+        fprintf(stderr, ": byte %" PRIu64, offset);
+    else
+        fprintf(stderr, ":%" PRIu64 ":%" PRIu64, job->first_line + line,
+                offset - (line ? job->line_starts[line - 1] : 0) + 1);
+}
+
+/* A key may hold a line break. */
+static void print_pointer(aw_str pointer)
+{
+    for (const char *end; (end = memchr(pointer.data, '\n', pointer.len));) {
+        size_t len = (size_t)(end - pointer.data);
+        write_safely(stderr, (aw_str){pointer.data, len});
+        fputs("\\n", stderr);
+        pointer = (aw_str){end + 1, pointer.len - len - 1};
+    }
+    write_safely(stderr, pointer);
+}
+
+static void print_violation(const validation *job, aw_verdict verdict,
+                            const aw_violation *violation)
+{
+    print_place(job, violation->offset);
+    fputs(verdict == AW_VERDICT_MALFORMED ? ": error: not JSON: " : ": error: ", stderr);
+    print_pointer(violation->instance_location);
+    fputs(violation->instance_location.len ? ": " : "", stderr);
+    write_safely(stderr, violation->message);
+    if (violation->keyword_location.len) {
+        fputs(" [", stderr);
+        print_pointer(violation->keyword_location);
+        fputs("]", stderr);
+    }
+    fputs("\n", stderr);
+}
+
+static void print_verdict(aw_json *json, aw_verdict verdict, const aw_violation *violations,
+                          size_t count)
+{
+    aw_json_begin_object(json, NULL);
+    if (verdict == AW_VERDICT_UNDECIDED)
+        aw_json_null(json, "valid");
+    else
+        aw_json_bool(json, "valid", verdict == AW_VERDICT_VALID);
+    aw_violations_write(json, "errors", violations, count);
+    aw_json_end_object(json);
+    print_json_line(json);
+}
+
+static void insist(const validation *job, aw_status status)
+{
+    if (status != AW_OK)
+        die("%s: %s", job->name, aw_status_text(status));
+}
+
+static void report_document(validation *job)
+{
+    const aw_violation *violations;
+
+    insist(job, aw_validator_finish(job->validator));
+    aw_verdict verdict = aw_validator_verdict(job->validator);
+    size_t count = aw_validator_violations(job->validator, &violations);
+    job->any_read = true;
+    job->all_valid &= verdict == AW_VERDICT_VALID;
+    if (job->json)
+        print_verdict(job->json, verdict, violations, count);
+    for (size_t i = 0; !job->json && i < count; i++)
+        print_violation(job, verdict, &violations[i]);
+}
+
+static void begin_document(validation *job, uint64_t line)
+{
+    aw_validator_reset(job->validator);
+    job->first_line = line;
+    job->size = 0;
+    job->blank = true;
+    job->line_count = 0;
+}
+
+static void feed(validation *job, aw_str bytes)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+
+    for (size_t i = 0; job->blank && i < bytes.len; i++) {
+        char byte = bytes.data[i];
+        job->blank = byte == ' ' || byte == '\t' || byte == '\r' ||
+                     (job->size + i < strlen(mark) && byte == mark[job->size + i]);
+    }
+    job->size += bytes.len;
+    insist(job, aw_validator_feed(job->validator, bytes));
+}
+
+static bool take_lines(void *context, aw_str bytes)
+{
+    validation *job = context;
+
+    for (const char *end; (end = memchr(bytes.data, '\n', bytes.len));) {
+        size_t len = (size_t)(end - bytes.data);
+        feed(job, (aw_str){bytes.data, len});
+        if (!job->blank)
+            report_document(job);
+        begin_document(job, job->first_line + 1);
+        bytes = (aw_str){end + 1, bytes.len - len - 1};
+    }
+    feed(job, bytes);
+    return true;
+}
+
+static bool take_document(void *context, aw_str bytes)
+{
+    validation *job = context;
+    const char *end = bytes.data + bytes.len;
+
+    for (const char *at = bytes.data; !job->json && job->line_count < MAX_LINES_KEPT &&
+                                      (at = memchr(at, '\n', (size_t)(end - at)));)
+        job->line_starts[job->line_count++] = job->size + (uint64_t)(++at - bytes.data);
+    feed(job, bytes);
+    return true;
+}
+
+static int validate_input(void *context, const char *path)
+{
+    validation *job = context;
+
+    job->all_valid = true;
+    job->any_read = false;
+    job->name = input_name(path);
+    begin_document(job, 1);
+    /* A recording is JSON lines too, and is checked as it stands. */
+    if (read_raw_input(job->args, path, job->by_line ? take_lines : take_document, job) !=
+        EXIT_FINE)
+        return EXIT_TROUBLE;
+    if (!job->by_line || !job->blank)
+        report_document(job);
+    if (!job->any_read)
+        complain("%s: warning: there is no document", job->name);
+    return job->all_valid ? EXIT_FINE : EXIT_WRONG;
+}
+
+static aw_draft draft_named(const arguments *args, const char *name)
+{
+    static const char *const names[] = {"4", "6", "7", "2019-09", "2020-12"};
+
+    for (size_t draft = 0; draft < sizeof names / sizeof names[0]; draft++)
+        if (!strcmp(name, names[draft]))
+            return (aw_draft)draft;
+    usage_error(args, "--draft takes 4, 6, 7, 2019-09 or 2020-12, not \"%s\"", name);
+}
+
+static void add_ref_dir(const arguments *args, aw_schema_options *options, const char *mapping)
+{
+    const char *sign = strchr(mapping, '=');
+
+    if (!sign || !sign[1])
+        usage_error(args, "--ref-dir takes URI=DIR, not \"%s\"", mapping);
+    char *uri = need(strndup(mapping, (size_t)(sign - mapping)));
+    if (aw_schema_options_add_ref_dir(options, uri, sign + 1) != AW_OK)
+        die("out of memory");
+    free(uri);
+}
+
+static aw_schema *load_as_asked(const arguments *args)
+{
+    static const char *const limits[] = {
+        [AW_SCHEMA_MAX_VIOLATIONS] = "max-errors",
+        [AW_SCHEMA_MAX_DEPTH] = "max-depth",
+        [AW_SCHEMA_MAX_PATTERN_STEPS] = "max-pattern-steps",
+        [AW_SCHEMA_MAX_HELD_BYTES] = "max-held",
+    };
+    aw_schema_options *options = need(aw_schema_options_new(NULL));
+    size_t cursor = 0;
+
+    if (has_option(args, "draft"))
+        aw_schema_options_set_draft(options, draft_named(args, option_value(args, "draft")));
+    aw_schema_options_set_formats(options, !has_option(args, "no-formats"));
+    for (const char *mapping; (mapping = next_option_value(args, "ref-dir", &cursor));)
+        add_ref_dir(args, options, mapping);
+    for (size_t i = 0; i < sizeof limits / sizeof limits[0]; i++)
+        if (has_option(args, limits[i]))
+            aw_schema_options_set_limit(options, (aw_schema_limit)i,
+                                        option_count(args, limits[i], 0));
+    aw_schema *schema = load_schema(required_option(args, "schema"), options);
+    aw_schema_options_free(options);
+    return schema;
+}
+
+static int run(const arguments *args)
+{
+    aw_schema *schema = load_as_asked(args);
+    validation job = {
+        .args = args,
+        .validator = need(aw_validator_new(schema, NULL)),
+        .json = has_option(args, "json") ? need(aw_json_new(NULL)) : NULL,
+        .by_line = has_option(args, "jsonl"),
+        .line_starts = need(malloc(MAX_LINES_KEPT * sizeof *job.line_starts)),
+    };
+    int status = for_each_input(args, &(input_task){.run = validate_input, .context = &job});
+
+    free(job.line_starts);
+    aw_json_free(job.json);
+    aw_validator_free(job.validator);
+    aw_schema_free(schema);
+    return status;
+}
+
+static const option_spec options[] = {
+    {"schema", 0, "FILE", "The JSON Schema"},
+    {"jsonl", 0, NULL, "Each line is a document"},
+    {"json", 0, NULL, "Print {\"valid\", \"errors\"} for each document"},
+    {"draft", 0, "4|6|7|2019-09|2020-12", "The draft of a schema with no $schema"},
+    {"no-formats", 0, NULL, "Do not assert \"format\""},
+    {"ref-dir", 0, "URI=DIR", "Read a $ref that starts with URI from DIR (repeatable)"},
+    {"max-errors", 0, "N", "List at most this many errors a document (50)"},
+    {"max-depth", 0, "N", "The deepest nesting (512)"},
+    {"max-pattern-steps", 0, "N", "Backtracking steps in one match (1000000)"},
+    {"max-held", 0, "BYTES", "The largest value that a keyword may need whole (64M)"},
+    URL_OPTIONS,
+    {0},
+};
+
+const command validate_command = {
+    .name = "validate",
+    .operands = "[FILE...]",
+    .summary = "Check JSON documents against a JSON Schema",
+    .example = "agentwire validate --schema triage.json --jsonl answers.jsonl",
+    .options = {options, job_options},
+    .run = run,
+};

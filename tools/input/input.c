@@ -1,0 +1,202 @@
+#include "input.h"
+
+#include "jobs.h"
+#include "network.h"
+#include "base/output.h"
+#include "progress.h"
+#include "base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 128 * 1024 };
+
+static bool is_live; /* The input comes at its own pace, and is not just read from a disk. */
+static int64_t arrival_us = -1;
+
+int64_t input_time_us(void)
+{
+    return arrival_us;
+}
+
+static bool is_stdin(const char *path)
+{
+    return !strcmp(path, "-");
+}
+
+bool is_url(const char *path)
+{
+    return !strncasecmp(path, "http://", 7) || !strncasecmp(path, "https://", 8);
+}
+
+static bool has_scheme(const char *path)
+{
+    return !strncmp(path + strcspn(path, ":/"), "://", 3);
+}
+
+/* As in localhost:8000/agent. */
+static bool has_port(const char *path)
+{
+    const char *host_end = path + strcspn(path, ":/");
+
+    return host_end[0] == ':' && host_end[1] >= '0' && host_end[1] <= '9';
+}
+
+const char *input_name(const char *path)
+{
+    static struct label {
+        struct label *earlier;
+        char text[2048];
+    } * labels;
+    struct label made = {.earlier = labels};
+
+    if (!has_scheme(path))
+        return is_stdin(path) ? "<stdin>" : path;
+    aw_url_label(path, made.text, sizeof made.text);
+    if (!labels || strcmp(labels->text, made.text) != 0) {
+        labels = need(malloc(sizeof made));
+        *labels = made;
+    }
+    return labels->text;
+}
+
+bool copy_to_file(void *file, aw_str bytes)
+{
+    return fwrite(bytes.data, 1, bytes.len, file) == bytes.len;
+}
+
+static void wait_for(int fd)
+{
+    struct pollfd watch = {fd, POLLIN, 0};
+
+    if (poll(&watch, 1, 0) > 0)
+        return;
+    flush_output();
+    poll(&watch, 1, -1);
+}
+
+int read_descriptor(int fd, bytes_handler handle, void *context)
+{
+    static _Alignas(64) char buffer[READ_SIZE];
+    struct stat about;
+    bool may_block = fstat(fd, &about) != 0 || !S_ISREG(about.st_mode);
+
+    is_live = may_block;
+    for (;;) {
+        if (may_block)
+            wait_for(fd);
+        ssize_t len = read(fd, buffer, sizeof buffer);
+        if (len < 0 && errno != EINTR && errno != EAGAIN)
+            return errno;
+        if (len == 0 || (len > 0 && !handle(context, (aw_str){buffer, (size_t)len})))
+            return 0;
+    }
+}
+
+static int fail_on(const char *path, const char *cause)
+{
+    complain("%s: %s", input_name(path), cause);
+    return EXIT_TROUBLE;
+}
+
+typedef struct {
+    bytes_handler handle;
+    void *context;
+} counted_handler;
+
+static bool count_and_handle(void *context, aw_str bytes)
+{
+    const counted_handler *next = context;
+
+    add_progress(bytes.len);
+    take_turn_if_due();
+    return next->handle(next->context, bytes);
+}
+
+static int read_file(const char *path, bytes_handler handle, void *context)
+{
+    int fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    counted_handler counted = {handle, context};
+    int cause = fd < 0 ? errno : read_descriptor(fd, count_and_handle, &counted);
+
+    if (fd > STDIN_FILENO)
+        close(fd);
+    if (!cause)
+        return EXIT_FINE;
+    if (has_scheme(path))
+        return fail_on(path, "only http and https are allowed");
+    if (cause == ENOENT && has_port(path))
+        return fail_on(path, "there is no such file; a URL starts with http:// or https://");
+    return fail_on(path, strerror(cause));
+}
+
+static int read_bytes(const arguments *args, aw_reader *reader, const char *path,
+                      bytes_handler handle, void *context)
+{
+    if (!is_url(path))
+        return read_file(path, handle, context);
+    is_live = true;
+    download job = {.args = args, .reader = reader, .handle = handle, .context = context};
+    return download_url(&job, path) ? EXIT_FINE : fail_on(path, job.error.message);
+}
+
+int read_raw_input(const arguments *args, const char *path, bytes_handler handle, void *context)
+{
+    return read_bytes(args, NULL, path, handle, context);
+}
+
+typedef struct {
+    aw_unpacker *unpacker;
+    bytes_handler handle;
+    void *context;
+    aw_status status; /* AW_OK if the handler has stopped. */
+    aw_error error;
+    uint64_t start_us;
+} unpacking;
+
+static bool unpack(void *context, aw_str bytes)
+{
+    unpacking *job = context;
+    aw_timed_bytes piece;
+
+    aw_unpacker_lend(job->unpacker, bytes.data, bytes.len);
+    while ((job->status = aw_unpacker_next(job->unpacker, &piece, &job->error)) == AW_OK) {
+        if (aw_unpacker_origin(job->unpacker))
+            arrival_us = (int64_t)piece.us;
+        else
+            arrival_us = is_live ? (int64_t)(now_us() - job->start_us) : -1;
+        if (!job->handle(job->context, piece.bytes))
+            break;
+    }
+    return job->status == AW_MORE;
+}
+
+void mention_ending(const char *path, const aw_ending *ending)
+{
+    if (ending->kind == AW_ENDING_UNKNOWN)
+        complain("%s: warning: the recording was stopped before its end", input_name(path));
+    else if (ending->kind == AW_ENDING_BROKEN)
+        complain("%s: warning: the recorded stream broke: %s", input_name(path),
+                 ending->error ? ending->error : "no cause is given");
+}
+
+int read_input(const arguments *args, aw_reader *reader, const char *path, bytes_handler handle,
+               void *context)
+{
+    unpacking job = {need(aw_unpacker_new(NULL)), handle, context, AW_MORE, {""}, now_us()};
+    int status = read_bytes(args, reader, path, unpack, &job);
+
+    aw_unpacker_finish(job.unpacker);
+    if (job.status == AW_MORE)
+        unpack(&job, aw_str_from(""));
+    if (job.status == AW_END)
+        mention_ending(path, aw_unpacker_ending(job.unpacker));
+    aw_unpacker_free(job.unpacker);
+    return job.status < 0 ? fail_on(path, job.error.message) : status;
+}

@@ -1,0 +1,300 @@
+/* Each batch of inputs gets a process, whose output waits in temporary files for its turn.
+ * If that comes while it still runs, it goes on without them. Processes share the loaded schemas
+ * for nothing, and leave every command free to print as it likes. */
+#include "jobs.h"
+
+#include "base/output.h"
+#include "progress.h"
+#include "base/system.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MAX_JOBS = 64,
+    BATCHES_A_JOB = 4, /* How far the work may run ahead of the output. */
+    MAX_BATCHES = MAX_JOBS * BATCHES_A_JOB,
+    BATCH_MS = 100,      /* Enough work to make a fork cheap. */
+    SMALLEST_SHARE = 16, /* Batches shrink towards the end, but only to this part of a whole one. */
+};
+
+const option_spec job_options[] = {
+    {"jobs", 'j', "N", "Read N inputs at once, and print in order; 0 is one a core (1)"},
+    {0},
+};
+
+/* It lies in shared memory. */
+typedef struct {
+    pid_t worker; /* 0 once it has ended. */
+    int ending;   /* From waitpid(). */
+    int out, err; /* The same file if stdout and stderr are. */
+    size_t count;
+    atomic_bool has_turn; /* All before it is printed. */
+
+    /* The worker writes these. */
+    bool took_turn;
+    bool finished;
+    int status;
+    uint64_t tallies[MAX_TALLIES];
+    uint64_t us;
+} batch;
+
+typedef struct {
+    const input_task *task;
+    char **paths; /* Those not yet given out. */
+    size_t paths_left;
+    size_t jobs, running;
+    size_t batch_size;
+    batch *batches; /* A ring. */
+    size_t started, printed;
+    int spares[2 * MAX_BATCHES];
+    size_t spare_count;
+    bool has_output;
+    int status;
+} pool;
+
+/* The worker has moved the offset, which it shares. */
+static off_t spooled_size(int spool)
+{
+    return lseek(spool, 0, SEEK_CUR);
+}
+
+static void print_spool(int spool, FILE *to)
+{
+    static char piece[128 * 1024];
+    off_t size = spooled_size(spool);
+
+    for (off_t at = 0; at < size;) {
+        size_t wanted = size - at < (off_t)sizeof piece ? (size_t)(size - at) : sizeof piece;
+        ssize_t len = pread(spool, piece, wanted, at);
+        if (len <= 0)
+            die("cannot read a temporary file: %s", strerror(errno));
+        yield_terminal(to);
+        fwrite(piece, 1, (size_t)len, to);
+        flush_output();
+        at += len;
+    }
+    lseek(spool, 0, SEEK_SET);
+}
+
+/* In a worker that may yet print for itself. */
+static batch *waiting;
+static int real_stdout;
+
+void take_turn_if_due(void)
+{
+    batch *own = waiting;
+
+    if (!own || !own->has_turn)
+        return;
+    waiting = NULL;
+    flush_output();
+    fflush(stderr);
+    own->took_turn = true;
+    if (dup2(real_stdout, STDOUT_FILENO) < 0 ||
+        (own->err == own->out && dup2(real_stdout, STDERR_FILENO) < 0))
+        die("cannot redirect a job: %s", strerror(errno));
+    print_spool(own->out, stdout);
+}
+
+static int run_in_turn(const input_task *task, char *const *paths, size_t count)
+{
+    int status = EXIT_FINE;
+
+    for (size_t i = 0; i < count; i++)
+        status = worse_status(status, task->run(task->context, paths[i]));
+    return status;
+}
+
+static bool outputs_are_one(void)
+{
+    struct stat out, err;
+
+    return !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) && out.st_dev == err.st_dev &&
+           out.st_ino == err.st_ino;
+}
+
+__attribute__((noreturn)) static void work(const pool *p, batch *own, pid_t parent)
+{
+    const input_task *task = p->task;
+    uint64_t start = now_us();
+
+    /* Only the parent knows what is drawn on a terminal, and whether a joint is due. */
+    if (!output_is_terminal() && !task->joint && (real_stdout = dup(STDOUT_FILENO)) >= 0)
+        waiting = own;
+    /* A closed pipe ends the parent at once. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
+        dup2(own->out, STDOUT_FILENO) < 0 || dup2(own->err, STDERR_FILENO) < 0)
+        _exit(EXIT_TROUBLE);
+    leave_progress_to_parent();
+    for (size_t i = 0; i < task->tally_count; i++)
+        task->tallies[i] = 0;
+    own->status = run_in_turn(task, p->paths, own->count);
+    for (size_t i = 0; i < task->tally_count; i++)
+        own->tallies[i] = task->tallies[i];
+    flush_output();
+    fflush(stderr);
+    own->us = now_us() - start;
+    own->finished = true;
+    _exit(EXIT_FINE);
+}
+
+/* Writing over an old spool costs far less than growing a new one. */
+static int take_spool(pool *p)
+{
+    return p->spare_count ? p->spares[--p->spare_count] : open_temporary();
+}
+
+static size_t next_batch_size(const pool *p)
+{
+    size_t size = p->paths_left / (p->jobs + 1) + 1;
+    size_t least = p->batch_size / SMALLEST_SHARE;
+
+    size = size < least ? least : size < p->batch_size ? size : p->batch_size;
+    return size < p->paths_left ? size : p->paths_left;
+}
+
+static void start_batch(pool *p)
+{
+    batch *next = &p->batches[p->started++ % MAX_BATCHES];
+    pid_t parent = getpid();
+
+    *next = (batch){.count = next_batch_size(p), .err = take_spool(p)};
+    next->out = outputs_are_one() ? next->err : take_spool(p);
+    flush_output();
+    fflush(stderr);
+    pid_t worker = fork();
+    if (worker < 0)
+        die("cannot start a job: %s", strerror(errno));
+    if (!worker)
+        work(p, next, parent);
+    next->worker = worker;
+    p->paths += next->count;
+    p->paths_left -= next->count;
+    p->running++;
+}
+
+static void start_batches(pool *p)
+{
+    while (p->paths_left && p->running < p->jobs &&
+           p->started - p->printed < p->jobs * BATCHES_A_JOB)
+        start_batch(p);
+}
+
+static pid_t wait_for_worker(int *ending)
+{
+    sigset_t children;
+    pid_t worker;
+
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &children, NULL);
+    while (!(worker = waitpid(-1, ending, WNOHANG))) {
+        sigtimedwait(&children, NULL, &(struct timespec){.tv_nsec = PROGRESS_MS * 1000000L});
+        add_progress(0);
+    }
+    if (worker < 0)
+        die("cannot wait for a job: %s", strerror(errno));
+    return worker;
+}
+
+static void collect_worker(pool *p)
+{
+    int ending;
+    pid_t worker = wait_for_worker(&ending);
+
+    for (size_t i = p->printed; i < p->started; i++) {
+        batch *each = &p->batches[i % MAX_BATCHES];
+        if (each->worker != worker)
+            continue;
+        each->worker = 0;
+        each->ending = ending;
+        p->running--;
+        p->batch_size = 1 + each->count * BATCH_MS * 1000 / (each->us + 1);
+    }
+}
+
+static void use_up_spool(pool *p, int spool, FILE *to)
+{
+    print_spool(spool, to);
+    p->spares[p->spare_count++] = spool;
+}
+
+static void print_batch(pool *p, const batch *done)
+{
+    const input_task *task = p->task;
+
+    if (task->joint && spooled_size(done->out)) {
+        print_bytes(aw_str_from(p->has_output ? task->joint : ""));
+        p->has_output = true;
+    }
+    use_up_spool(p, done->out, stdout);
+    if (done->err != done->out)
+        use_up_spool(p, done->err, stderr);
+    if (WIFSIGNALED(done->ending))
+        die("a job was ended: %s", strsignal(WTERMSIG(done->ending)));
+    if (!done->finished && done->took_turn) /* As one job would end, such as at a closed pipe. */
+        exit(WEXITSTATUS(done->ending));
+    if (!done->finished) /* It has said why, unless the disk is too full for that. */
+        die("a job could not finish");
+    p->status = worse_status(p->status, done->status);
+    for (size_t i = 0; i < task->tally_count; i++)
+        task->tallies[i] += done->tallies[i];
+}
+
+static int run_in_parallel(const arguments *args, const input_task *task, size_t jobs)
+{
+    pool p = {task, args->operands,  args->operand_count,
+              jobs, .batch_size = 1, .batches = shared_memory(MAX_BATCHES * sizeof(batch))};
+
+    signal(SIGCHLD, SIG_DFL); /* If it were ignored, there would be nothing to wait for. */
+    while (p.paths_left || p.printed < p.started) {
+        start_batches(&p);
+        batch *first = &p.batches[p.printed % MAX_BATCHES];
+        if (first->worker) {
+            first->has_turn = true;
+            collect_worker(&p);
+            continue;
+        }
+        print_batch(&p, first);
+        p.printed++;
+    }
+    return p.status;
+}
+
+static size_t count_jobs(const arguments *args)
+{
+    uint64_t jobs = option_count(args, "jobs", 1);
+    cpu_set_t cores;
+
+    if (!jobs)
+        jobs = sched_getaffinity(0, sizeof cores, &cores) ? MAX_JOBS : (uint64_t)CPU_COUNT(&cores);
+    /* Stdin may be live, and only one job can have it. */
+    for (size_t i = 0; i < args->operand_count; i++)
+        if (!strcmp(args->operands[i], "-"))
+            return 1;
+    return jobs < MAX_JOBS ? (size_t)jobs : MAX_JOBS;
+}
+
+int for_each_input(const arguments *args, const input_task *task)
+{
+    size_t jobs = count_jobs(args);
+    int status;
+
+    if (!args->operand_count)
+        status = task->run(task->context, "-");
+    else if (jobs > 1 && args->operand_count > 1)
+        status = run_in_parallel(args, task, jobs);
+    else
+        status = run_in_turn(task, args->operands, args->operand_count);
+    yield_terminal(stderr);
+    return status;
+}

@@ -1,0 +1,86 @@
+#include "progress.h"
+
+#include "base/output.h"
+#include "base/system.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Work is long once it has taken this long, on this much. */
+enum { QUIET_MS = 500, MEGABYTE = 1000 * 1000, LEAST_TOTAL = 16 * MEGABYTE };
+
+static struct {
+    bool wanted;
+    bool drawn;
+    char *const *unmeasured;
+    uint64_t total;
+    _Atomic uint64_t *read; /* By every job. NULL if there is no terminal. */
+    uint64_t due_ms;
+} progress;
+
+void start_progress(char *const *paths)
+{
+    static char *const only_stdin[] = {"-", NULL};
+
+    if (!is_terminal(stderr))
+        return;
+    progress.wanted = true;
+    progress.unmeasured = *paths ? paths : only_stdin;
+    progress.read = shared_memory(sizeof *progress.read);
+    progress.due_ms = now_ms() + QUIET_MS;
+}
+
+static void measure_inputs(void)
+{
+    for (const char *path; (path = *progress.unmeasured); progress.unmeasured++) {
+        struct stat about;
+        if (!(strcmp(path, "-") ? stat(path, &about) : fstat(STDIN_FILENO, &about)) &&
+            S_ISREG(about.st_mode))
+            progress.total += (uint64_t)about.st_size;
+    }
+}
+
+static void draw(void)
+{
+    uint64_t done = *progress.read;
+
+    measure_inputs();
+    if (progress.total < LEAST_TOTAL)
+        return;
+    done = done < progress.total ? done : progress.total;
+    /* The cursor goes back, so that another program of the pipeline writes over the line. */
+    fprintf(stderr, "agentwire: %" PRIu64 " of %" PRIu64 " MB, %" PRIu64 "%%\033[K\r",
+            done / MEGABYTE, progress.total / MEGABYTE, 100 * done / progress.total);
+    fflush(stderr);
+    progress.drawn = true;
+}
+
+void add_progress(uint64_t bytes)
+{
+    if (progress.read)
+        *progress.read += bytes;
+    if (!progress.wanted || now_ms() < progress.due_ms)
+        return;
+    progress.due_ms = now_ms() + PROGRESS_MS;
+    draw();
+}
+
+void yield_terminal(FILE *to)
+{
+    if (!progress.wanted || !is_terminal(to))
+        return;
+    if (progress.drawn) {
+        fputs("\033[K", stderr);
+        fflush(stderr);
+    }
+    progress.drawn = false;
+    progress.wanted = to != stdout;
+}
+
+void leave_progress_to_parent(void)
+{
+    progress.wanted = false;
+}

@@ -1,0 +1,24 @@
+/* A line on stderr, if that is a terminal, which says how much of the input files has been read. */
+#ifndef TOOLS_INPUT_PROGRESS_H
+#define TOOLS_INPUT_PROGRESS_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+/* How often the line is drawn. */
+enum { PROGRESS_MS = 100 };
+
+/* NULL follows the last path. With none, the input is stdin. */
+void start_progress(char *const *paths);
+
+/* Counts bytes that were read, and draws the line if the work is long and it is time. */
+void add_progress(uint64_t bytes);
+
+/* Call this before writing to `to`. Results on a terminal show progress themselves, so the line
+ * does not come back after them. */
+void yield_terminal(FILE *to);
+
+/* In a new process: from now on count, but do not draw. */
+void leave_progress_to_parent(void);
+
+#endif

@@ -1,0 +1,201 @@
+#include "reading.h"
+
+#include "input.h"
+#include "network.h"
+#include "base/output.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_DIAGNOSTICS = 200 };
+
+const option_spec reading_options[] = {
+    {"from", 0, "DIALECT", "Read this dialect instead of detecting it"},
+    {"tools", 0, "FILE", "Load tool schemas; may be repeated"},
+    {"choice", 0, "N", "Read this alternative where a model gives several (0)"},
+    {"max-record", 0, "BYTES", "Limit one record (64M)"},
+    {"max-arguments", 0, "BYTES", "Limit the arguments of one call (64M)"},
+    {"max-depth", 0, "N", "Limit the nesting of JSON (512)"},
+    {"max-open", 0, "N", "Limit the calls and messages open at once (10000)"},
+    {"max-memory", 0, "BYTES", "Limit the memory of the reader (1G)"},
+    URL_OPTIONS,
+    {0},
+};
+
+static void set_limits(const arguments *args, aw_options *options)
+{
+    static const char *const names[] = {
+        [AW_LIMIT_RECORD] = "max-record", [AW_LIMIT_ARGUMENTS] = "max-arguments",
+        [AW_LIMIT_DEPTH] = "max-depth",   [AW_LIMIT_OPEN] = "max-open",
+        [AW_LIMIT_MEMORY] = "max-memory",
+    };
+
+    for (aw_limit limit = AW_LIMIT_RECORD; limit <= AW_LIMIT_MEMORY; limit++)
+        if (has_option(args, names[limit]) &&
+            aw_options_set_limit(options, limit, option_count(args, names[limit], 0)) != AW_OK)
+            usage_error(args, "--%s is out of range", names[limit]);
+}
+
+const char *dialect_option(const arguments *args)
+{
+    const char *name = option_value(args, "from");
+    char known[256] = "";
+
+    for (size_t i = 0; aw_dialect_name(i); i++)
+        if (!name || !strcmp(name, aw_dialect_name(i)))
+            return name;
+    for (size_t i = 0, len = 0; aw_dialect_name(i) && len < sizeof known; i++)
+        len += (size_t)snprintf(known + len, sizeof known - len, "%s%s", i ? ", " : "",
+                                aw_dialect_name(i));
+    usage_error(args, "--from takes one of %s; not \"%s\"", known, name);
+}
+
+static aw_tools *load_tools(const arguments *args)
+{
+    aw_tools *tools = need(aw_tools_new(NULL));
+    size_t cursor = 0;
+    aw_error error;
+
+    for (const char *path; (path = next_option_value(args, "tools", &cursor));)
+        if (aw_tools_load(tools, path, NULL, &error) != AW_OK)
+            die("%s", error.message);
+    bool any_schema = false;
+    for (size_t i = 0; i < aw_tools_count(tools); i++) {
+        const aw_tool *tool = aw_tools_at(tools, i);
+        any_schema |= tool->schema != NULL;
+        if (tool->schema && aw_schema_warning(tool->schema))
+            complain("warning: tool \"%s\": %s", tool->name.data, aw_schema_warning(tool->schema));
+    }
+    if (has_option(args, "tools") && !any_schema)
+        complain("warning: --tools gives no schema; each belongs under \"parameters\", "
+                 "\"inputSchema\" or \"input_schema\"");
+    return tools;
+}
+
+reading start_reading(const arguments *args, aw_event_set events)
+{
+    reading setup = {
+        .args = args, .options = need(aw_options_new(NULL)), .tools = load_tools(args)};
+
+    if (dialect_option(args))
+        aw_options_set_dialect(setup.options, dialect_option(args));
+    set_limits(args, setup.options);
+    aw_options_set_choice(setup.options, (unsigned)option_count(args, "choice", 0));
+    aw_options_set_tools(setup.options, setup.tools);
+    aw_options_set_events(setup.options,
+                          events | AW_WANT(AW_EVENT_DIAGNOSTIC) | AW_WANT(AW_EVENT_RUN_END));
+    return setup;
+}
+
+void end_reading(reading *setup)
+{
+    aw_options_free(setup->options);
+    aw_tools_free(setup->tools);
+}
+
+void write_diagnostic(FILE *to, const char *path, aw_position position,
+                      const aw_diagnostic *diagnostic)
+{
+    static const char *const colours[] = {
+        [AW_NOTE] = "\033[1;36m", [AW_WARNING] = "\033[1;35m", [AW_ERROR] = "\033[1;31m"};
+    bool colour = wants_colour(to);
+
+    write_safely(to, aw_str_from(input_name(path)));
+    fprintf(to, ":%" PRIu64 ":%" PRIu64 ": %s%s:%s %s [%s]\n", position.line, position.column,
+            colour ? colours[diagnostic->severity] : "", aw_severity_name(diagnostic->severity),
+            colour ? "\033[0m" : "", diagnostic->message, diagnostic->rule);
+}
+
+typedef struct {
+    const reading *setup;
+    aw_reader *reader;
+    const char *path;
+    event_handler handle;
+    void *context;
+    aw_status status;
+    uint64_t diagnostics;
+    bool run_went_wrong;
+} event_loop;
+
+static void note_diagnostic(event_loop *loop, const aw_event *event)
+{
+    const char *muted = loop->setup->muted_rules;
+    const char *rule = event->diagnostic->rule;
+
+    if (muted && !strncmp(rule, muted, strlen(muted)))
+        return;
+    /* What ends the reading is never lost in a flood. */
+    if (++loop->diagnostics > MOST_DIAGNOSTICS && strcmp(rule, "stream/truncated") != 0 &&
+        strcmp(rule, "limit/open") != 0 && strcmp(rule, "limit/memory") != 0)
+        return;
+    write_diagnostic(stderr, loop->path, event->position, event->diagnostic);
+}
+
+static void take_events(event_loop *loop)
+{
+    const aw_event *event;
+
+    while ((loop->status = aw_reader_next(loop->reader, &event)) == AW_OK) {
+        if (loop->handle)
+            loop->handle(loop->context, event);
+        if (event->kind == AW_EVENT_DIAGNOSTIC)
+            note_diagnostic(loop, event);
+        else if (event->kind == AW_EVENT_RUN_END)
+            loop->run_went_wrong |=
+                event->run->finish == AW_FINISH_FAILED || event->run->finish == AW_FINISH_TRUNCATED;
+    }
+}
+
+static bool take_bytes(void *context, aw_str bytes)
+{
+    event_loop *loop = context;
+
+    aw_reader_lend(loop->reader, bytes.data, bytes.len);
+    take_events(loop);
+    if (loop->setup->tap)
+        loop->setup->tap(loop->context, bytes);
+    return loop->status == AW_MORE;
+}
+
+int read_stream(const reading *setup, aw_reader *reader, const char *path, event_handler handle,
+                void *context)
+{
+    event_loop loop = {setup, reader, path, handle, context, AW_MORE, 0, false};
+    int status = read_input(setup->args, reader, path, take_bytes, &loop);
+
+    if (status != EXIT_FINE && !aw_reader_record_count(reader))
+        return status;
+    aw_reader_finish(reader);
+    take_events(&loop);
+    if (loop.status == AW_ERR_NOMEM)
+        die("out of memory");
+    if (loop.diagnostics > MOST_DIAGNOSTICS)
+        complain("%s: %" PRIu64 " diagnostics in all; 'agentwire lint' lists them",
+                 input_name(path), loop.diagnostics);
+    if (status == EXIT_FINE && (loop.run_went_wrong || aw_reader_is_broken(reader) ||
+                                aw_reader_outcome(reader) != AW_OUTCOME_OK))
+        return EXIT_WRONG;
+    return status;
+}
+
+typedef struct {
+    reading setup;
+    int (*read_one)(const reading *setup, const char *path);
+} reading_task;
+
+static int run_reading_task(void *context, const char *path)
+{
+    const reading_task *task = context;
+
+    return task->read_one(&task->setup, path);
+}
+
+int read_each_input(const arguments *args, aw_event_set events,
+                    int (*read_one)(const reading *setup, const char *path))
+{
+    reading_task task = {start_reading(args, events), read_one};
+    int status = for_each_input(args, &(input_task){.run = run_reading_task, .context = &task});
+
+    end_reading(&task.setup);
+    return status;
+}

@@ -1,0 +1,27 @@
+/* What replaying to stdout and over HTTP share. */
+#ifndef TOOLS_SHARED_PLAYING_H
+#define TOOLS_SHARED_PLAYING_H
+
+#include "usage/command.h"
+
+/* Exits if an option is wrong. */
+aw_replay_plan plan_from_options(const arguments *args);
+
+/* A descriptor for the input at `path`; exits if there is none. A URL is first copied to a
+ * temporary file, and so is a pipe if it must be `seekable`. */
+int open_playable(const char *path, bool seekable);
+
+/* What a reader makes of a stream that is being played. */
+typedef struct {
+    aw_reader *reader;
+    bool has_record;
+    aw_framing framing;
+    bool run_failed;
+} stream_watch;
+
+stream_watch start_watch(void);
+
+/* Reads the next bytes; absent ones finish the stream. Free the reader afterwards. */
+void watch_bytes(stream_watch *watch, aw_str bytes);
+
+#endif

@@ -1,0 +1,90 @@
+#include "varying.h"
+
+#include "base/buffer.h"
+#include "input/input.h"
+#include "input/network.h"
+#include "base/output.h"
+#include "input/reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const option_spec varying_options[] = {
+    {"seed", 0, "N", "Decide all that is random (1)"},
+    {"legal", 0, NULL, "Make only changes that keep the stream's meaning"},
+    {"only", 0, "CHANGE,...", "Make only these changes, such as recut,drop"},
+    {"skip", 0, "CHANGE,...", "Never make these"},
+    {"from", 0, "DIALECT", "Read this dialect instead of detecting it"},
+    URL_OPTIONS,
+    {0},
+};
+
+static aw_change_set change_named(const arguments *args, aw_str name)
+{
+    buffer known = {0};
+
+    for (aw_change change = 0; aw_change_name(change); change++)
+        if (aw_str_is(name, aw_change_name(change)))
+            return AW_CHANGE_BIT(change);
+    for (aw_change change = 0; aw_change_name(change); change++) {
+        buffer_add(&known, aw_str_from(change ? ", " : ""));
+        buffer_add(&known, aw_str_from(aw_change_name(change)));
+    }
+    usage_error(args, "the changes are %.*s; not \"%.*s\"", (int)known.len, known.data,
+                (int)name.len, name.data);
+}
+
+static aw_change_set changes_in(const arguments *args, const char *option)
+{
+    aw_change_set set = 0;
+    size_t cursor = 0;
+
+    for (const char *list; (list = next_option_value(args, option, &cursor));) {
+        do {
+            aw_str name = {list, strcspn(list, ",")};
+            set |= change_named(args, name);
+            list += name.len;
+        } while (*list++);
+    }
+    return set;
+}
+
+aw_mutation_plan mutation_plan_from(const arguments *args)
+{
+    aw_change_set only = changes_in(args, "only");
+
+    return (aw_mutation_plan){
+        .seed = option_count(args, "seed", 1),
+        .legal = has_option(args, "legal"),
+        .skipped = changes_in(args, "skip") | (only ? ~only : 0),
+    };
+}
+
+static bool collect(void *stream, aw_str bytes)
+{
+    buffer_add(stream, bytes);
+    return true;
+}
+
+aw_mutator *load_mutator(const arguments *args, const char *path)
+{
+    const char *dialect = dialect_option(args);
+    buffer stream = {0};
+    aw_mutator *mutator;
+    aw_error error;
+
+    if (read_input(args, NULL, path, collect, &stream) != EXIT_FINE)
+        exit(EXIT_TROUBLE);
+    aw_status status = aw_mutator_new(NULL, buffer_text(&stream), dialect, &mutator, &error);
+    free(stream.data);
+    if (status == AW_OK)
+        return mutator;
+    complain("%s: %s", input_name(path), error.message);
+    exit(status == AW_ERR_NOMEM ? EXIT_TROUBLE : EXIT_WRONG);
+}
+
+void check_mutator(aw_status status)
+{
+    if (status != AW_OK)
+        die("%s", aw_status_text(status));
+}
