@@ -1,5 +1,5 @@
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS
-     base/*.c usage/*.c input/*.c shared/*.c commands/*.c)
+     base/*.c usage/*.c input/*.c common/*.c commands/*.c)
 add_library(command-objects OBJECT main.c ${command_sources})
 target_include_directories(command-objects PUBLIC .)
 target_link_libraries(command-objects PUBLIC agentwire-static)

@@ -1,8 +1,9 @@
 /* Stands in for network/ in the program that starts fast. */
-#include "base/output.h"
+#include "base/message.h"
 #include "input/network.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,11 +1,12 @@
+#include "base/message.h"
 #include "base/output.h"
-#include "input/input.h"
+#include "base/path.h"
 #include "input/network.h"
 #include "input/progress.h"
-#include "usage/command.h"
 #include "usage/generate.h"
 #include "usage/help.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

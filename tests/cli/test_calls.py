@@ -62,6 +62,26 @@ class Calls(Case):
         done = run("calls", stdin=sse(agui_run(*events)))
         self.assertEqual([call["index"] for call in json_lines(done.stdout)], list(range(9)))
 
+    def test_megabytes_can_wait_for_a_late_result(self):
+        events, outputs = [], []
+        for wave in "ab":
+            late = agui_call(wave, "f", "{}", result=wave)
+            rest = [f"{wave}{i}:" * 5000 for i in range(200)]
+            calls = [agui_call(text[:5], "f", "{}", result=text) for text in rest]
+            events += [*late[:-1], *itertools.chain(*calls), late[-1]]
+            outputs += [wave, *rest]
+        for folder in self.folder, self.folder / "none":
+            done = run("calls", stdin=sse(agui_run(*events)), env={"TMPDIR": str(folder)})
+            self.assertTrue([call["output"] for call in json_lines(done.stdout)] == outputs)
+
+    def test_only_a_call_that_stays_unusable_fails(self):
+        calls = [event for i in range(130) for event in submit(f"c{i}", BAD)]
+        for kept, status in (None, 0), (0, 1), (64, 1), (129, 1):
+            mended = snapshot(**{f"c{i}": BAD if i == kept else GOOD for i in range(130)})
+            stream = sse(agui_run(*calls, mended))
+            done = run("calls", "--eager", "--tools", EXAMPLES / "tools.json", stdin=stream)
+            self.assertEqual(done.returncode, status, kept)
+
     def test_selects_a_tool_and_names_the_file(self):
         events = agui_call("a", "f", "{") + agui_call("b", "g", "{}")
         path = self.write("run.sse", sse(agui_run(*events)))
@@ -96,6 +116,10 @@ class Calls(Case):
             (["calls", "--tols", "x"], b"did you mean --tools"),
             (["calls", "--from", "agui"], b"ag-ui"),
             (["calls", "--max-depth", "0"], b"out of range"),
+            (["calls", "--choice", "4G"], b"out of range"),
+            (["lint", "--format", "xml"], b'takes text|json|sarif|junit, not "xml"'),
+            (["replay", "localhost:8000/agent"], b"a URL starts with http://"),
+            (["calls", "a\nb"], b"a\\nb: No such file"),
             (["cals"], b'did you mean "calls"'),
             (["--verison"], b'did you mean "--version"'),
             (["--tools", "x", "calls"], b"a command comes before its options"),
@@ -156,7 +180,7 @@ class Result(Case):
     def test_without_an_answer_the_tools_that_were_called_are_named(self):
         for names, options, said in [
             ("fgf", ["--tool", "h"], b"calls f, g\n"),
-            (["f\ng"], ["--tool", "h"], b"calls f?g\n"),
+            (["f\ng"], ["--tool", "h"], b"calls f\\ng\n"),
             ("abcdefghi", ["--tool", "z"], b"calls a, b, c, d, e, f, g, h and more\n"),
             ("f", [], b"calls f; if the answer is in a call, give --tool\n"),
         ]:

@@ -169,12 +169,14 @@ class Text(unittest.TestCase):
                         self.assertIn(anchor, anchors(target.read_text()))
 
     def test_includes_follow_the_architecture(self):
-        table = re.findall(r"^\| (`lib/.*?) \|", PAGES[ROOT / "docs/architecture.md"], re.MULTILINE)
-        row = {name: i for i, cell in enumerate(table) for name in re.findall(r"lib/(\w+)", cell)}
-        for source in ROOT.glob("lib/*/**/*.[ch]"):
-            own = source.relative_to(ROOT).parts[1]
-            for other in re.findall(r'#include "(\w+)/', source.read_text()):
-                self.assertTrue(other == own or row[other] < row[own], f"{source}: {other}")
+        page = PAGES[ROOT / "docs/architecture.md"]
+        for top in "lib", "tools":
+            table = re.findall(rf"^\| (`{top}/.*?) \|", page, re.MULTILINE)
+            row = {name: i for i, cell in enumerate(table) for name in re.findall(r"/(\w+)", cell)}
+            for source in ROOT.glob(f"{top}/*/**/*.[ch]"):
+                own = source.relative_to(ROOT).parts[1]
+                for other in re.findall(r'#include "([\w.]+)/', source.read_text()):
+                    self.assertTrue(other == own or row[other] < row[own], f"{source}: {other}")
 
 
 if __name__ == "__main__":

@@ -127,6 +127,13 @@ class Text(Case):
         events += [end("a"), say("b", "B2"), end("b")]
         self.assertEqual(printed("text", events=events), "A\nB1B2\nC\n")
 
+    def test_messages_that_always_overlap_keep_their_order(self):
+        events = [start("0")]
+        for i in range(50):
+            events += [start(f"{i + 1}"), say(f"{i + 1}", "a"), say(f"{i}", f"{i}"), end(f"{i}")]
+        lines = printed("text", events=[*events, end("50")]).split()
+        self.assertEqual(lines, ["0", *(f"a{i}" for i in range(1, 50)), "a"])
+
     def test_a_pipe_gets_only_the_final_text(self):
         self.assertEqual(run("text", stdin=REWRITTEN).stdout, b"Right.\n")
 
@@ -186,6 +193,12 @@ class Show(Case):
             printed("show", events=events),
             r"● f  a\n    x: 12\n  · unchecked.*\n\n"
             r"● g  b\n    y/0: 34\n    y/1: {}\n  · unchecked",
+        )
+
+    def test_a_name_cannot_forge_a_line(self):
+        events = agui_call("c\n  ✓ valid", "f\n── finished", '{"k\\n":1}')
+        self.assertIn(
+            "● f\\n── finished  c\\n  ✓ valid\n    k\\n: 1\n", printed("show", events=events)
         )
 
     def test_a_result_without_its_call_is_drawn(self):

@@ -1,6 +1,6 @@
 #include "buffer.h"
 
-#include "output.h"
+#include "message.h"
 
 #include <stdlib.h>
 #include <string.h>

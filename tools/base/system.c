@@ -1,10 +1,12 @@
 #include "system.h"
 
-#include "output.h"
+#include "message.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -24,8 +26,8 @@ bool sleep_until(uint64_t due, int socket)
     struct pollfd watch = {socket, POLLRDHUP, 0};
 
     for (uint64_t now; (now = now_us()) < due;) {
-        uint64_t us = due - now;
-        struct timespec left = {(time_t)(us / SECOND), (long)(us % SECOND) * 1000};
+        struct timespec left = timespec_of(due - now);
+
         if (ppoll(&watch, 1, &left, NULL) > 0)
             return false;
     }
@@ -64,4 +66,42 @@ int open_temporary(void)
     if (fd < 0)
         die("cannot make a temporary file in %s: %s", temporary_folder(), strerror(errno));
     return fd;
+}
+
+void make_pipe(int ends[2])
+{
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        die("cannot make a pipe: %s", strerror(errno));
+}
+
+pid_t start_program(char **words, const int streams[3], const sigset_t *mask)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t restored;
+    pid_t child;
+
+    posix_spawn_file_actions_init(&actions);
+    for (int fd = 0; fd < 3; fd++)
+        if (streams[fd] >= 0 && posix_spawn_file_actions_adddup2(&actions, streams[fd], fd) != 0)
+            die("out of memory");
+    sigemptyset(&restored);
+    sigaddset(&restored, SIGPIPE); /* The program would inherit our ignoring it. */
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &restored);
+    if (mask)
+        posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGDEF |
+                                 (mask ? POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK : 0));
+    int cause = posix_spawnp(&child, words[0], &actions, &attributes, words, environ);
+
+    if (cause)
+        die("cannot run %s: %s", words[0], strerror(cause));
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    for (int fd = 0; fd < 3; fd++)
+        if (streams[fd] >= 0)
+            close(streams[fd]);
+    return child;
 }

@@ -2,9 +2,11 @@
 #ifndef TOOLS_BASE_SYSTEM_H
 #define TOOLS_BASE_SYSTEM_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 /* In microseconds. */
 #define MILLISECOND UINT64_C(1000)
@@ -16,6 +18,11 @@ uint64_t now_us(void);
 static inline uint64_t now_ms(void)
 {
     return now_us() / MILLISECOND;
+}
+
+static inline struct timespec timespec_of(uint64_t us)
+{
+    return (struct timespec){(time_t)(us / SECOND), (long)(us % SECOND) * 1000};
 }
 
 /* Sleeps until now_us() reads `due`. Returns false at once if the peer of `socket`, which may be
@@ -30,5 +37,12 @@ int open_temporary(void);
 
 /* The same, but -1 on failure. */
 int try_temporary(void);
+
+/* A pipe whose ends no program inherits. */
+void make_pipe(int ends[2]);
+
+/* Runs `words` with `streams` as its stdin, stdout and stderr; it shares ours where one is -1.
+ * Those are closed here. Given a signal `mask`, it has that, and a process group of its own. */
+pid_t start_program(char **words, const int streams[3], const sigset_t *mask);
 
 #endif

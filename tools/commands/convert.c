@@ -1,6 +1,7 @@
 /* agentwire convert */
-#include "input/input.h"
+#include "base/message.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "input/reading.h"
 
 #include <inttypes.h>
@@ -18,13 +19,9 @@ typedef struct {
 
 static void set_up(const arguments *args, aw_writer *writer)
 {
-    const char *framing = option_value(args, "framing");
-
-    if (framing && strcmp(framing, "sse") != 0 && strcmp(framing, "jsonl") != 0)
-        usage_error(args, "--framing takes sse or jsonl; not \"%s\"", framing);
-    if (framing)
-        aw_writer_set_framing(writer,
-                              strcmp(framing, "sse") ? AW_FRAMING_JSON_LINES : AW_FRAMING_SSE);
+    if (has_option(args, "framing"))
+        aw_writer_set_framing(writer, option_choice(args, "framing", 0) ? AW_FRAMING_JSON_LINES
+                                                                        : AW_FRAMING_SSE);
     aw_writer_set_ids(writer, aw_str_from(option_value(args, "thread-id")),
                       aw_str_from(option_value(args, "run-id")));
     aw_writer_set_eager(writer, has_option(args, "eager"));
@@ -88,8 +85,7 @@ static void print_written(aw_writer *writer)
         complain("too much waits to be written; --max-memory raises the limit");
         exit(finish_output(EXIT_WRONG));
     }
-    if (status != AW_OK)
-        die("%s", aw_status_text(status));
+    need_ok(status);
 }
 
 static void take_event(void *context, const aw_event *event)

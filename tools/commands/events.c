@@ -1,6 +1,8 @@
 /* agentwire events */
-#include "shared/call_line.h"
+#include "base/message.h"
 #include "base/output.h"
+#include "common/call_line.h"
+#include "common/unusable.h"
 #include "input/reading.h"
 
 enum { MOST_GATHERED = 32 * 1024 };
@@ -151,21 +153,12 @@ static aw_json_form *form_of(printer *p, const aw_event *event)
     }
 }
 
-static void print_gathered(aw_json *json)
-{
-    aw_str lines;
-
-    aw_json_output(json, &lines);
-    print_bytes(lines);
-    aw_json_clear(json);
-}
-
 static bool end_piece(void *context, aw_str bytes)
 {
     const printer *p = context;
 
     (void)bytes;
-    print_gathered(p->json);
+    print_json(p->json);
     return true;
 }
 
@@ -192,7 +185,7 @@ static void take_event(void *context, const aw_event *event)
     aw_json_end_object(json);
     /* The frequent lines go out together, but never wait for more input. */
     if (finish_json_line(json).len >= MOST_GATHERED || !form)
-        print_gathered(json);
+        print_json(json);
 }
 
 static int print_events(const reading *setup, const char *path)
@@ -203,7 +196,7 @@ static int print_events(const reading *setup, const char *path)
 
     tapped.tap = end_piece;
     int status = read_stream(&tapped, reader, path, take_event, &p);
-    print_gathered(p.json);
+    print_json(p.json);
     aw_json_free(p.json);
     aw_reader_free(reader);
     return worse_status(status, settle_calls(&p.unusable));

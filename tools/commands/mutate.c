@@ -1,9 +1,12 @@
 /* agentwire mutate */
-#include "input/input.h"
+#include "base/message.h"
 #include "base/output.h"
-#include "shared/varying.h"
+#include "base/path.h"
+#include "base/terminal.h"
+#include "common/varying.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static int run(const arguments *args)
 {
@@ -12,7 +15,7 @@ static int run(const arguments *args)
     aw_mutator *mutator = load_mutator(args, path);
     aw_variant variant;
 
-    check_mutator(aw_mutator_vary(mutator, &plan, &variant));
+    need_ok(aw_mutator_vary(mutator, &plan, &variant));
     print_bytes(variant.bytes);
     flush_output();
     complain("%s: seed %" PRIu64 ": %s", input_name(path), plan.seed,

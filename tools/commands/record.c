@@ -1,13 +1,14 @@
 /* agentwire record */
+#include "base/message.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/system.h"
 #include "input/input.h"
 #include "input/network.h"
-#include "base/output.h"
-#include "base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -124,8 +125,8 @@ static int record_file(recording *take, const char *path)
     struct stat from;
     struct stat to;
 
-    if (stat(strcmp(path, "-") ? path : "/dev/stdin", &from) == 0 && fstat(take->fd, &to) == 0 &&
-        S_ISREG(to.st_mode) && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+    if (stat_input(path, &from) && fstat(take->fd, &to) == 0 && S_ISREG(to.st_mode) &&
+        from.st_dev == to.st_dev && from.st_ino == to.st_ino)
         die("%s is both the input and the output", take->path);
     int status = read_raw_input(NULL, path, take_bytes, take);
     if (status == EXIT_FINE || take->recorder)
@@ -143,22 +144,11 @@ static void die_with_child(int signal_number)
 /* Returns the descriptor of the program's stdout. */
 static int spawn(char **words)
 {
-    posix_spawn_file_actions_t actions;
     int ends[2];
-    pid_t started;
 
-    if (pipe2(ends, O_CLOEXEC) != 0 || posix_spawn_file_actions_init(&actions) != 0 ||
-        posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) != 0)
-        die("cannot make a pipe: %s", strerror(errno));
-    signal(SIGPIPE, SIG_DFL); /* The program would inherit our ignoring it. */
-    int cause = posix_spawnp(&started, words[0], &actions, NULL, words, environ);
-    signal(SIGPIPE, SIG_IGN);
-    if (cause)
-        die("cannot run %s: %s", words[0], strerror(cause));
-    child = started;
+    make_pipe(ends);
+    child = start_program(words, (const int[]){-1, ends[1], -1}, NULL);
     signal(SIGTERM, die_with_child);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
     return ends[0];
 }
 

@@ -1,9 +1,12 @@
 /* agentwire replay */
+#include "base/message.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/system.h"
+#include "common/playing.h"
+#include "common/watch.h"
 #include "input/input.h"
 #include "input/network.h"
-#include "base/output.h"
-#include "shared/playing.h"
-#include "base/system.h"
 
 #include <string.h>
 #include <unistd.h>

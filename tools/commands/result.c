@@ -1,8 +1,13 @@
 /* agentwire result */
-#include "shared/answer.h"
-#include "shared/called_tools.h"
+#include "base/message.h"
 #include "base/output.h"
+#include "base/terminal.h"
+#include "common/answer.h"
+#include "common/called_tools.h"
 #include "input/reading.h"
+#include "input/schemas.h"
+
+#include <stdio.h>
 
 typedef struct {
     aw_reader *reader;
@@ -63,8 +68,7 @@ static int run(const arguments *args)
 
     /* Earlier attempts and other tools do not matter here. */
     setup.muted_rules = "call/";
-    if (aw_reader_expect(reader, tool, schema) != AW_OK)
-        die("out of memory");
+    need_ok(aw_reader_expect(reader, tool, schema));
     int status = read_stream(&setup, reader, path, take_event, &job);
     if (status != EXIT_TROUBLE)
         status = print_result(args, &job);

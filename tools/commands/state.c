@@ -1,6 +1,9 @@
 /* agentwire state */
+#include "base/message.h"
 #include "base/output.h"
 #include "input/reading.h"
+
+#include <stdio.h>
 
 typedef struct {
     aw_conversation *conversation;

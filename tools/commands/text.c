@@ -1,9 +1,13 @@
 /* agentwire text */
 #include "base/buffer.h"
+#include "base/message.h"
 #include "base/output.h"
+#include "base/terminal.h"
 #include "input/reading.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     uint64_t index;
@@ -44,7 +48,7 @@ static void end_line(printer *p)
 /* What a pipe was given cannot be taken back, while a person can be shown the correction. */
 static bool can_stream(const message *m)
 {
-    return !m->provisional || output_is_terminal();
+    return !m->provisional || is_terminal(stdout);
 }
 
 static void move_on(printer *p)
@@ -58,8 +62,11 @@ static void move_on(printer *p)
         if (p->current < p->count && can_stream(++m))
             print_text(p, buffer_text(&m->held));
     }
-    if (p->current == p->count)
-        p->current = p->count = 0;
+    if (p->current > p->count / 2) {
+        p->count -= p->current;
+        memmove(p->messages, p->messages + p->current, p->count * sizeof *p->messages);
+        p->current = 0;
+    }
 }
 
 static void take_text(printer *p, message *m, const aw_event *event)

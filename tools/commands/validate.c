@@ -1,11 +1,15 @@
 /* agentwire validate */
-#include "shared/answer.h"
+#include "base/message.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/terminal.h"
 #include "input/input.h"
 #include "input/jobs.h"
 #include "input/network.h"
-#include "base/output.h"
+#include "input/schemas.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,13 +32,27 @@ typedef struct {
     size_t line_count;
 } validation;
 
+/* How many of the kept lines start at or before `offset`. */
+static size_t lines_before(const validation *job, uint64_t offset)
+{
+    size_t low = 0;
+
+    for (size_t high = job->line_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (job->line_starts[middle] <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void print_place(const validation *job, uint64_t offset)
 {
-    size_t line = job->line_count;
+    size_t line = lines_before(job, offset);
 
-    while (line && job->line_starts[line - 1] > offset)
-        line--;
-    write_safely(stderr, aw_str_from(job->name));
+    write_within_line(stderr, aw_str_from(job->name));
     if (line == MAX_LINES_KEPT)
         fprintf(stderr, ": byte %" PRIu64, offset);
     else
@@ -42,29 +60,17 @@ static void print_place(const validation *job, uint64_t offset)
                 offset - (line ? job->line_starts[line - 1] : 0) + 1);
 }
 
-/* A key may hold a line break. */
-static void print_pointer(aw_str pointer)
-{
-    for (const char *end; (end = memchr(pointer.data, '\n', pointer.len));) {
-        size_t len = (size_t)(end - pointer.data);
-        write_safely(stderr, (aw_str){pointer.data, len});
-        fputs("\\n", stderr);
-        pointer = (aw_str){end + 1, pointer.len - len - 1};
-    }
-    write_safely(stderr, pointer);
-}
-
 static void print_violation(const validation *job, aw_verdict verdict,
                             const aw_violation *violation)
 {
     print_place(job, violation->offset);
     fputs(verdict == AW_VERDICT_MALFORMED ? ": error: not JSON: " : ": error: ", stderr);
-    print_pointer(violation->instance_location);
+    write_within_line(stderr, violation->instance_location);
     fputs(violation->instance_location.len ? ": " : "", stderr);
     write_safely(stderr, violation->message);
     if (violation->keyword_location.len) {
         fputs(" [", stderr);
-        print_pointer(violation->keyword_location);
+        write_within_line(stderr, violation->keyword_location);
         fputs("]", stderr);
     }
     fputs("\n", stderr);
@@ -173,16 +179,6 @@ static int validate_input(void *context, const char *path)
     return job->all_valid ? EXIT_FINE : EXIT_WRONG;
 }
 
-static aw_draft draft_named(const arguments *args, const char *name)
-{
-    static const char *const names[] = {"4", "6", "7", "2019-09", "2020-12"};
-
-    for (size_t draft = 0; draft < sizeof names / sizeof names[0]; draft++)
-        if (!strcmp(name, names[draft]))
-            return (aw_draft)draft;
-    usage_error(args, "--draft takes 4, 6, 7, 2019-09 or 2020-12, not \"%s\"", name);
-}
-
 static void add_ref_dir(const arguments *args, aw_schema_options *options, const char *mapping)
 {
     const char *sign = strchr(mapping, '=');
@@ -190,8 +186,7 @@ static void add_ref_dir(const arguments *args, aw_schema_options *options, const
     if (!sign || !sign[1])
         usage_error(args, "--ref-dir takes URI=DIR, not \"%s\"", mapping);
     char *uri = need(strndup(mapping, (size_t)(sign - mapping)));
-    if (aw_schema_options_add_ref_dir(options, uri, sign + 1) != AW_OK)
-        die("out of memory");
+    need_ok(aw_schema_options_add_ref_dir(options, uri, sign + 1));
     free(uri);
 }
 
@@ -207,7 +202,7 @@ static aw_schema *load_as_asked(const arguments *args)
     size_t cursor = 0;
 
     if (has_option(args, "draft"))
-        aw_schema_options_set_draft(options, draft_named(args, option_value(args, "draft")));
+        aw_schema_options_set_draft(options, (aw_draft)option_choice(args, "draft", 0));
     aw_schema_options_set_formats(options, !has_option(args, "no-formats"));
     for (const char *mapping; (mapping = next_option_value(args, "ref-dir", &cursor));)
         add_ref_dir(args, options, mapping);

@@ -1,17 +1,16 @@
 #include "input.h"
 
+#include "base/buffer.h"
+#include "base/message.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/system.h"
 #include "jobs.h"
 #include "network.h"
-#include "base/output.h"
 #include "progress.h"
-#include "base/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,47 +22,6 @@ static int64_t arrival_us = -1;
 int64_t input_time_us(void)
 {
     return arrival_us;
-}
-
-static bool is_stdin(const char *path)
-{
-    return !strcmp(path, "-");
-}
-
-bool is_url(const char *path)
-{
-    return !strncasecmp(path, "http://", 7) || !strncasecmp(path, "https://", 8);
-}
-
-static bool has_scheme(const char *path)
-{
-    return !strncmp(path + strcspn(path, ":/"), "://", 3);
-}
-
-/* As in localhost:8000/agent. */
-static bool has_port(const char *path)
-{
-    const char *host_end = path + strcspn(path, ":/");
-
-    return host_end[0] == ':' && host_end[1] >= '0' && host_end[1] <= '9';
-}
-
-const char *input_name(const char *path)
-{
-    static struct label {
-        struct label *earlier;
-        char text[2048];
-    } * labels;
-    struct label made = {.earlier = labels};
-
-    if (!has_scheme(path))
-        return is_stdin(path) ? "<stdin>" : path;
-    aw_url_label(path, made.text, sizeof made.text);
-    if (!labels || strcmp(labels->text, made.text) != 0) {
-        labels = need(malloc(sizeof made));
-        *labels = made;
-    }
-    return labels->text;
 }
 
 bool copy_to_file(void *file, aw_str bytes)
@@ -81,7 +39,7 @@ static void wait_for(int fd)
     poll(&watch, 1, -1);
 }
 
-int read_descriptor(int fd, bytes_handler handle, void *context)
+int read_descriptor(int fd, aw_bytes_handler handle, void *context)
 {
     static _Alignas(64) char buffer[READ_SIZE];
     struct stat about;
@@ -106,7 +64,7 @@ static int fail_on(const char *path, const char *cause)
 }
 
 typedef struct {
-    bytes_handler handle;
+    aw_bytes_handler handle;
     void *context;
 } counted_handler;
 
@@ -119,25 +77,19 @@ static bool count_and_handle(void *context, aw_str bytes)
     return next->handle(next->context, bytes);
 }
 
-static int read_file(const char *path, bytes_handler handle, void *context)
+static int read_file(const char *path, aw_bytes_handler handle, void *context)
 {
-    int fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open_input(path);
     counted_handler counted = {handle, context};
     int cause = fd < 0 ? errno : read_descriptor(fd, count_and_handle, &counted);
 
-    if (fd > STDIN_FILENO)
+    if (fd >= 0)
         close(fd);
-    if (!cause)
-        return EXIT_FINE;
-    if (has_scheme(path))
-        return fail_on(path, "only http and https are allowed");
-    if (cause == ENOENT && has_port(path))
-        return fail_on(path, "there is no such file; a URL starts with http:// or https://");
-    return fail_on(path, strerror(cause));
+    return cause ? fail_on(path, input_failure(path, cause)) : EXIT_FINE;
 }
 
 static int read_bytes(const arguments *args, aw_reader *reader, const char *path,
-                      bytes_handler handle, void *context)
+                      aw_bytes_handler handle, void *context)
 {
     if (!is_url(path))
         return read_file(path, handle, context);
@@ -146,14 +98,14 @@ static int read_bytes(const arguments *args, aw_reader *reader, const char *path
     return download_url(&job, path) ? EXIT_FINE : fail_on(path, job.error.message);
 }
 
-int read_raw_input(const arguments *args, const char *path, bytes_handler handle, void *context)
+int read_raw_input(const arguments *args, const char *path, aw_bytes_handler handle, void *context)
 {
     return read_bytes(args, NULL, path, handle, context);
 }
 
 typedef struct {
     aw_unpacker *unpacker;
-    bytes_handler handle;
+    aw_bytes_handler handle;
     void *context;
     aw_status status; /* AW_OK if the handler has stopped. */
     aw_error error;
@@ -186,7 +138,7 @@ void mention_ending(const char *path, const aw_ending *ending)
                  ending->error ? ending->error : "no cause is given");
 }
 
-int read_input(const arguments *args, aw_reader *reader, const char *path, bytes_handler handle,
+int read_input(const arguments *args, aw_reader *reader, const char *path, aw_bytes_handler handle,
                void *context)
 {
     unpacking job = {need(aw_unpacker_new(NULL)), handle, context, AW_MORE, {""}, now_us()};

@@ -3,14 +3,18 @@
  * for nothing, and leave every command free to print as it likes. */
 #include "jobs.h"
 
+#include "base/message.h"
 #include "base/output.h"
-#include "progress.h"
+#include "base/path.h"
 #include "base/system.h"
+#include "base/terminal.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -128,13 +132,13 @@ __attribute__((noreturn)) static void work(const pool *p, batch *own, pid_t pare
     uint64_t start = now_us();
 
     /* Only the parent knows what is drawn on a terminal, and whether a joint is due. */
-    if (!output_is_terminal() && !task->joint && (real_stdout = dup(STDOUT_FILENO)) >= 0)
+    if (!is_terminal(stdout) && !task->joint && (real_stdout = dup(STDOUT_FILENO)) >= 0)
         waiting = own;
     /* A closed pipe ends the parent at once. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
         dup2(own->out, STDOUT_FILENO) < 0 || dup2(own->err, STDERR_FILENO) < 0)
         _exit(EXIT_TROUBLE);
-    leave_progress_to_parent();
+    leave_status_to_parent();
     for (size_t i = 0; i < task->tally_count; i++)
         task->tallies[i] = 0;
     own->status = run_in_turn(task, p->paths, own->count);
@@ -279,7 +283,7 @@ static size_t count_jobs(const arguments *args)
         jobs = sched_getaffinity(0, sizeof cores, &cores) ? MAX_JOBS : (uint64_t)CPU_COUNT(&cores);
     /* Stdin may be live, and only one job can have it. */
     for (size_t i = 0; i < args->operand_count; i++)
-        if (!strcmp(args->operands[i], "-"))
+        if (is_stdin(args->operands[i]))
             return 1;
     return jobs < MAX_JOBS ? (size_t)jobs : MAX_JOBS;
 }

@@ -28,9 +28,4 @@ int for_each_input(const arguments *args, const input_task *task);
  * an input is read. */
 void take_turn_if_due(void);
 
-static inline int worse_status(int a, int b)
-{
-    return a > b ? a : b;
-}
-
 #endif

@@ -1,7 +1,8 @@
 #include "progress.h"
 
-#include "base/output.h"
+#include "base/path.h"
 #include "base/system.h"
+#include "base/terminal.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -13,8 +14,6 @@
 enum { QUIET_MS = 500, MEGABYTE = 1000 * 1000, LEAST_TOTAL = 16 * MEGABYTE };
 
 static struct {
-    bool wanted;
-    bool drawn;
     char *const *unmeasured;
     uint64_t total;
     _Atomic uint64_t *read; /* By every job. NULL if there is no terminal. */
@@ -25,9 +24,8 @@ void start_progress(char *const *paths)
 {
     static char *const only_stdin[] = {"-", NULL};
 
-    if (!is_terminal(stderr))
+    if (!can_draw_status())
         return;
-    progress.wanted = true;
     progress.unmeasured = *paths ? paths : only_stdin;
     progress.read = shared_memory(sizeof *progress.read);
     progress.due_ms = now_ms() + QUIET_MS;
@@ -37,8 +35,7 @@ static void measure_inputs(void)
 {
     for (const char *path; (path = *progress.unmeasured); progress.unmeasured++) {
         struct stat about;
-        if (!(strcmp(path, "-") ? stat(path, &about) : fstat(STDIN_FILENO, &about)) &&
-            S_ISREG(about.st_mode))
+        if (stat_input(path, &about) && S_ISREG(about.st_mode))
             progress.total += (uint64_t)about.st_size;
     }
 }
@@ -51,36 +48,16 @@ static void draw(void)
     if (progress.total < LEAST_TOTAL)
         return;
     done = done < progress.total ? done : progress.total;
-    /* The cursor goes back, so that another program of the pipeline writes over the line. */
-    fprintf(stderr, "agentwire: %" PRIu64 " of %" PRIu64 " MB, %" PRIu64 "%%\033[K\r",
-            done / MEGABYTE, progress.total / MEGABYTE, 100 * done / progress.total);
-    fflush(stderr);
-    progress.drawn = true;
+    draw_status("agentwire: %" PRIu64 " of %" PRIu64 " MB, %" PRIu64 "%%", done / MEGABYTE,
+                progress.total / MEGABYTE, 100 * done / progress.total);
 }
 
 void add_progress(uint64_t bytes)
 {
     if (progress.read)
         *progress.read += bytes;
-    if (!progress.wanted || now_ms() < progress.due_ms)
+    if (!can_draw_status() || now_ms() < progress.due_ms)
         return;
     progress.due_ms = now_ms() + PROGRESS_MS;
     draw();
-}
-
-void yield_terminal(FILE *to)
-{
-    if (!progress.wanted || !is_terminal(to))
-        return;
-    if (progress.drawn) {
-        fputs("\033[K", stderr);
-        fflush(stderr);
-    }
-    progress.drawn = false;
-    progress.wanted = to != stdout;
-}
-
-void leave_progress_to_parent(void)
-{
-    progress.wanted = false;
 }

@@ -3,7 +3,6 @@
 #define TOOLS_INPUT_PROGRESS_H
 
 #include <stdint.h>
-#include <stdio.h>
 
 /* How often the line is drawn. */
 enum { PROGRESS_MS = 100 };
@@ -13,12 +12,5 @@ void start_progress(char *const *paths);
 
 /* Counts bytes that were read, and draws the line if the work is long and it is time. */
 void add_progress(uint64_t bytes);
-
-/* Call this before writing to `to`. Results on a terminal show progress themselves, so the line
- * does not come back after them. */
-void yield_terminal(FILE *to);
-
-/* In a new process: from now on count, but do not draw. */
-void leave_progress_to_parent(void);
 
 #endif

@@ -1,10 +1,15 @@
 #include "reading.h"
 
+#include "base/message.h"
+#include "base/path.h"
+#include "base/terminal.h"
 #include "input.h"
+#include "jobs.h"
 #include "network.h"
-#include "base/output.h"
+#include "schemas.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 enum { MOST_DIAGNOSTICS = 200 };
@@ -50,28 +55,6 @@ const char *dialect_option(const arguments *args)
     usage_error(args, "--from takes one of %s; not \"%s\"", known, name);
 }
 
-static aw_tools *load_tools(const arguments *args)
-{
-    aw_tools *tools = need(aw_tools_new(NULL));
-    size_t cursor = 0;
-    aw_error error;
-
-    for (const char *path; (path = next_option_value(args, "tools", &cursor));)
-        if (aw_tools_load(tools, path, NULL, &error) != AW_OK)
-            die("%s", error.message);
-    bool any_schema = false;
-    for (size_t i = 0; i < aw_tools_count(tools); i++) {
-        const aw_tool *tool = aw_tools_at(tools, i);
-        any_schema |= tool->schema != NULL;
-        if (tool->schema && aw_schema_warning(tool->schema))
-            complain("warning: tool \"%s\": %s", tool->name.data, aw_schema_warning(tool->schema));
-    }
-    if (has_option(args, "tools") && !any_schema)
-        complain("warning: --tools gives no schema; each belongs under \"parameters\", "
-                 "\"inputSchema\" or \"input_schema\"");
-    return tools;
-}
-
 reading start_reading(const arguments *args, aw_event_set events)
 {
     reading setup = {
@@ -80,6 +63,8 @@ reading start_reading(const arguments *args, aw_event_set events)
     if (dialect_option(args))
         aw_options_set_dialect(setup.options, dialect_option(args));
     set_limits(args, setup.options);
+    if (option_count(args, "choice", 0) > UINT_MAX)
+        usage_error(args, "--choice is out of range");
     aw_options_set_choice(setup.options, (unsigned)option_count(args, "choice", 0));
     aw_options_set_tools(setup.options, setup.tools);
     aw_options_set_events(setup.options,
@@ -100,7 +85,7 @@ void write_diagnostic(FILE *to, const char *path, aw_position position,
         [AW_NOTE] = "\033[1;36m", [AW_WARNING] = "\033[1;35m", [AW_ERROR] = "\033[1;31m"};
     bool colour = wants_colour(to);
 
-    write_safely(to, aw_str_from(input_name(path)));
+    write_within_line(to, aw_str_from(input_name(path)));
     fprintf(to, ":%" PRIu64 ":%" PRIu64 ": %s%s:%s %s [%s]\n", position.line, position.column,
             colour ? colours[diagnostic->severity] : "", aw_severity_name(diagnostic->severity),
             colour ? "\033[0m" : "", diagnostic->message, diagnostic->rule);

@@ -2,7 +2,7 @@
 #ifndef TOOLS_INPUT_READING_H
 #define TOOLS_INPUT_READING_H
 
-#include "jobs.h"
+#include "usage/command.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,14 @@
-#include "base/output.h"
-#include "input/input.h"
+#include "base/message.h"
+#include "base/path.h"
+#include "common/answer.h"
 #include "input/network.h"
 #include "input/reading.h"
+#include "input/schemas.h"
 #include "request.h"
-#include "shared/answer.h"
 
 #include <agentwire/ask.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,6 +2,8 @@
 #include "input/network.h"
 #include "request.h"
 
+#include <stdio.h>
+
 typedef struct {
     download *job;
     aw_request *request;

@@ -1,10 +1,13 @@
 #include "fixture.h"
 
-#include "base/output.h"
+#include "base/message.h"
+#include "base/path.h"
+#include "common/playing.h"
+#include "common/watch.h"
 #include "input/input.h"
-#include "shared/playing.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 
 static const struct {

@@ -1,9 +1,11 @@
 #include "listener.h"
 
+#include "base/message.h"
 #include "base/output.h"
 
 #include <errno.h>
 #include <netdb.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

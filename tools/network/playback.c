@@ -1,6 +1,6 @@
 #include "playback.h"
 
-#include "base/output.h"
+#include "base/message.h"
 #include "base/system.h"
 
 #include <errno.h>

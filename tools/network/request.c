@@ -1,9 +1,9 @@
 #include "request.h"
 
-#include "base/output.h"
+#include "base/message.h"
+#include "base/path.h"
 #include "base/system.h"
 #include "input/input.h"
-#include "input/network.h"
 
 #include <stdlib.h>
 #include <string.h>

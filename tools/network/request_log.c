@@ -1,5 +1,6 @@
 #include "request_log.h"
 
+#include "base/message.h"
 #include "base/output.h"
 #include "input/input.h"
 

@@ -1,15 +1,18 @@
 /* The replay server: decides what answers each request. */
+#include "base/message.h"
 #include "base/output.h"
+#include "common/playing.h"
+#include "fixture.h"
 #include "input/input.h"
 #include "input/network.h"
 #include "listener.h"
 #include "playback.h"
 #include "request_log.h"
-#include "shared/playing.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

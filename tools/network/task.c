@@ -1,11 +1,13 @@
 #include "base/buffer.h"
+#include "base/message.h"
 #include "base/output.h"
 #include "input/input.h"
 #include "input/network.h"
+#include "input/schemas.h"
 #include "request.h"
-#include "shared/answer.h"
 
 #include <agentwire/task.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,13 +1,13 @@
 /* Reads the command line against a subcommand's table of options. */
-#include "command.h"
-
-#include "help.h"
+#include "base/message.h"
 #include "base/output.h"
+#include "help.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,14 +54,24 @@ static const option_spec *spec_of(const option_table *table, int code)
     return NULL;
 }
 
+static const option_spec *option_named(const command *chosen, aw_str name)
+{
+    const option_spec *spec;
+
+    for (size_t i = 0; (spec = option_at(chosen, i)); i++)
+        if (aw_str_is(name, spec->name))
+            break;
+    return spec;
+}
+
 /* The first that has it, or NULL. */
 static const command *command_with_option(aw_str name)
 {
-    for (const command *const *listed = commands; *listed; listed++)
-        for (size_t i = 0; option_at(*listed, i); i++)
-            if (aw_str_is(name, option_at(*listed, i)->name))
-                return *listed;
-    return NULL;
+    const command *const *listed = commands;
+
+    while (*listed && !option_named(*listed, name))
+        listed++;
+    return *listed;
 }
 
 static void refuse_option(const arguments *args, const option_table *table, const char *word)
@@ -171,6 +181,25 @@ uint64_t option_count(const arguments *args, const char *name, uint64_t fallback
     if (*text < '0' || *text > '9' || errno || end[unit != NULL] || count > UINT64_MAX >> shift)
         usage_error(args, "--%s takes a whole number, not \"%s\"", name, text);
     return count << shift;
+}
+
+size_t option_choice(const arguments *args, const char *name, size_t fallback)
+{
+    const char *text = option_value(args, name);
+
+    if (!text)
+        return fallback;
+    const char *choices = option_named(args->command, aw_str_from(name))->value;
+    const char *rest = choices;
+
+    for (size_t place = 0; *rest; place++) {
+        aw_str choice = {rest, strcspn(rest, "|")};
+
+        if (aw_str_is(choice, text))
+            return place;
+        rest += choice.len + (rest[choice.len] == '|');
+    }
+    usage_error(args, "--%s takes %s, not \"%s\"", name, choices, text);
 }
 
 double option_decimal(const arguments *args, const char *name, double fallback)

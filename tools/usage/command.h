@@ -2,15 +2,9 @@
 #ifndef TOOLS_USAGE_COMMAND_H
 #define TOOLS_USAGE_COMMAND_H
 
-#include <agentwire.h>
+#include "base/exit_status.h"
 
-enum exit_status {
-    EXIT_FINE = 0,
-    EXIT_WRONG = 1,   /* The input was read, and is wrong. */
-    EXIT_TROUBLE = 2, /* Usage, I/O, the network, or a schema that cannot be loaded. */
-    EXIT_NOT_CALLED = 3,
-    EXIT_TRUNCATED = 4,
-};
+#include <agentwire.h>
 
 /* A list of these ends with one that has no name. */
 typedef struct {
@@ -70,6 +64,10 @@ const char *next_option_value(const arguments *args, const char *name, size_t *c
 
 /* A whole number, which may end in K, M or G (powers of 1,024). Exits if it is none. */
 uint64_t option_count(const arguments *args, const char *name, uint64_t fallback);
+
+/* The place of the value among the option's choices, such as 1 for "jsonl" of "sse|jsonl". Exits if
+ * it is none of them. */
+size_t option_choice(const arguments *args, const char *name, size_t fallback);
 
 /* A number that is not negative, such as 0.5. Exits if it is none. */
 double option_decimal(const arguments *args, const char *name, double fallback);

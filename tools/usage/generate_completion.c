@@ -1,8 +1,9 @@
 /* Completion scripts. What an option's value is called says how it is completed. */
+#include "command.h"
 #include "generate.h"
-#include "help.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef enum { VALUE_FREE, VALUE_PATH, VALUE_CHOICE, VALUE_DIALECT, VALUE_RULE } value_kind;

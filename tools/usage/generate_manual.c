@@ -2,6 +2,7 @@
 #include "generate.h"
 #include "help.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {

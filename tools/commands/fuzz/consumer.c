@@ -1,15 +1,12 @@
 #include "consumer.h"
 
-#include "base/output.h"
 #include "base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,37 +46,17 @@ static sigset_t hold_signals(void)
 /* Sets `ours` to this side of the program's stdin, stdout and stderr. */
 static pid_t spawn(char **words, const sigset_t *mask, struct pollfd *ours)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t restored;
     int theirs[STREAMS];
-    pid_t child;
 
-    posix_spawn_file_actions_init(&actions);
     for (int fd = 0; fd < STREAMS; fd++) {
         int ends[2];
-        if (pipe2(ends, O_CLOEXEC) != 0)
-            die("cannot make a pipe: %s", strerror(errno));
+
+        make_pipe(ends);
         theirs[fd] = ends[fd != STDIN_FILENO];
         ours[fd] = (struct pollfd){ends[fd == STDIN_FILENO], fd ? POLLIN : POLLOUT, 0};
         fcntl(ours[fd].fd, F_SETFL, O_NONBLOCK);
-        posix_spawn_file_actions_adddup2(&actions, theirs[fd], fd);
     }
-    sigemptyset(&restored);
-    sigaddset(&restored, SIGPIPE);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &restored);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF |
-                                              POSIX_SPAWN_SETSIGMASK);
-    int cause = posix_spawnp(&child, words[0], &actions, &attributes, words, environ);
-    if (cause)
-        die("cannot run %s: %s", words[0], strerror(cause));
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    for (int fd = 0; fd < STREAMS; fd++)
-        close(theirs[fd]);
-    return child;
+    return start_program(words, theirs, mask);
 }
 
 static void hang_up(struct pollfd *end)
@@ -142,9 +119,9 @@ void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *resu
         result->timed_out = result->us >= timeout_us && !exited;
         if (result->us >= timeout_us)
             break;
-        uint64_t left = exited ? 0 : timeout_us - result->us;
-        ppoll(ends, STREAMS,
-              &(struct timespec){(time_t)(left / 1000000), (long)(left % 1000000) * 1000}, &mask);
+        struct timespec left = timespec_of(exited ? 0 : timeout_us - result->us);
+
+        ppoll(ends, STREAMS, &left, &mask);
     }
     kill(-running, SIGKILL);
     waitpid(running, &status, 0);

@@ -1,12 +1,14 @@
 #include "finding.h"
 
-#include "input/input.h"
-#include "base/output.h"
+#include "base/message.h"
+#include "base/path.h"
+#include "base/terminal.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -177,6 +179,7 @@ void report_finding(const finding_report *report)
     bool compared = report->found.kind == OTHER_STATUS || report->found.kind == OTHER_OUTPUT;
     char path[PATH_MAX];
 
+    yield_terminal(stdout);
     print_headline(report);
     if (compared)
         print_difference(buffer_text(&report->expected->out.start),

@@ -2,8 +2,8 @@
 #ifndef TOOLS_FUZZ_FINDING_H
 #define TOOLS_FUZZ_FINDING_H
 
-#include "usage/command.h"
 #include "consumer.h"
+#include "usage/command.h"
 
 typedef enum { NOTHING_FOUND, CRASH, HANG, OTHER_STATUS, OTHER_OUTPUT } finding_kind;
 

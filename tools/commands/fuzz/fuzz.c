@@ -1,11 +1,14 @@
 /* agentwire fuzz */
-#include "finding.h"
-#include "base/output.h"
+#include "base/buffer.h"
+#include "base/message.h"
 #include "base/system.h"
-#include "shared/varying.h"
+#include "base/terminal.h"
+#include "common/varying.h"
+#include "consumer.h"
+#include "finding.h"
 
 #include <inttypes.h>
-#include <unistd.h>
+#include <stdio.h>
 
 static const option_spec options[] = {
     {"runs", 0, "N", "Try this many variants, with seeds from --seed up (200)"},
@@ -77,11 +80,11 @@ static bool shrink(campaign *job, aw_variant *variant)
     if (job->found.kind == HANG && hasty_us < timeout_us)
         job->timeout_us = hasty_us;
     job->shrink_until = now_us() + job->shrink_us;
-    check_mutator(aw_mutator_shrink(job->mutator, &job->plan, try_smaller, job, variant));
+    need_ok(aw_mutator_shrink(job->mutator, &job->plan, try_smaller, job, variant));
     job->timeout_us = timeout_us;
     if (fails_alike(job, variant))
         return true;
-    check_mutator(aw_mutator_vary(job->mutator, &job->plan, variant));
+    need_ok(aw_mutator_vary(job->mutator, &job->plan, variant));
     return fails_alike(job, variant);
 }
 
@@ -134,11 +137,10 @@ static finding calibrate(campaign *job, aw_str stream)
 
 static int hunt(campaign *job, uint64_t runs)
 {
-    bool shows_progress = isatty(STDERR_FILENO);
     uint64_t legal_count = 0;
     aw_variant variant;
 
-    check_mutator(aw_mutator_vary(job->mutator, &job->plan, &variant));
+    need_ok(aw_mutator_vary(job->mutator, &job->plan, &variant));
     if (!variant.changes)
         die("none of the changes allowed fits this stream");
     job->found = calibrate(job, variant.original);
@@ -146,14 +148,14 @@ static int hunt(campaign *job, uint64_t runs)
         return report(job, &(aw_variant){.bytes = variant.original}, variant.original.len);
 
     for (uint64_t done = 0; done < runs; done++, job->plan.seed++) {
-        if (shows_progress)
-            fprintf(stderr, "%" PRIu64 "/%" PRIu64 "\r", done, runs);
-        check_mutator(aw_mutator_vary(job->mutator, &job->plan, &variant));
+        draw_status("agentwire: %" PRIu64 " of %" PRIu64 " variants", done, runs);
+        need_ok(aw_mutator_vary(job->mutator, &job->plan, &variant));
         legal_count += variant.legal;
         job->found = try_variant(job, &variant);
         if (job->found.kind)
             return shrink_and_report(job, &variant);
     }
+    yield_terminal(stdout);
     printf("nothing found in %" PRIu64 " variants: %" PRIu64 " legal, %" PRIu64 " faulty\n", runs,
            legal_count, runs - legal_count);
     return EXIT_FINE;

@@ -21,7 +21,6 @@ typedef struct {
 
 /* Any but `finding` may be NULL. */
 typedef struct {
-    const char *name;
     void (*begin)(lint_report *report);
     void (*finding)(lint_report *report, aw_position at, const aw_diagnostic *finding);
     void (*end_file)(lint_report *report, bool readable);

@@ -1,12 +1,14 @@
 /* Findings as JUnit XML: a suite for each file, and a case for each finding. */
-#include "input/input.h"
-#include "format.h"
+#include "base/message.h"
 #include "base/output.h"
 #include "base/system.h"
+#include "format.h"
+#include "input/input.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
+#include <stdio.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -113,4 +115,5 @@ static void end(lint_report *report)
     puts("</testsuites>");
 }
 
-const lint_format junit_format = {"junit", begin, add_case, end_file, end, NULL};
+const lint_format junit_format = {
+    .begin = begin, .finding = add_case, .end_file = end_file, .end = end};

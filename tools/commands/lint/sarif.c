@@ -1,9 +1,11 @@
 /* Findings as SARIF 2.1.0, written while they come. */
-#include "input/input.h"
-#include "format.h"
+#include "base/message.h"
 #include "base/output.h"
+#include "base/path.h"
+#include "format.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,16 +69,6 @@ static void write_rules(aw_json *json)
     aw_json_end_array(json);
 }
 
-static void print_so_far(aw_json *json)
-{
-    aw_str so_far;
-
-    if (aw_json_output(json, &so_far) != AW_OK)
-        die("out of memory");
-    print_bytes(so_far);
-    aw_json_clear(json);
-}
-
 static void begin(lint_report *report)
 {
     aw_json *json = report->json;
@@ -95,7 +87,7 @@ static void begin(lint_report *report)
     aw_json_end_object(json);
     aw_json_cstring(json, "columnKind", "unicodeCodePoints");
     aw_json_begin_array(json, "results");
-    print_so_far(json);
+    print_json(json);
 }
 
 static void write_location(aw_json *json, const char *file, aw_position at, uint64_t character)
@@ -127,7 +119,7 @@ static void print_result(lint_report *report, aw_position at, const aw_diagnosti
     if (finding->count > 1)
         aw_json_int(json, "occurrenceCount", (int64_t)finding->count);
     aw_json_end_object(json);
-    print_so_far(json);
+    print_json(json);
 }
 
 static void end(lint_report *report)
@@ -146,4 +138,5 @@ static void end(lint_report *report)
     print_json_line(json);
 }
 
-const lint_format sarif_format = {"sarif", begin, print_result, NULL, end, ","};
+const lint_format sarif_format = {
+    .begin = begin, .finding = print_result, .end = end, .joint = ","};

@@ -1,10 +1,12 @@
-/* Findings for a person, and as JSON lines. */
-#include "format.h"
+/* Findings for a person. */
 #include "base/output.h"
+#include "base/terminal.h"
+#include "format.h"
 #include "input/reading.h"
 
 #include <inttypes.h>
 #include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -63,22 +65,4 @@ static void end_text(lint_report *report)
         fputc('\n', stderr);
 }
 
-const lint_format text_format = {"text", begin_text, print_text, NULL, end_text, NULL};
-
-static void print_json(lint_report *report, aw_position at, const aw_diagnostic *finding)
-{
-    aw_json *json = report->json;
-
-    aw_json_begin_object(json, NULL);
-    aw_json_cstring(json, "file", report->file);
-    aw_json_int(json, "line", (int64_t)at.line);
-    aw_json_int(json, "column", (int64_t)at.column);
-    aw_json_int(json, "offset", (int64_t)at.offset);
-    aw_json_cstring(json, "rule", finding->rule);
-    aw_json_cstring(json, "severity", aw_severity_name(finding->severity));
-    aw_json_cstring(json, "message", finding->message);
-    aw_json_end_object(json);
-    print_json_line(json);
-}
-
-const lint_format json_format = {.name = "json", .finding = print_json};
+const lint_format text_format = {.begin = begin_text, .finding = print_text, .end = end_text};

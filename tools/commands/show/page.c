@@ -1,7 +1,9 @@
 /* The transcript as page.html, with a JSON line for each of its rows in place of the marker. */
-#include "show.h"
-
+#include "base/buffer.h"
+#include "base/message.h"
 #include "base/output.h"
+#include "common/call_line.h"
+#include "show.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "screen.h"
 
-#include "base/output.h"
+#include "base/message.h"
+#include "base/terminal.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -46,28 +47,35 @@ static void write_styled(FILE *to, style look, aw_str text)
         [BOLD] = "\033[1m",    [DIM] = "\033[2m",   [THOUGHT] = "\033[2;3m",
         [ACCENT] = "\033[36m", [GOOD] = "\033[32m", [DOUBTFUL] = "\033[33m",
         [BAD] = "\033[1;31m"};
-    bool coloured = look != PLAIN && output_is_terminal() && wants_colour(stdout);
+    bool coloured = look != PLAIN && wants_colour(stdout);
 
     if (coloured)
         fputs(codes[look], to);
-    write_safely(to, text);
+    write_within_line(to, text);
     if (coloured)
         fputs("\033[0m", to);
+}
+
+void draw_within_line(block *b, style look, aw_str text)
+{
+    FILE *to = paper_of(b);
+
+    if (!b->line_is_open && b->margin)
+        write_styled(to, DIM, aw_str_from(b->margin));
+    write_styled(to, look, text);
+    b->line_is_open = true;
 }
 
 void draw(block *b, style look, aw_str text)
 {
     while (text.len) {
-        FILE *to = paper_of(b);
         const char *end = memchr(text.data, '\n', text.len);
         size_t len = end ? (size_t)(end - text.data) : text.len;
-        if (!b->line_is_open && b->margin)
-            write_styled(to, DIM, aw_str_from(b->margin));
-        write_styled(to, look, (aw_str){text.data, len - (len && text.data[len - 1] == '\r')});
-        b->line_is_open = !end;
+
+        draw_within_line(b, look, (aw_str){text.data, len - (len && text.data[len - 1] == '\r')});
         if (!end)
             return;
-        putc_unlocked('\n', to);
+        finish_line(b);
         text = (aw_str){end + 1, text.len - len - 1};
     }
 }

@@ -32,6 +32,8 @@ void release_held(block *owner);
 
 /* Control characters become visible. */
 void draw(block *b, style look, aw_str text);
+/* The same, but so do line ends. */
+void draw_within_line(block *b, style look, aw_str text);
 __attribute__((format(printf, 3, 4))) void drawf(block *b, style look, const char *format, ...);
 void finish_line(block *b);
 

@@ -1,8 +1,9 @@
 /* agentwire show */
 #include "show.h"
 
+#include "base/message.h"
+#include "base/path.h"
 #include "input/input.h"
-#include "base/output.h"
 #include "input/reading.h"
 
 #include <search.h>
@@ -126,7 +127,7 @@ static int run(const arguments *args)
 {
     const char *path = only_operand(args);
     showing s = {
-        .view = has_option(args, "html") ? &page_view : &terminal_view,
+        .view = has_option(args, "html") ? &page_view : &lines_view,
         .transcript = {.name = input_name(path), .full = has_option(args, "full"), .now.us = -1}};
     transcript *t = &s.transcript;
     reading setup =

@@ -2,8 +2,7 @@
 #ifndef TOOLS_SHOW_SHOW_H
 #define TOOLS_SHOW_SHOW_H
 
-#include "base/buffer.h"
-#include "shared/call_line.h"
+#include "common/unusable.h"
 
 typedef struct {
     uint64_t line;
@@ -43,7 +42,7 @@ typedef struct {
     void (*end)(const transcript *t);
 } view;
 
-extern const view terminal_view;
+extern const view lines_view;
 extern const view page_view;
 
 /* Adds a diagnostic of lint to the page. */

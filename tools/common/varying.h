@@ -12,7 +12,4 @@ aw_mutation_plan mutation_plan_from(const arguments *args);
 /* Reads the input at `path` whole. Exits if that fails, or if it is no known stream. */
 aw_mutator *load_mutator(const arguments *args, const char *path);
 
-/* Exits unless `status`, from a mutator, is AW_OK. */
-void check_mutator(aw_status status);
-
 #endif

@@ -1,9 +1,10 @@
 #include "varying.h"
 
 #include "base/buffer.h"
+#include "base/message.h"
+#include "base/path.h"
 #include "input/input.h"
 #include "input/network.h"
-#include "base/output.h"
 #include "input/reading.h"
 
 #include <stdlib.h>
@@ -83,8 +84,3 @@ aw_mutator *load_mutator(const arguments *args, const char *path)
     exit(status == AW_ERR_NOMEM ? EXIT_TROUBLE : EXIT_WRONG);
 }
 
-void check_mutator(aw_status status)
-{
-    if (status != AW_OK)
-        die("%s", aw_status_text(status));
-}

@@ -1,9 +1,11 @@
 /* The transcript as lines of text, drawn while the stream arrives. */
+#include "base/buffer.h"
+#include "base/output.h"
+#include "common/unusable.h"
 #include "screen.h"
 #include "show.h"
 
-#include "base/output.h"
-
+#include <stdio.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +51,7 @@ static void draw_name(block *b, style look, const char *before, aw_str name)
     if (!name.len)
         return;
     draw(b, DIM, aw_str_from(before));
-    draw(b, look, start_of(name, LONGEST_NAME));
+    draw_within_line(b, look, start_of(name, LONGEST_NAME));
 }
 
 static void draw_duration(block *b, const char *before, moment from, moment to)
@@ -400,4 +402,4 @@ static void end(const transcript *t)
     pass_screen(NULL);
 }
 
-const view terminal_view = {AW_WANT_FIELDS, MUTED_RULES, sizeof(speaker), take, leave, end};
+const view lines_view = {AW_WANT_FIELDS, MUTED_RULES, sizeof(speaker), take, leave, end};

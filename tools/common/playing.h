@@ -11,17 +11,4 @@ aw_replay_plan plan_from_options(const arguments *args);
  * temporary file, and so is a pipe if it must be `seekable`. */
 int open_playable(const char *path, bool seekable);
 
-/* What a reader makes of a stream that is being played. */
-typedef struct {
-    aw_reader *reader;
-    bool has_record;
-    aw_framing framing;
-    bool run_failed;
-} stream_watch;
-
-stream_watch start_watch(void);
-
-/* Reads the next bytes; absent ones finish the stream. Free the reader afterwards. */
-void watch_bytes(stream_watch *watch, aw_str bytes);
-
 #endif

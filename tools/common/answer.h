@@ -2,10 +2,7 @@
 #ifndef TOOLS_SHARED_ANSWER_H
 #define TOOLS_SHARED_ANSWER_H
 
-#include "usage/command.h"
-
-/* Loads a schema, and prints its warnings; exits if that fails. NULL if `path` is. */
-aw_schema *load_schema(const char *path, const aw_schema_options *options);
+#include <agentwire.h>
 
 /* Prints a whole call's arguments as one line. */
 void print_arguments(const aw_call *call);

@@ -1,10 +1,5 @@
 #include "call_line.h"
 
-#include "base/buffer.h"
-#include "usage/command.h"
-
-#include <stdlib.h>
-
 void write_present(aw_json *json, const char *key, aw_str text)
 {
     if (text.data)
@@ -52,28 +47,3 @@ void write_call_members(aw_json *json, const aw_call *call, bool raw)
     write_flag(json, "repeat", call, AW_CALL_REPEAT);
 }
 
-bool is_usable(const aw_call *call)
-{
-    aw_call_status status = aw_call_get_status(call);
-
-    return status == AW_CALL_VALID || status == AW_CALL_UNCHECKED;
-}
-
-void note_call_status(unusable_calls *list, const aw_call *call)
-{
-    uint64_t index = aw_call_index(call);
-
-    for (size_t i = list->count; aw_call_has(call, AW_CALL_CORRECTION) && i-- > 0;)
-        if (list->indexes[i] == index)
-            list->indexes[i] = list->indexes[--list->count];
-    if (is_usable(call))
-        return;
-    list->indexes = with_room(list->indexes, &list->capacity, list->count + 1, sizeof index);
-    list->indexes[list->count++] = index;
-}
-
-int settle_calls(unusable_calls *list)
-{
-    free(list->indexes);
-    return list->count ? EXIT_WRONG : EXIT_FINE;
-}

@@ -1,18 +1,8 @@
 #include "answer.h"
 
+#include "base/exit_status.h"
+#include "base/message.h"
 #include "base/output.h"
-
-aw_schema *load_schema(const char *path, const aw_schema_options *options)
-{
-    aw_schema *schema = NULL;
-    aw_error error;
-
-    if (path && aw_schema_load(path, options, &schema, &error) != AW_OK)
-        die("%s", error.message);
-    if (schema && aw_schema_warning(schema))
-        complain("%s: warning: %s", path, aw_schema_warning(schema));
-    return schema;
-}
 
 void print_arguments(const aw_call *call)
 {

@@ -1,7 +1,8 @@
 #include "called_tools.h"
 
-#include "base/output.h"
+#include "base/message.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void note_called_tool(called_tools *called, const aw_call *call)
@@ -35,8 +36,6 @@ void mention_called_tools(const called_tools *called, const char *advice)
     for (size_t i = 0; i < called->count; i++)
         len += (size_t)snprintf(list + len, sizeof list - len, "%s%s", i ? ", " : "",
                                 called->names[i]);
-    for (char *line_end = list; len && (line_end = strchr(line_end, '\n'));)
-        *line_end = '?';
     if (len)
         complain("the stream calls %s%s%s", list, called->has_more ? " and more" : "", advice);
 }

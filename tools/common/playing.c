@@ -1,11 +1,12 @@
 #include "playing.h"
 
-#include "input/input.h"
-#include "base/output.h"
+#include "base/message.h"
+#include "base/path.h"
 #include "base/system.h"
+#include "input/input.h"
 
+#include <stdio.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -69,9 +70,9 @@ int open_playable(const char *path, bool seekable)
 {
     if (is_url(path))
         return spool(path, -1);
-    int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    int fd = open_input(path);
     if (fd < 0)
-        die("%s: %s", input_name(path), strerror(errno));
+        die("%s: %s", input_name(path), input_failure(path, errno));
     if (!seekable || lseek(fd, 0, SEEK_CUR) == 0)
         return fd;
     int spooled = spool(path, fd);
@@ -79,31 +80,3 @@ int open_playable(const char *path, bool seekable)
     return spooled;
 }
 
-stream_watch start_watch(void)
-{
-    aw_options *options = need(aw_options_new(NULL));
-
-    aw_options_set_events(options, AW_WANT(AW_EVENT_RECORD) | AW_WANT(AW_EVENT_RUN_END));
-    stream_watch watch = {.reader = need(aw_reader_new(options))};
-    aw_options_free(options);
-    return watch;
-}
-
-void watch_bytes(stream_watch *watch, aw_str bytes)
-{
-    const aw_event *event;
-
-    if (bytes.data)
-        aw_reader_lend(watch->reader, bytes.data, bytes.len);
-    else
-        aw_reader_finish(watch->reader);
-    while (aw_reader_next(watch->reader, &event) == AW_OK) {
-        if (event->kind == AW_EVENT_RUN_END) {
-            watch->run_failed |= event->run->finish == AW_FINISH_FAILED;
-        } else if (event->kind == AW_EVENT_RECORD && !watch->has_record) {
-            watch->has_record = true;
-            watch->framing = event->record->framing;
-            aw_reader_skip_events(watch->reader, AW_WANT(AW_EVENT_RECORD));
-        }
-    }
-}

@@ -1,0 +1,51 @@
+#include "message.h"
+
+#include "exit_status.h"
+#include "terminal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list values)
+{
+    char message[2048];
+
+    vsnprintf(message, sizeof message, format, values);
+    yield_terminal(stderr);
+    fputs("agentwire: ", stderr);
+    write_within_line(stderr, aw_str_from(message));
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+}
+
+void die(const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+    exit(EXIT_TROUBLE);
+}
+
+void *need(void *pointer)
+{
+    if (!pointer)
+        die("out of memory");
+    return pointer;
+}
+
+void need_ok(aw_status status)
+{
+    if (status != AW_OK)
+        die("%s", aw_status_text(status));
+}

@@ -1,0 +1,40 @@
+#include "unusable.h"
+
+#include "base/buffer.h"
+#include "base/exit_status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD_BITS = 64 };
+
+bool is_usable(const aw_call *call)
+{
+    aw_call_status status = aw_call_get_status(call);
+
+    return status == AW_CALL_VALID || status == AW_CALL_UNCHECKED;
+}
+
+void note_call_status(unusable_calls *set, const aw_call *call)
+{
+    size_t word = (size_t)(aw_call_index(call) / WORD_BITS);
+    uint64_t bit = UINT64_C(1) << aw_call_index(call) % WORD_BITS;
+    size_t known = set->word_count;
+
+    if (word < known && (set->bits[word] & bit)) {
+        set->bits[word] &= ~bit;
+        set->count--;
+    }
+    if (is_usable(call))
+        return;
+    set->bits = with_room(set->bits, &set->word_count, word + 1, sizeof bit);
+    memset(set->bits + known, 0, (set->word_count - known) * sizeof bit);
+    set->bits[word] |= bit;
+    set->count++;
+}
+
+int settle_calls(unusable_calls *set)
+{
+    free(set->bits);
+    return set->count ? EXIT_WRONG : EXIT_FINE;
+}
