@@ -1,6 +1,7 @@
 #include "http/exchange.h"
 
 #include "base/error.h"
+#include "http/message.h"
 #include "http/receiver.h"
 
 #include <strings.h>
@@ -122,6 +123,7 @@ static bool configure(route *way, struct curl_slist *headers)
 {
     const aw_request *request = way->request;
     const char *method = way->as_get ? "GET" : aw_request_method(request);
+    uint64_t connect_ms = request->timeouts[AW_TIMEOUT_CONNECT];
     CURL *easy = way->receiver.easy;
 
     aw_receiver_attach(&way->receiver);
@@ -133,7 +135,8 @@ static bool configure(route *way, struct curl_slist *headers)
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_SIZE);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)request->timeouts[AW_TIMEOUT_CONNECT]);
+    /* To libcurl, 0 means 300 s. */
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, connect_ms ? (long)connect_ms : INT32_MAX);
     curl_easy_setopt(easy, CURLOPT_NOBODY, (long)!strcmp(method, "HEAD"));
     if (sends_body(way) || !strcmp(method, "POST")) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
@@ -286,6 +289,7 @@ static aw_status follow_redirects(route *way, aw_error *error)
         way->url = next;
         if (objection) {
             aw_url_label(way->location.data, label, sizeof label);
+            aw_hide_secrets(&way->request->heap, way->request, label);
             return aw_fail(error, AW_ERR_IO, "HTTP %d: the redirect to %s is not followed: %s",
                            way->request->response.status, label, objection);
         }

@@ -18,9 +18,19 @@ typedef struct {
     aw_error fault; /* The first that the stream showed; empty if none. */
 } listener;
 
+/* A file of variables often leaves its quotes in the value, and Ollama itself takes them off. */
+static aw_str unquoted(aw_str text)
+{
+    while (text.len && strchr("\"'", text.data[0]))
+        text = aw_str_skip(text, 1);
+    while (text.len && strchr("\"'", text.data[text.len - 1]))
+        text.len--;
+    return text;
+}
+
 size_t aw_ollama_url(const char *host, char *url, size_t size)
 {
-    aw_str given = aw_str_trim(aw_str_from(host ? host : ""));
+    aw_str given = unquoted(aw_str_trim(aw_str_from(host ? host : "")));
     const char *slash = memchr(given.data, '/', given.len);
     aw_str address = aw_str_between(given.data, slash ? slash : aw_str_end(given));
     aw_str path = aw_str_skip(given, address.len);

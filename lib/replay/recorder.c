@@ -1,5 +1,5 @@
+#include "base/base64.h"
 #include "base/utf8.h"
-#include "replay/base64.h"
 #include "replay/format.h"
 #include "json/writer.h"
 

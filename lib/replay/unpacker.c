@@ -1,6 +1,6 @@
+#include "base/base64.h"
 #include "base/error.h"
 #include "base/utf8.h"
-#include "replay/base64.h"
 #include "replay/format.h"
 #include "json/string.h"
 #include "json/value.h"

@@ -157,15 +157,11 @@ START_TEST(a_stopped_ask_has_no_answer_and_can_be_used_again)
 END_TEST
 
 static const char *const hosts[][2] = {
-    {NULL, "http://127.0.0.1:11434"},
-    {" ", "http://127.0.0.1:11434"},
-    {":8080", "http://127.0.0.1:8080"},
-    {"box", "http://box:11434"},
-    {"box:1/under", "http://box:1/under"},
-    {"::1", "http://[::1]:11434"},
-    {"[::1]", "http://[::1]:11434"},
-    {"[::1]:2", "http://[::1]:2"},
-    {"https://box/ollama\n", "https://box/ollama"},
+    {NULL, "http://127.0.0.1:11434"},      {" ", "http://127.0.0.1:11434"},
+    {":8080", "http://127.0.0.1:8080"},    {"box", "http://box:11434"},
+    {"box:1/under", "http://box:1/under"}, {"\"box:1\"", "http://box:1"},
+    {"::1", "http://[::1]:11434"},         {"[::1]", "http://[::1]:11434"},
+    {"[::1]:2", "http://[::1]:2"},         {"https://box/ollama\n", "https://box/ollama"},
 };
 
 START_TEST(ollama_host_becomes_a_url)

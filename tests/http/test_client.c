@@ -81,6 +81,7 @@ static aw_status fetch(void)
 START_TEST(a_post_streams_into_the_reader)
 {
     SCRIPT(closing(OK WHOLE));
+    aw_request_set_timeout(request, AW_TIMEOUT_CONNECT, 0);
     aw_request_add_header(request, "X-Tenant", "blue");
     aw_request_set_body(request, AW_STR("{\"a\":1}"));
     ck_assert_int_eq(stream(), AW_OK);
@@ -121,6 +122,47 @@ START_TEST(a_refusal_is_final_and_shows_the_servers_message)
     ck_assert_str_eq(error.message, refusals[_i][1]);
     ck_assert_uint_eq(server.count, 1);
     ck_assert_uint_eq(aw_reader_record_count(reader), 0);
+}
+END_TEST
+
+/* The value of an Authorization header, what the server says, and what is shown of that. */
+static const char *const echoes[][3] = {
+    {"Bearer sk-secret ", "Bearer sk-secret, or Bearer", "Bearer *********, or Bearer"},
+    {"Token token=\"hunter2\", a=1", "no token hunter2", "no token *******"},
+    {"Key my-id:hunter2", "not hunter2", "not *******"},
+    {"tenant-9f8e7d", "tenant-9f8e7d of tenant", "************* of ******"},
+    {"sk-0123456789", "sk-01234567...", "***********..."},
+    {"abcdefgh/ijklmnop", "[\"abcdefgh\\/ijklmnop\"]", "[\"********\\*********\"]"},
+    {"", "Basic bWU6cGFzcyB3b3Jk", "Basic ****************"},
+    {"", "pass word, pass%20word", "*********, ***********"},
+    {"", "no api-version 2024-01", "no api-version *******"},
+};
+
+START_TEST(an_echoed_secret_is_hidden_in_any_shape)
+{
+    char reply[128];
+    char url[128];
+
+    snprintf(reply, sizeof reply, STATUS(401, "", "%s"), echoes[_i][1]);
+    SCRIPT(closing(reply));
+    snprintf(url, sizeof url, "http://me:pass%%20word@%.50s?api-version=2024-01",
+             server.url + strlen("http://"));
+    aw_request_free(request);
+    request = aw_request_new(NULL, url);
+    aw_request_add_header(request, "X-Tenant", "tenant");
+    aw_request_add_header(request, "Authorization", echoes[_i][0]);
+    ck_assert_int_eq(stream(), AW_ERR_IO);
+    ck_assert_str_eq(error.message + strlen("HTTP 401: "), echoes[_i][2]);
+}
+END_TEST
+
+START_TEST(a_secret_is_hidden_in_the_address_of_a_redirect)
+{
+    SCRIPT(closing(STATUS(302, "Location: /expired/sk-secret\r\n", "")));
+    aw_request_add_header(request, "X-Api-Key", "sk-secret");
+    aw_request_set_body(request, AW_STR("{}"));
+    ck_assert_int_eq(stream(), AW_ERR_IO);
+    assert_has(error.message, "/expired/********* is not followed");
 }
 END_TEST
 
@@ -396,6 +438,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_post_streams_into_the_reader);
     tcase_add_test(tests, a_fetch_gives_status_and_body);
     ADD_TABLE_TEST(tests, a_refusal_is_final_and_shows_the_servers_message, refusals);
+    ADD_TABLE_TEST(tests, an_echoed_secret_is_hidden_in_any_shape, echoes);
+    tcase_add_test(tests, a_secret_is_hidden_in_the_address_of_a_redirect);
     tcase_add_test(tests, the_handler_stops_the_transfer);
     ADD_TABLE_TEST(tests, a_cut_stream_resumes_without_duplicates, interruptions);
     ADD_TABLE_TEST(tests, a_server_that_starts_over_doubles_nothing, restarts);

@@ -1,6 +1,6 @@
 /* Standard base64, with padding. */
-#ifndef AW_REPLAY_BASE64_H
-#define AW_REPLAY_BASE64_H
+#ifndef AW_BASE_BASE64_H
+#define AW_BASE_BASE64_H
 
 #include "base/buf.h"
 
