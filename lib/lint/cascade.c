@@ -65,40 +65,40 @@ static bool misses_lost_record(aw_cascade *cascade, aw_rule rule, const char *me
     return true;
 }
 
-static bool covers_shape(aw_cascade *cascade, const aw_queue *queue, aw_rule rule,
-                         aw_position where)
+static bool covers_shape(aw_cascade *cascade, const aw_queue *queue, aw_rule rule, aw_harm harm)
 {
     switch (rule) {
     case AW_RULE_MISSING_FIELD:
     case AW_RULE_WRONG_VALUE:
-        cascade->misshapen = true;
-        note_lost(cascade, queue->frame, true);
-        return false;
-    case AW_RULE_MISSPELT_FIELD:
-        cascade->misshapen = true;
+        cascade->harm = harm > cascade->harm ? harm : cascade->harm;
+        if (harm == AW_HARM_IDENTITY)
+            note_lost(cascade, queue->frame, true);
         return false;
     case AW_RULE_UNKNOWN_VARIANT:
-        cascade->variant_offset = where.offset;
+        cascade->has_unknown_variant = true;
         return false;
     case AW_RULE_UNKNOWN_TYPE:
-        return where.offset == cascade->variant_offset;
+        return cascade->has_unknown_variant;
     case AW_RULE_UNREADABLE_FIELD:
+        note_lost(cascade, queue->frame, cascade->harm == AW_HARM_IDENTITY);
+        return cascade->harm != AW_HARM_NONE;
     case AW_RULE_VERSION:
-        return cascade->misshapen;
+        return cascade->harm != AW_HARM_NONE;
     default:
         return false;
     }
 }
 
-bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule, aw_position where,
+bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule, aw_harm harm,
                        const char *message)
 {
     if (cascade->record_offset != queue->position.offset) {
         cascade->record_offset = queue->position.offset;
-        cascade->misshapen = cascade->misordered = false;
+        cascade->harm = AW_HARM_NONE;
+        cascade->has_unknown_variant = cascade->misordered = false;
     }
     if (aw_rule_is_in(rule, "shape/"))
-        return covers_shape(cascade, queue, rule, where);
+        return covers_shape(cascade, queue, rule, harm);
     if (rule == AW_RULE_SYNTAX || rule == AW_RULE_DAMAGED_FRAME)
         note_lost(cascade, queue->frame, false);
     bool follows_merge = cascade->merged && rule == AW_RULE_CALL_MALFORMED;
@@ -106,11 +106,12 @@ bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule,
     if (follows_merge)
         return true;
     if (aw_rule_is_in(rule, "state/"))
-        return cascade->misshapen;
+        return cascade->harm >= AW_HARM_CONTENT;
     if (rule == AW_RULE_CALL_TRUNCATED)
         return cascade->misordered;
     if (!aw_rule_is_in(rule, "order/") || aw_queue_severity(queue, rule) != AW_ERROR)
         return false;
     cascade->misordered = true;
-    return cascade->misshapen || (cascade->lost_len && misses_lost_record(cascade, rule, message));
+    return cascade->harm >= AW_HARM_PLACING ||
+           (cascade->lost_len && misses_lost_record(cascade, rule, message));
 }

@@ -4,13 +4,23 @@
 
 #include "event/queue.h"
 
+/* How much hangs on a field that is missing or wrong. Each includes those before it. */
+typedef enum aw_harm {
+    AW_HARM_NONE,
+    AW_HARM_FIELD,    /* Nothing else, as with a timestamp. */
+    AW_HARM_CONTENT,  /* What the record is there to say. */
+    AW_HARM_PLACING,  /* Where the record belongs in the stream. */
+    AW_HARM_IDENTITY, /* What the record starts or ends, so that its partner will miss it. */
+} aw_harm;
+
 typedef struct aw_cascade {
     /* Of the record at `record_offset`. */
     uint64_t record_offset;
-    bool misshapen;
+    aw_harm harm;
+    bool has_unknown_variant;
     bool misordered;
+
     bool merged; /* The call/malformed that comes next was explained already. */
-    uint64_t variant_offset;
 
     /* The start of the last record that could not be read, in lower case. */
     char lost[256];
@@ -18,8 +28,9 @@ typedef struct aw_cascade {
     bool lost_its_id;
 } aw_cascade;
 
-/* Takes note of a finding, and returns whether it should be left out. */
-bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule, aw_position where,
+/* Takes note of a finding, and returns whether it should be left out. `harm` is read only for a
+ * field that is missing or wrong. */
+bool aw_cascade_covers(aw_cascade *cascade, const aw_queue *queue, aw_rule rule, aw_harm harm,
                        const char *message);
 
 #endif

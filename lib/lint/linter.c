@@ -43,7 +43,7 @@ static void review(void *context, aw_rule rule, aw_position where, const char *f
         !linter->findings.bare_records)
         rule = AW_RULE_NOISE;
     aw_word_diagnostic(message, format, values);
-    if (aw_cascade_covers(&linter->cascade, queue, rule, where, message))
+    if (aw_cascade_covers(&linter->cascade, queue, rule, linter->shapes.harm, message))
         return;
     uint64_t cause = known_cause(linter, rule, format);
     if (!cause)

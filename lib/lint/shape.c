@@ -15,6 +15,7 @@ typedef struct place {
     const struct place *parent;
     aw_str key; /* Absent for an item of an array. */
     size_t index;
+    bool optional; /* It, or something on the way to it, need not be there. */
 } place;
 
 void aw_shapes_load(aw_shapes *shapes, const char *dialect)
@@ -78,7 +79,8 @@ static const aw_schema_node *resolve(aw_shapes *shapes, const aw_schema_node *no
     return known ? node->children[known->branch]->view[AW_TOKEN_OBJECT] : NULL;
 }
 
-/* Whether the node judges a container by its members alone. */
+/* Whether the node judges a container by its members alone. That a plain node does is a habit of
+ * the built-in schemas, which tests/lint/test_builtin.c holds them to. */
 static bool opens(const aw_schema_node *node, const aw_token *value)
 {
     return node != &aw_anything && aw_has_kind(node->plain, value->kind);
@@ -101,8 +103,29 @@ static void append_place(const aw_shapes *shapes, aw_buf *text, const place *at)
         aw_buf_printf(heap, text, "[%zu]", at->index);
 }
 
-/* Reports at `token`, after the record's type and the path to `at`. `cause` and `detail` together
- * tell this fault's repeats. */
+static bool names_something(aw_str key)
+{
+    static const char *const endings[] = {"id",   "Id",   "index", "Index",
+                                          "name", "Name", "step",  "type"};
+
+    for (size_t i = 0; i < AW_COUNT(endings); i++)
+        if (aw_str_ends_with(key, aw_str_from(endings[i])))
+            return true;
+    return false;
+}
+
+/* Of the field `key`, which is `at` or is missing from it. */
+static aw_harm harm_of(const place *at, aw_str key)
+{
+    if (names_something(key))
+        return at->optional ? AW_HARM_PLACING : AW_HARM_IDENTITY;
+    if (aw_str_is(key, "role"))
+        return AW_HARM_PLACING;
+    return at->optional ? AW_HARM_FIELD : AW_HARM_CONTENT;
+}
+
+/* Reports at `token`, after the record's type and the path to `at`. `detail` is the key of the
+ * field at fault, or a tag that is not known; with `cause` it tells this fault's repeats. */
 AW_PRINTF(7, 8)
 static void report(aw_shapes *shapes, aw_rule rule, const place *at, const aw_token *token,
                    const void *cause, aw_str detail, const char *format, ...)
@@ -112,6 +135,7 @@ static void report(aw_shapes *shapes, aw_rule rule, const place *at, const aw_to
     va_list values;
 
     shapes->cause = aw_hash(queue->heap->seed + (uintptr_t)cause + rule, detail) | 1;
+    shapes->harm = harm_of(at, detail);
     if (!aw_findings_have_enough(shapes->findings, shapes->cause)) {
         append_place(shapes, &text, at);
         if (text.len)
@@ -222,7 +246,7 @@ static bool explain_dropped(aw_shapes *shapes, const aw_object_rules *rules, con
             resolve(shapes, property->node, given[i]) ||
             !aw_tape_is(tag_of(property->node->view[AW_TOKEN_OBJECT], given[i]), AW_TOKEN_STRING))
             continue;
-        explain(shapes, property->node, &(place){given[i], at, property->name, 0});
+        explain(shapes, property->node, &(place){given[i], at, property->name, 0, at->optional});
         return true;
     }
     return false;
@@ -245,8 +269,10 @@ static void explain_object(aw_shapes *shapes, const aw_object_rules *rules, cons
         if (!aw_property_find(rules, text_of(shapes, key)))
             explain_stray_key(shapes, rules, at, key, given);
         const aw_property *property = aw_property_find(rules, text_of(shapes, key));
-        if (property && given[property - rules->properties] == key + 1)
-            explain(shapes, property->node, &(place){key + 1, at, property->name, 0});
+        if (!property || given[property - rules->properties] != key + 1)
+            continue;
+        bool optional = at->optional || !aw_property_is_in(rules, property, rules->required);
+        explain(shapes, property->node, &(place){key + 1, at, property->name, 0, optional});
     }
     for (size_t i = 0; i < rules->count; i++) {
         const aw_property *property = &rules->properties[i];
@@ -269,7 +295,8 @@ static void explain(aw_shapes *shapes, const aw_schema_node *node, const place *
         explain_object(shapes, applies->object, at);
     } else if (item && opens(applies, at->value) && applies->array->rest) {
         for (size_t index = 0; item; item = aw_tape_next_item(item))
-            explain(shapes, applies->array->rest, &(place){item, at, AW_NO_STR, index++});
+            explain(shapes, applies->array->rest,
+                    &(place){item, at, AW_NO_STR, index++, at->optional});
     } else if (!aw_has_kind(applies->outright, at->value->kind) || at->value->flags) {
         explain_whole(shapes, node, at);
     }
@@ -290,7 +317,7 @@ void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame)
     if (!definition || (!by_members && passes(shapes, definition, frame->root)))
         return;
     shapes->type = aw_tape_text(queue->heap, &queue->arena, aw_tape_member(frame->root, "type"));
-    explain(shapes, definition, &(place){frame->root, NULL, AW_NO_STR, 0});
+    explain(shapes, definition, &(place){.value = frame->root});
     shapes->last_failed = queue->fault_count != fault_count;
 }
 

@@ -3,6 +3,7 @@
 #define AW_LINT_SHAPE_H
 
 #include "lint/cache.h"
+#include "lint/cascade.h"
 #include "lint/findings.h"
 #include "schema/evaluator.h"
 
@@ -19,6 +20,7 @@ typedef struct aw_shapes {
     bool last_failed;
     /* While a finding is raised: what it shares with its repeats. Otherwise 0. */
     uint64_t cause;
+    aw_harm harm; /* Of the same finding. */
 } aw_shapes;
 
 void aw_shapes_load(aw_shapes *shapes, const char *dialect);

@@ -60,6 +60,27 @@ class Findings(Case):
             with self.subTest(new):
                 self.assertEqual(places(stream.replace(old, new, 1)), [(line, rule)])
 
+    def test_a_fault_of_shape_hides_no_fault_that_does_not_follow_from_it(self):
+        late = {"timestamp": 1.5}
+        stray = {"type": "TOOL_CALL_END", "toolCallId": "other"}
+        snapshot = {"type": "STATE_SNAPSHOT", "snapshot": {}}
+        patch = {"type": "STATE_DELTA", "delta": [{"op": "remove", "path": "/a"}]}
+        start = {"type": "REASONING_MESSAGE_START", "messageId": "m", "role": "assistant"}
+        end = {"type": "REASONING_MESSAGE_END", "messageId": "m"}
+        for events, expected in [
+            ([stray | late], (2, "order/stray-end")),
+            ([{"type": "TOOL_CALL_END", "tool_call_id": "other"}], (2, "order/stray-end")),
+            ([CALL[0] | late, *CALL[1:], stray], (6, "order/stray-end")),
+            ([CALL[0] | {"parentMessageId": 1}, *CALL[1:], stray], (6, "order/stray-end")),
+            ([start, end, stray], (4, "order/stray-end")),
+            ([snapshot, patch | late], (3, "state/patch")),
+        ]:
+            with self.subTest(events):
+                self.assertIn(expected, places(jsonl(agui_run(*events)), "--allow", "shape"))
+
+    def test_an_unknown_type_is_found_at_the_first_byte(self):
+        self.assertEqual(places(jsonl([{"type": "X"}, *agui_run()])), [(1, "shape/unknown-type")])
+
     def test_repeats_are_summed_up(self):
         events = [RAW | {"timestamp": number + 0.5} for number in range(10_000)]
         done = run("lint", stdin=jsonl(agui_run(*events)))

@@ -180,20 +180,6 @@ START_TEST(every_allocation_may_fail)
 }
 END_TEST
 
-START_TEST(every_dialect_has_a_schema)
-{
-    for (size_t i = 0; aw_dialect_name(i); i++) {
-        aw_schema *schema;
-        aw_error error;
-        aw_status status =
-            aw_schema_compile(aw_builtin_schema(aw_dialect_name(i)), NULL, &schema, &error);
-        ck_assert_msg(status == AW_OK, "%s: %s", aw_dialect_name(i), error.message);
-        aw_schema_free(schema);
-    }
-    ck_assert_ptr_null(aw_builtin_schema("other").data);
-}
-END_TEST
-
 static uint64_t count_errors_with(aw_lint_cache *cache, aw_buf stream)
 {
     aw_options *options = linting_options(NULL);
@@ -259,5 +245,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_allocation_may_fail);
     tcase_add_test(tests, a_cache_compiles_each_schema_once);
     tcase_add_loop_test(tests, a_cache_without_memory_hides_no_finding, 1, 30);
-    tcase_add_test(tests, every_dialect_has_a_schema);
 }

@@ -1,0 +1,39 @@
+/* The dialects' schemas keep to what lint can follow member by member. */
+#include "schema/node.h"
+#include "support/judge.h"
+
+#include <agentwire/lint.h>
+
+static bool is_followed_by_members(const aw_schema_node *node)
+{
+    const aw_object_rules *object = node->object;
+    const aw_array_rules *array = node->array;
+
+    for (size_t i = 0; i < object->count; i++)
+        if (!object->properties[i].node)
+            return false;
+    /* An empty array is given to the validator, so one item may be asked for. */
+    return !object->size.min && object->size.max == UINT64_MAX &&
+           (!object->additional || aw_node_is_false(object->additional)) && !array->prefix_count &&
+           array->size.min <= 1 && array->size.max == UINT64_MAX;
+}
+
+START_TEST(every_dialect_has_a_schema_that_lint_can_follow)
+{
+    for (size_t i = 0; aw_dialect_name(i); i++) {
+        aw_schema *schema = must_compile(aw_builtin_schema(aw_dialect_name(i)), NULL);
+        for (size_t k = 0; k < schema->program->node_count; k++) {
+            const aw_schema_node *node = schema->program->nodes[k];
+            ck_assert_msg(!node->plain || is_followed_by_members(node), "%s: %.*s",
+                          aw_dialect_name(i), AW_QUOTED(aw_value_json(node->source)));
+        }
+        aw_schema_free(schema);
+    }
+    ck_assert_ptr_null(aw_builtin_schema("other").data);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, every_dialect_has_a_schema_that_lint_can_follow);
+}
