@@ -17,6 +17,7 @@ typedef struct {
     bool after_quantifier; /* Where '+' would be possessive. */
     bool captures;         /* Whether any group is referred to. */
     bool standard;
+    uint64_t dot_all; /* The flag "s": bit 0 for the innermost group, bit 1 for the next. */
 } translator;
 
 static void put(translator *t, const char *text)
@@ -147,6 +148,10 @@ static void translate_escape(translator *t)
         put(t, t->in_class ? SPACES : "[" SPACES "]");
     } else if (take(t, "\\S")) {
         put(t, t->in_class ? NON_SPACES : "[^" SPACES "]");
+    } else if (take(t, "\\Z")) {
+        /* It is Python's, where it means the very end. PCRE2's allows a last line break. */
+        t->standard = false;
+        put(t, "\\z");
     } else if (take(t, "\\v")) {
         put(t, "\\x0b");
     } else if (take(t, "\\p{") || take(t, "\\P{")) {
@@ -174,6 +179,27 @@ static void translate_in_class(translator *t)
     }
 }
 
+static void open_group(translator *t)
+{
+    t->dot_all = t->dot_all << 1 | (t->dot_all & 1);
+}
+
+/* After "(?". PCRE2 never sees a dot, so the flag that changes its meaning is followed here. */
+static void note_flags(translator *t)
+{
+    uint64_t dot_all = t->dot_all & 1;
+    bool turns_on = true;
+    size_t len = 0;
+
+    for (; has_at(t->rest, len, "imsxU-"); len++) {
+        turns_on &= t->rest.data[len] != '-';
+        dot_all = t->rest.data[len] == 's' ? turns_on : dot_all;
+    }
+    /* Flags that stand alone hold for the rest of the group around them. */
+    uint64_t groups = has_at(t->rest, len, ")") ? 3 : 1;
+    t->dot_all = dot_all ? t->dot_all | groups : t->dot_all & ~groups;
+}
+
 static void translate_outside_class(translator *t)
 {
     bool after_quantifier = t->after_quantifier;
@@ -182,11 +208,17 @@ static void translate_outside_class(translator *t)
     if (has_at(t->rest, 0, "\\")) {
         translate_escape(t);
     } else if (take(t, ".")) {
-        put(t, "[^\\n\\r\\u2028\\u2029]");
+        put(t, t->dot_all & 1 ? "[^]" : "[^\\n\\r\\u2028\\u2029]");
+    } else if (take(t, ")")) {
+        t->dot_all >>= 1;
+        put(t, ")");
     } else if (take(t, "(?")) {
         t->standard &= has_at(t->rest, 0, ":=!<");
+        open_group(t);
+        note_flags(t);
         put(t, "(?");
     } else if (take(t, "(")) {
+        open_group(t);
         /* "(*" would start one of PCRE2's verbs; this way it is refused. */
         put(t, t->captures && !has_at(t->rest, 0, "*") ? "(" : "(?:");
     } else {

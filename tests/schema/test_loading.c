@@ -37,6 +37,10 @@ static const struct {
     {"{'items':[{'minimum':0,'exclusiveMinimum':true}]}", "[1e-400,0]", "[0]"},
     {"{'$ref':'#/$defs/Page[Item]','$defs':{'Page[Item]':{'type':'null'}}}", "null", "1"},
     {"{'pattern':'^[\\\\w-.]+[^\\\\S].$'}", "'a-.\\u00a0x'", "'a \\r'"},
+    {"{'pattern':'(?is)^(a.)b$'}", "'A\\nb'", "'ab'"},
+    {"{'pattern':'^(?s:.(?-s:.).).$'}", "'\\na\\ra'", "'\\na\\r\\n'"},
+    {"{'pattern':'^((?s).).$'}", "'\\na'", "'a\\n'"},
+    {"{'pattern':'\\\\Aa\\\\Z'}", "'a'", "'a\\n'"},
     {"{'pattern':'^\\\\ud83d\\\\ude00\\\\p{gc=Lu}(a)\\\\1$'}", "'\\ud83d\\ude00Aaa'", "'Aaa'"},
 };
 
