@@ -52,7 +52,8 @@ typedef struct aw_compiler {
     aw_map scopes;
     aw_map nodes_by_site;
     aw_buf scratch;
-    size_t gathered; /* Constants copied out of the branches of unions. */
+    size_t scopes_searched;
+    size_t gathered; /* Constants looked at in the branches of unions. */
 
     struct aw_job *jobs; /* Nodes whose keywords are still to be read. */
     size_t job_count;

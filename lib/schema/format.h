@@ -16,7 +16,6 @@ const aw_format *aw_format_find(aw_str name);
 
 aw_truth aw_format_accepts(aw_heap *heap, const aw_format *format, aw_str text);
 
-/* In ASCII, whatever the locale. */
 /* -1 if it is no hexadecimal digit. */
 static inline int aw_hex_value(char byte)
 {

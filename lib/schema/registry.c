@@ -3,7 +3,7 @@
 #include "schema/uri.h"
 #include "json/pointer.h"
 
-enum { MAX_SCOPES = 1000 };
+enum { MAX_SCOPES = 1000, MAX_SCOPES_SEARCHED = 2000000 };
 
 static void *lookup(const aw_compiler *c, const aw_map *map, aw_str key)
 {
@@ -149,7 +149,12 @@ static const aw_anchor *bound_anchor(aw_compiler *c, const aw_scope *scope, aw_s
 {
     const aw_anchor *bound = NULL;
 
-    for (; scope; scope = scope->outer) {
+    for (; scope && aw_compiler_ok(c); scope = scope->outer) {
+        /* Many anchors, each sought for many subschemas, would take quadratic time. */
+        if (++c->scopes_searched > MAX_SCOPES_SEARCHED)
+            aw_compiler_fail(c, scope->resource->document, scope->resource->root,
+                             "dynamic anchors take more than %d steps to resolve",
+                             MAX_SCOPES_SEARCHED);
         const aw_anchor *anchor = find_anchor(c, scope->resource, name);
         if (anchor && anchor->dynamic)
             bound = anchor;

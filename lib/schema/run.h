@@ -129,8 +129,8 @@ struct aw_evaluator {
     size_t link_capacity;
     size_t branch_capacity;
     size_t word_capacity;
-    uint32_t
-        waiting_links;    /* After the innermost level's, for a member whose value has not begun. */
+    /* After the innermost level's, for a member whose value has not begun. */
+    uint32_t waiting_links;
     size_t skipped_depth; /* Inside a container that no check looks at. */
     aw_verdict verdict;
     bool finished;

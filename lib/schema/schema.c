@@ -197,8 +197,7 @@ aw_str aw_schema_json(const aw_schema *schema)
 {
     const aw_document *documents = schema->program->documents;
     const aw_value *source = schema->root->source;
-    aw_str json = source ? aw_value_json(source)
-                         : aw_str_from(schema->root == &aw_anything ? "true" : "false");
+    aw_str json = aw_value_json(source);
     bool refers = aw_str_contains(json, AW_STR("\"$ref\"")) ||
                   aw_str_contains(json, AW_STR("\"$dynamicRef\"")) ||
                   aw_str_contains(json, AW_STR("\"$recursiveRef\""));

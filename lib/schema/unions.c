@@ -34,11 +34,10 @@ typedef struct {
 static bool gather(aw_compiler *c, gathering *all, const aw_constants *constants, unsigned kinds,
                    size_t branch)
 {
-    size_t needed = all->count + constants->count;
-
-    if (c->gathered + needed > MAX_GATHERED ||
-        !AW_RESERVE(c->heap, all->items, all->capacity, needed))
+    if (c->gathered + constants->count > MAX_GATHERED ||
+        !AW_RESERVE(c->heap, all->items, all->capacity, all->count + constants->count))
         return false;
+    c->gathered += constants->count;
     for (size_t i = 0; i < constants->count; i++) {
         if (!aw_has_kind(kinds, constants->listed[i].kind))
             continue;
@@ -56,7 +55,6 @@ static const aw_constants *finish_gathering(aw_compiler *c, gathering *all, bool
     if (listed && all->count)
         memcpy(listed, all->items, all->count * sizeof *listed);
     aw_free(c->heap, all->items);
-    c->gathered += all->count;
     return listed ? aw_constants_new(c->heap, &c->program->arena, listed, all->count) : NULL;
 }
 
@@ -81,8 +79,7 @@ static const aw_schema_node *bare_constants(const aw_schema_node *branch)
                     !branch->pattern && !branch->format && !branch->length.min &&
                     branch->length.max == UINT64_MAX && branch->object == aw_anything.object &&
                     branch->array == aw_anything.array && branch->integers != AW_INTEGER_AS_WRITTEN;
-        return bare && (!branch->integers || all_numbers_are_integers(branch->constants)) ? branch
-                                                                                          : NULL;
+        return bare ? branch : NULL;
     }
     return NULL;
 }
@@ -100,7 +97,8 @@ void aw_fold_constant_union(aw_compiler *c, aw_schema_node *node)
 
     for (size_t i = 0; complete && i < node->child_count; i++) {
         const aw_schema_node *bare = bare_constants(node->children[i]);
-        complete = bare && gather(c, &all, bare->constants, node->children[i]->kinds, i);
+        complete = bare && gather(c, &all, bare->constants, node->children[i]->kinds, i) &&
+                   (!bare->integers || all_numbers_are_integers(bare->constants));
     }
     const aw_constants *constants = finish_gathering(c, &all, complete);
     if (!constants || (node->op == AW_OP_ONE && constants->ambiguous))

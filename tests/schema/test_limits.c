@@ -60,6 +60,41 @@ START_TEST(long_chain_of_references_needs_no_stack)
 }
 END_TEST
 
+START_TEST(many_unions_of_one_large_enum_are_not_quadratic)
+{
+    aw_buf schema = {0};
+    aw_buf text = {0};
+
+    repeat(&schema, json_text("{'$defs':{'e':{'type':'integer','enum':[1").data, 1);
+    repeat(&schema, ",1", 100000);
+    repeat(&schema, json_text("]}},'prefixItems':[").data, 1);
+    repeat(&schema, json_text("{'anyOf':[{'$ref':'#/$defs/e'}]},").data, 50000);
+    repeat(&schema, "true]}", 1);
+    repeat(&text, "[1,2]", 1);
+    ck_assert_int_eq(verdict_of(aw_buf_view(&schema), NULL, &text), AW_VERDICT_INVALID);
+    aw_buf_free(test_heap(), &schema);
+}
+END_TEST
+
+START_TEST(many_dynamic_anchors_for_many_subschemas_are_refused)
+{
+    aw_buf text = {0};
+    aw_schema *schema;
+    aw_error error;
+
+    repeat(&text, json_text("{'$id':'http://x.test/r','$ref':'o','$defs':{").data, 1);
+    for (int i = 0; i < 2000; i++)
+        aw_buf_printf(test_heap(), &text, "\"%d\":{\"$dynamicAnchor\":\"a%d\"},", i, i);
+    repeat(&text, json_text("'o':{'$id':'o','$dynamicAnchor':'o','$ref':'r#/$defs/all'},").data, 1);
+    repeat(&text, json_text("'all':{'allOf':[").data, 1);
+    repeat(&text, "{},", 2000);
+    repeat(&text, "{}]}}}", 1);
+    ck_assert_int_eq(aw_schema_compile(aw_buf_view(&text), NULL, &schema, &error), AW_ERR_INVALID);
+    ck_assert_ptr_nonnull(strstr(error.message, "steps to resolve"));
+    aw_buf_free(test_heap(), &text);
+}
+END_TEST
+
 static const struct {
     const char *schema;
     const char *start;
@@ -215,6 +250,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, recursive_union_is_not_exponential, 0, 2);
     tcase_add_loop_test(tests, unique_items_is_not_quadratic, 0, 2);
     tcase_add_test(tests, long_chain_of_references_needs_no_stack);
+    tcase_add_test(tests, many_unions_of_one_large_enum_are_not_quadratic);
+    tcase_add_test(tests, many_dynamic_anchors_for_many_subschemas_are_refused);
     ADD_TABLE_TEST(tests, limit_is_never_a_yes_or_a_no, limited);
     tcase_add_test(tests, pattern_with_a_group_takes_a_long_string);
     ADD_TABLE_TEST(tests, memory_follows_what_is_open, streamed);
