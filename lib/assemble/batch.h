@@ -32,8 +32,7 @@ static inline bool aw_batch_enter(aw_call *call, size_t len)
         parser->next_batched = sink->batched_calls;
         sink->batched_calls = call;
     }
-    parser->batch_end =
-        (text->capacity < sink->max_arguments ? text->capacity : sink->max_arguments) - AW_VEC_SIZE;
+    parser->batch_end = aw_least(text->capacity, sink->max_arguments) - AW_VEC_SIZE;
     return true;
 }
 

@@ -18,10 +18,10 @@ static bool replace_from(aw_call *call, size_t start, aw_str text)
 {
     aw_sink *sink = call->sink;
     aw_buf *held = &call->output.text;
-    size_t overlap = held->len - start < text.len ? held->len - start : text.len;
+    size_t overlap = aw_least(held->len - start, text.len);
     size_t same = overlap ? aw_common_prefix(held->data + start, text.data, overlap) : 0;
 
-    while (same && same < text.len && (text.data[same] & 0xC0) == 0x80)
+    while (same && same < text.len && aw_utf8_continues(text.data[same]))
         same--;
     size_t keep = start + same;
     text = aw_str_skip(text, same);
@@ -119,7 +119,7 @@ void aw_sink_output_edit(aw_sink *sink, aw_item item, size_t keep, aw_str text)
     if (!call)
         return;
     aw_str held = aw_buf_view(&call->output.text);
-    held.len = keep < held.len ? keep : held.len;
+    held.len = aw_least(keep, held.len);
     call->output.mark_count = 0;
     call->output.ends_short = false;
     replace_from(call, held.len - aw_utf8_unfinished_tail(held),

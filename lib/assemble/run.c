@@ -1,6 +1,8 @@
 /* Runs and their steps. */
 #include "assemble/call.h"
 
+enum { LONGEST_QUOTED_ERROR = 700 };
+
 static aw_str keep(aw_sink *sink, aw_str text)
 {
     return aw_arena_copy(sink->heap, &sink->run_arena, aw_queue_repair(sink->queue, text));
@@ -72,7 +74,7 @@ static void report_finish(aw_sink *sink)
     if (run->finish == AW_FINISH_FAILED)
         aw_report(sink->queue, AW_RULE_FAILED, NULL, "the run failed: %.*s%s%.*s",
                   AW_QUOTED(run->reason), run->reason.len && run->error.len ? ": " : "",
-                  (int)(run->error.len < 700 ? run->error.len : 700),
+                  (int)aw_least(run->error.len, LONGEST_QUOTED_ERROR),
                   run->error.len ? run->error.data : "");
     else if (run->finish == AW_FINISH_TRUNCATED)
         aw_report(sink->queue, AW_RULE_TRUNCATED, NULL, "the run stops before its end");

@@ -27,7 +27,7 @@ uint64_t aw_hash(uint64_t seed, aw_str text)
 
     for (; text.len > AW_HASH_BLOCK; text = aw_str_skip(text, AW_HASH_BLOCK))
         state = take_block(seed, state, text.data);
-    size_t half = text.len < AW_HASH_BLOCK / 2 ? text.len : AW_HASH_BLOCK / 2;
+    size_t half = aw_least(text.len, AW_HASH_BLOCK / 2);
     aw_str rest = aw_str_skip(text, half);
     return aw_hash_step(seed, state, partial_word(text.data, half),
                         partial_word(rest.data, rest.len)) +
@@ -44,7 +44,7 @@ void aw_hasher_add(aw_hasher *hasher, aw_str text)
                 hasher->state = take_block(hasher->seed, hasher->state, text.data);
         }
         size_t room = AW_HASH_BLOCK - hasher->held;
-        size_t count = text.len < room ? text.len : room;
+        size_t count = aw_least(text.len, room);
         memcpy(hasher->block + hasher->held, text.data, count);
         hasher->held += count;
         text = aw_str_skip(text, count);

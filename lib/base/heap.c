@@ -28,7 +28,7 @@ void aw_heap_init(aw_heap *heap, const aw_allocator *allocator)
 {
     *heap = (aw_heap){
         .allocator = allocator ? *allocator : aw_libc_allocator,
-        .limit = SIZE_MAX / 4,
+        .limit = AW_NO_HEAP_LIMIT,
     };
     if (getentropy(&heap->seed, sizeof heap->seed) != 0)
         heap->seed = (uintptr_t)heap * 0x9E3779B97F4A7C15U;

@@ -9,6 +9,9 @@
 
 #include <agentwire/base.h>
 
+/* Low enough that a few sizes under it can be added without overflow. */
+#define AW_NO_HEAP_LIMIT (SIZE_MAX / 4)
+
 typedef struct aw_heap {
     aw_allocator allocator;
     size_t used;

@@ -85,7 +85,7 @@ int aw_str_quoted_len(aw_str text)
 
     if (text.len <= len)
         return (int)text.len;
-    while (len && (text.data[len] & 0xC0) == 0x80)
+    while (len && aw_utf8_continues(text.data[len]))
         len--;
     return (int)len;
 }

@@ -48,6 +48,11 @@ static inline bool aw_is_alphanumeric(char byte)
     return aw_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
 
+static inline bool aw_utf8_continues(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
 /* White space, as JSON has it. */
 static inline bool aw_is_space(char byte)
 {
@@ -57,6 +62,16 @@ static inline bool aw_is_space(char byte)
 bool aw_str_ends_with(aw_str text, aw_str suffix);
 bool aw_str_contains(aw_str text, aw_str part);
 aw_str aw_str_trim(aw_str text);
+
+/* The digits that `text` starts with. */
+static inline aw_str aw_str_digits(aw_str text)
+{
+    size_t len = 0;
+
+    while (len < text.len && aw_is_digit(text.data[len]))
+        len++;
+    return (aw_str){text.data, len};
+}
 
 /* Reads 1 to 18 digits and nothing else. */
 bool aw_str_to_count(aw_str text, uint64_t *count);

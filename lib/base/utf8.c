@@ -2,6 +2,8 @@
 
 #include "base/vector.h"
 
+enum { BLOCK = 4 * AW_VEC_SIZE };
+
 size_t aw_utf16_len(aw_str text)
 {
     size_t units = 0;
@@ -10,8 +12,6 @@ size_t aw_utf16_len(aw_str text)
         units += aw_utf16_units(text.data[i]);
     return units;
 }
-
-enum { BLOCK = 4 * AW_VEC_SIZE };
 
 size_t aw_utf8_encode(char *out, uint32_t code_point)
 {
@@ -26,7 +26,7 @@ size_t aw_utf8_encode(char *out, uint32_t code_point)
 
 static unsigned wide_bytes(const char *at)
 {
-    return aw_vec_mask(aw_vec_less_signed(aw_vec_load(at), aw_vec_splat(0)));
+    return aw_vec_past_ascii(aw_vec_load(at));
 }
 
 static uint64_t wide_bytes_of_block(const char *at)

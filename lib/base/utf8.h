@@ -8,11 +8,6 @@
 #define AW_REPLACEMENT "\xEF\xBF\xBD"
 #define AW_BOM "\xEF\xBB\xBF"
 
-static inline bool aw_utf8_continues(char byte)
-{
-    return (byte & 0xC0) == 0x80;
-}
-
 /* How many UTF-16 units the character that starts with `byte` takes; 0 if none does. */
 static inline size_t aw_utf16_units(char byte)
 {

@@ -115,6 +115,12 @@ AW_INLINE aw_vec aw_vec_outside(aw_vec bytes, int low, int high)
     return aw_vec_within(bytes, high + 1, low + 255);
 }
 
+/* A bit for each byte past ASCII. */
+AW_INLINE unsigned aw_vec_past_ascii(aw_vec bytes)
+{
+    return aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(0)));
+}
+
 /* `mask` must not be 0. */
 AW_INLINE size_t aw_first_bit(uint64_t mask)
 {

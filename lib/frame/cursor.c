@@ -37,3 +37,9 @@ void aw_cursor_resume(aw_cursor *cursor)
     if (aw_str_to_count(aw_buf_view(&cursor->id), &number))
         cursor->next_number = number + 1;
 }
+
+void aw_cursor_free(aw_heap *heap, aw_cursor *cursor)
+{
+    aw_buf_free(heap, &cursor->id);
+    aw_buf_free(heap, &cursor->first_id);
+}

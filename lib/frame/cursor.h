@@ -27,4 +27,6 @@ static inline bool aw_cursor_pass(aw_cursor *cursor)
 /* Expects a new connection. */
 void aw_cursor_resume(aw_cursor *cursor);
 
+void aw_cursor_free(aw_heap *heap, aw_cursor *cursor);
+
 #endif

@@ -41,7 +41,7 @@ bool aw_echo_remember(aw_echo *echo, aw_input *input, const aw_token *string)
 size_t aw_echo_find(aw_echo *echo, const aw_input *input, size_t from)
 {
     const char *window = input->window.data;
-    size_t len = input->window.len < ROOM ? input->window.len : ROOM;
+    size_t len = aw_least(input->window.len, ROOM);
 
     /* A carry's unmatched rest would have to be copied. */
     if (!echo->len || (input->in_carry && input->window.len > 4 * echo->len + ROOM))
@@ -69,7 +69,7 @@ static bool compare(aw_echo *echo, aw_str *bytes)
 {
     size_t left = echo->len - echo->matched;
     size_t same = aw_common_prefix(bytes->data, echo->text.data + ROOM + echo->matched,
-                                   bytes->len < left ? bytes->len : left);
+                                   aw_least(bytes->len, left));
 
     echo->matched += same;
     *bytes = aw_str_skip(*bytes, same);

@@ -39,7 +39,7 @@ size_t aw_find_line_end(aw_str text, size_t from)
         unsigned ends = aw_vec_mask(aw_vec_or(aw_vec_is(bytes, '\n'), aw_vec_is(bytes, '\r')));
         if (ends) {
             at += aw_first_bit(ends);
-            return at < text.len ? at : text.len;
+            return aw_least(at, text.len);
         }
     }
     return text.len;

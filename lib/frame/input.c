@@ -24,7 +24,7 @@ bool aw_input_refill(aw_input *input)
 /* Enough of the source to finish the record in the carry, as a rule, and little more. */
 static aw_str next_piece(aw_str source)
 {
-    aw_str piece = {source.data, source.len < LARGEST_PIECE ? source.len : LARGEST_PIECE};
+    aw_str piece = {source.data, aw_least(source.len, LARGEST_PIECE)};
     const char *end = piece.len > SMALL_FEED ? memchr(piece.data, '\n', piece.len) : NULL;
 
     if (!end)

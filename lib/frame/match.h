@@ -29,11 +29,17 @@ AW_INLINE aw_str aw_stencil_id(const aw_stencil *stencil, const char *record, aw
     return stencil->id_len ? (aw_str){record + stencil->id_start, stencil->id_len} : in_hole;
 }
 
+/* How far that id pushes the record's text along. */
+AW_INLINE size_t aw_stencil_id_shift(const aw_stencil *stencil, aw_str in_hole)
+{
+    return stencil->id_leads ? in_hole.len : 0;
+}
+
 /* The position of the text of such a record, which starts a line. */
 AW_INLINE aw_position aw_stencil_position(const aw_stencil *stencil, uint64_t offset, uint64_t line,
                                           aw_str id)
 {
-    return (aw_position){offset + stencil->text_start.offset + (stencil->id_leads ? id.len : 0),
+    return (aw_position){offset + stencil->text_start.offset + aw_stencil_id_shift(stencil, id),
                          line + stencil->text_start.line, stencil->text_start.column};
 }
 
@@ -93,8 +99,7 @@ AW_INLINE const char *aw_stencil_pass_hole(const aw_stencil_segment *segment, co
 
     if (hole == AW_HOLE_DIGITS) {
         size_t len = aw_leading_digits(at);
-        if (AW_LIKELY(len < AW_VEC_SIZE))
-            return at + len;
+        return AW_LIKELY(len < AW_VEC_SIZE) ? at + len : aw_pass_digits(at, end);
     }
     if (hole == AW_HOLE_STRING)
         return aw_stencil_pass_string(at, end, &flags);
@@ -104,9 +109,8 @@ AW_INLINE const char *aw_stencil_pass_hole(const aw_stencil_segment *segment, co
     }
     for (size_t len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len) {
         aw_vec bytes = aw_vec_load(at);
-        aw_vec fits = hole == AW_HOLE_DIGITS ? aw_vec_within(bytes, '0', '9')
-                      : hole == AW_HOLE_ID   ? aw_vec_within(bytes, '!', '~')
-                                             : aw_vec_is(bytes, ' ');
+        aw_vec fits = hole == AW_HOLE_ID ? aw_vec_within(bytes, '!', '~') : aw_vec_is(bytes, ' ');
+
         len = aw_first_bit(~aw_vec_mask(fits));
     }
     if (hole == AW_HOLE_ID)

@@ -96,18 +96,9 @@ static void add_digits(builder *b, aw_str digits)
     }
 }
 
-static aw_str leading_digits(aw_str text)
-{
-    aw_str digits = {text.data, 0};
-
-    while (digits.len < text.len && aw_is_digit(text.data[digits.len]))
-        digits.len++;
-    return digits;
-}
-
 static bool is_fraction(aw_str text)
 {
-    return text.data[0] == '.' && leading_digits(aw_str_skip(text, 1)).len == text.len - 1;
+    return text.data[0] == '.' && aw_str_digits(aw_str_skip(text, 1)).len == text.len - 1;
 }
 
 /* A fraction has one digit, and as many more as it likes. */
@@ -123,7 +114,7 @@ static void add_unused_value(builder *b, const aw_token *token, size_t ordinal)
     aw_str key = token[-1].kind == AW_TOKEN_KEY ? aw_token_raw(&token[-1]) : AW_NO_STR;
     uint64_t place = ordinal + (key.len ? aw_hash_padded(b->heap->seed, key) : 0);
     aw_str text = aw_token_raw(token);
-    aw_str whole = leading_digits(text);
+    aw_str whole = aw_str_digits(text);
     variation varies =
         observe(b, place, text, token->kind == AW_TOKEN_NUMBER ? whole.len : text.len);
 
@@ -220,7 +211,7 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
     aw_str id = frame->record.id;
 
     bool id_leads = id.data && id.data < frame->record.text.data;
-    bool counts = id_leads && id.len && id.data[0] != '0' && leading_digits(id).len == id.len;
+    bool counts = id_leads && id.len && id.data[0] != '0' && aw_str_digits(id).len == id.len;
 
     stencil->shortest = 0;
     stencil->id_leads = id_leads && !counts;

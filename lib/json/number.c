@@ -1,12 +1,5 @@
 #include "json/number.h"
 
-static const char *pass_digits(const char *at, const char *end)
-{
-    for (size_t len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len)
-        len = aw_leading_digits(at);
-    return at < end ? at : end;
-}
-
 /* A number's parts come in one order, so one pass through these steps does, from any state. */
 const char *aw_number_scan(const char *at, const char *end, aw_number_state *state)
 {
@@ -17,14 +10,14 @@ const char *aw_number_scan(const char *at, const char *end, aw_number_state *sta
     if (now <= AW_NUMBER_MINUS && at < end && aw_is_digit(*at))
         now = *at++ == '0' ? AW_NUMBER_ZERO : AW_NUMBER_INTEGER;
     if (now == AW_NUMBER_INTEGER)
-        at = pass_digits(at, end);
+        at = aw_pass_digits(at, end);
 
     if ((now == AW_NUMBER_ZERO || now == AW_NUMBER_INTEGER) && at < end && *at == '.')
         now = AW_NUMBER_POINT, at++;
     if (now == AW_NUMBER_POINT && at < end && aw_is_digit(*at))
         now = AW_NUMBER_FRACTION;
     if (now == AW_NUMBER_FRACTION)
-        at = pass_digits(at, end);
+        at = aw_pass_digits(at, end);
 
     if (now >= AW_NUMBER_ZERO && now <= AW_NUMBER_FRACTION && at < end && (*at | 0x20) == 'e')
         now = AW_NUMBER_E, at++;
@@ -33,7 +26,7 @@ const char *aw_number_scan(const char *at, const char *end, aw_number_state *sta
     if ((now == AW_NUMBER_E || now == AW_NUMBER_EXPONENT_SIGN) && at < end && aw_is_digit(*at))
         now = AW_NUMBER_EXPONENT;
     if (now == AW_NUMBER_EXPONENT)
-        at = pass_digits(at, end);
+        at = aw_pass_digits(at, end);
     *state = now;
     return at;
 }
@@ -48,10 +41,8 @@ const char *aw_number_pass(const char *at, const char *end)
 
 static aw_str take_digits(aw_str *text)
 {
-    aw_str digits = {text->data, 0};
+    aw_str digits = aw_str_digits(*text);
 
-    while (digits.len < text->len && aw_is_digit(text->data[digits.len]))
-        digits.len++;
     *text = aw_str_skip(*text, digits.len);
     return digits;
 }

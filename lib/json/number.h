@@ -24,6 +24,14 @@ AW_INLINE size_t aw_leading_digits(const char *at)
     return aw_first_bit(~aw_vec_mask(aw_vec_within(aw_vec_load(at), '0', '9')));
 }
 
+/* Where the digits at `at` end, in padded text. */
+AW_INLINE const char *aw_pass_digits(const char *at, const char *end)
+{
+    for (size_t len = AW_VEC_SIZE; len == AW_VEC_SIZE && at < end; at += len)
+        len = aw_leading_digits(at);
+    return at < end ? at : end;
+}
+
 /* Goes on from `*state` to the first byte of padded text that cannot continue the number, or to
  * `end`. */
 const char *aw_number_scan(const char *at, const char *end, aw_number_state *state);

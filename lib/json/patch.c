@@ -21,15 +21,7 @@ typedef struct {
 /* It lasts until the next step is read. */
 static aw_str key_of_step(patcher *p, aw_str step)
 {
-    if (!memchr(step.data, '~', step.len))
-        return step;
-    p->key.len = 0;
-    for (size_t i = 0; i < step.len; i++) {
-        bool escape = step.data[i] == '~';
-        aw_buf_push(p->nodes->heap, &p->key,
-                    (char)(escape ? "~/"[step.data[++i] - '0'] : step.data[i]));
-    }
-    return aw_buf_view(&p->key);
+    return aw_pointer_step_key(p->nodes->heap, &p->key, step);
 }
 
 /* Opens `parent`, and gives its child, or NULL. Stores where in an array the step points: SIZE_MAX

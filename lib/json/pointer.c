@@ -48,18 +48,31 @@ aw_str aw_pointer_take_step(aw_str *pointer)
     return step;
 }
 
+/* Takes the key's next byte off a step. */
+static char take_byte(aw_str *step)
+{
+    bool is_escape = step->data[0] == '~';
+    const char *byte = !is_escape ? step->data : step->data[1] == '0' ? "~" : "/";
+
+    *step = aw_str_skip(*step, 1U + is_escape);
+    return *byte;
+}
+
 bool aw_pointer_step_is(aw_str step, aw_str key)
 {
-    size_t matched = 0;
-
-    for (size_t i = 0; i < step.len; i++) {
-        char byte = step.data[i];
-        if (byte == '~')
-            byte = step.data[++i] == '0' ? '~' : '/';
-        if (matched == key.len || key.data[matched++] != byte)
+    for (; step.len && key.len; key = aw_str_skip(key, 1))
+        if (take_byte(&step) != key.data[0])
             return false;
-    }
-    return matched == key.len;
+    return !step.len && !key.len;
+}
+
+aw_str aw_pointer_step_key(aw_heap *heap, aw_buf *scratch, aw_str step)
+{
+    if (!memchr(step.data, '~', step.len))
+        return step;
+    for (scratch->len = 0; step.len;)
+        aw_buf_push(heap, scratch, take_byte(&step));
+    return aw_buf_view(scratch);
 }
 
 bool aw_pointer_step_index(aw_str step, uint64_t *index)

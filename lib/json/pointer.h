@@ -15,6 +15,9 @@ aw_str aw_pointer_take_step(aw_str *pointer);
 /* Whether `step` names `key`. */
 bool aw_pointer_step_is(aw_str step, aw_str key);
 
+/* The key that `step` names: in place if it has no escape, else in `scratch`. */
+aw_str aw_pointer_step_key(aw_heap *heap, aw_buf *scratch, aw_str step);
+
 /* Whether `step` is an array index. */
 bool aw_pointer_step_index(aw_str step, uint64_t *index);
 

@@ -74,11 +74,6 @@ AW_INLINE unsigned needing_escapes(aw_vec bytes)
     return aw_vec_mask(aw_vec_or(marks, aw_vec_within(bytes, 0, ' ' - 1)));
 }
 
-AW_INLINE unsigned past_ascii(aw_vec bytes)
-{
-    return aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(0)));
-}
-
 /* Writes the escape of a byte that needs one, and gives the new end. */
 AW_INLINE char *put_escape(char *to, unsigned char byte)
 {
@@ -108,7 +103,7 @@ AW_INLINE uint64_t append_block(aw_heap *heap, aw_buf *buf, const char *block, s
     for (size_t i = 0; i < width; i += AW_VEC_SIZE) {
         aw_vec bytes = aw_vec_load(block + i);
         special |= (uint64_t)needing_escapes(bytes) << i;
-        wide |= (uint64_t)past_ascii(bytes) << i;
+        wide |= (uint64_t)aw_vec_past_ascii(bytes) << i;
     }
     char *to = memcpy(buf->data + buf->len, block, width);
     for (special &= wanted; special; special &= special - 1) {

@@ -272,7 +272,7 @@ AW_INLINE unsigned ascii_specials(const char *at)
 {
     aw_vec bytes = aw_vec_load(at);
 
-    return aw_string_specials(bytes) & ~aw_vec_mask(aw_vec_less_signed(bytes, aw_vec_splat(0)));
+    return aw_string_specials(bytes) & ~aw_vec_past_ascii(bytes);
 }
 
 size_t aw_string_decode_dense(aw_str raw, char *out)

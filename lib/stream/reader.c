@@ -25,16 +25,14 @@ aw_reader *aw_reader_new(const aw_options *options)
     reader->sweep_loops = aw_choose_sweep_loops();
     reader->choice = options->choice;
     reader->caching = reader->sink.uses_lulls = options->caching;
-    reader->longest_cached = limits[AW_LIMIT_RECORD];
-    if (options->linting && reader->longest_cached > AW_AG_UI_LARGEST_EVENT)
-        reader->longest_cached = AW_AG_UI_LARGEST_EVENT;
+    reader->longest_cached =
+        aw_least(limits[AW_LIMIT_RECORD], options->linting ? AW_AG_UI_LARGEST_EVENT : SIZE_MAX);
     if ((options->linting && !(reader->linter = aw_linter_new(&reader->queue))) ||
         (options->dialect && !aw_reader_use_dialect(reader, options->dialect))) {
         aw_reader_free(reader);
         return NULL;
     }
-    if (limits[AW_LIMIT_MEMORY] < reader->heap.limit)
-        reader->heap.limit = limits[AW_LIMIT_MEMORY];
+    reader->heap.limit = aw_least(limits[AW_LIMIT_MEMORY], AW_NO_HEAP_LIMIT);
     return reader;
 }
 
@@ -51,8 +49,7 @@ void aw_reader_free(aw_reader *reader)
     aw_stencils_free(heap, &reader->stencils);
     aw_framer_free(&reader->framer);
     aw_queue_free(&reader->queue);
-    aw_buf_free(heap, &reader->cursor.id);
-    aw_buf_free(heap, &reader->cursor.first_id);
+    aw_cursor_free(heap, &reader->cursor);
     aw_buf_free(heap, &reader->preamble.refusal);
     aw_buf_free(heap, &reader->preamble.first_line);
     aw_buf_free(heap, &reader->feedback);
@@ -120,10 +117,10 @@ static void fail_for_memory(aw_reader *reader)
     aw_queue *queue = &reader->queue;
     size_t limit = heap->limit;
 
-    if (heap->failure == AW_ERR_LIMIT && limit < SIZE_MAX / 4) {
+    if (heap->failure == AW_ERR_LIMIT && limit < AW_NO_HEAP_LIMIT) {
         queue->frame = NULL;
         heap->failure = AW_OK;
-        heap->limit = SIZE_MAX / 4;
+        heap->limit = AW_NO_HEAP_LIMIT;
         aw_report(queue, AW_RULE_LIMIT_MEMORY, NULL,
                   "reading needs more than %zu bytes; --max-memory raises the limit", limit);
         aw_sink_abandon_open(&reader->sink);

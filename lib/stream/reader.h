@@ -60,6 +60,12 @@ void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame);
 /* Takes each object that comes between runs, in case another dialect has begun. */
 void aw_reader_notice_foreign(aw_reader *reader, aw_token *record);
 
+/* preamble.c */
+
+/* Notes a stray, and the server's `message` in it if it has one. Returns whether it was a header or
+ * a refusal, which need nothing more. */
+bool aw_reader_take_preamble(aw_reader *reader, const aw_frame *frame, aw_str message);
+
 /* Whether the input, by its first bytes, cannot be read at all. Reports why. */
 bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start);
 

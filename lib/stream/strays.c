@@ -1,43 +1,9 @@
-/* What is no record: noise, HTTP headers and refusals, broken JSON, and input that is not text. */
+/* What is no record: noise, broken JSON, and the records of another dialect. */
 #include "stream/reader.h"
 
-#include "base/utf8.h"
 #include "json/tape.h"
 
-enum { LONGEST_KEPT_LINE = 200 };
-
 #define REST_OF_LINE "; the rest of the line is lost with it"
-
-bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start)
-{
-    const char *cause = aw_foreign_encoding(start);
-
-    if (!cause && aw_str_starts_with(start, AW_STR("\0")))
-        cause = "the input is binary, as AG-UI's protobuf encoding is, which cannot be read; "
-                "ask the server for Accept: text/event-stream";
-    if (cause)
-        aw_report(&reader->queue, AW_RULE_ENCODING, NULL, "%s", cause);
-    return cause != NULL;
-}
-
-static void keep_line(aw_reader *reader, aw_buf *place, aw_str line)
-{
-    aw_buf_set(&reader->heap, place,
-               (aw_str){line.data, line.len < LONGEST_KEPT_LINE ? line.len : LONGEST_KEPT_LINE});
-}
-
-static void report_refusal(aw_reader *reader, aw_str body)
-{
-    aw_preamble *preamble = &reader->preamble;
-    aw_str status = aw_buf_view(&preamble->refusal);
-
-    aw_report(&reader->queue, AW_RULE_HTTP_ERROR, NULL,
-              "the input is an HTTP error, not a stream: %.*s%s%.*s", AW_QUOTED(status),
-              status.len && body.len ? ": " : "", AW_QUOTED(body));
-    preamble->refusal.len = 0;
-    preamble->in_headers = false;
-    preamble->refused = true;
-}
 
 /* What an error body says; absent if the value is not one. */
 static aw_str message_of(aw_reader *reader, aw_token *body)
@@ -54,23 +20,6 @@ static aw_str message_of(aw_reader *reader, aw_token *body)
                        : aw_tape_json(value);
     }
     return AW_NO_STR;
-}
-
-/* Takes the status line and headers that curl -i prints. Returns whether the line was one. */
-static bool take_header(aw_reader *reader, aw_str line)
-{
-    aw_preamble *preamble = &reader->preamble;
-    const char *space = memchr(line.data, ' ', line.len);
-
-    if (aw_str_starts_with(line, AW_STR("HTTP/")) && space && space + 1 < aw_str_end(line)) {
-        preamble->in_headers = true;
-        keep_line(reader, &preamble->refusal, space[1] >= '4' ? aw_str_trim(line) : AW_STR(""));
-        return true;
-    }
-    const char *colon = memchr(line.data, ':', line.len);
-    preamble->in_headers &=
-        colon && colon > line.data && (!space || space > colon) && line.data[0] != '<';
-    return preamble->in_headers;
 }
 
 static size_t count_of(aw_str text, char byte)
@@ -155,29 +104,13 @@ static void skip_harmless(aw_reader *reader, const aw_frame *frame, aw_str text)
                   AW_QUOTED(text));
 }
 
-/* Keeps the first stray of a stream that may be none: above all, a server's message. */
-static void note_first(aw_reader *reader, aw_str text, aw_str message)
-{
-    aw_preamble *preamble = &reader->preamble;
-
-    if (reader->sink.run_count || preamble->first_line.len)
-        return;
-    preamble->is_error_body = message.data || aw_str_starts_with(text, AW_STR("<"));
-    keep_line(reader, &preamble->first_line, message.data ? message : text);
-}
-
 void aw_reader_take_stray(aw_reader *reader, const aw_frame *frame)
 {
     aw_str text = aw_str_trim(frame->record.text);
     aw_str message = message_of(reader, frame->root);
 
-    if (frame->kind == AW_FRAME_NOISE && take_header(reader, text))
+    if (aw_reader_take_preamble(reader, frame, message))
         return;
-    if (reader->preamble.refusal.len) {
-        report_refusal(reader, message.data ? message : text);
-        return;
-    }
-    note_first(reader, text, message);
     bool is_json = frame->kind == AW_FRAME_BROKEN && aw_str_starts_with(text, AW_STR("{"));
     if (is_json || frame->fault == AW_FAULT_SIZE || frame->fault == AW_FAULT_DEPTH) {
         lose_broken_record(reader, frame);
@@ -209,19 +142,4 @@ void aw_reader_notice_foreign(aw_reader *reader, aw_token *record)
               "these records are %s, and are lost in a stream that is read as %s", other->name,
               reader->dialect->name);
     aw_sink_lose_call(&reader->sink);
-}
-
-void aw_reader_report_nothing(aw_reader *reader)
-{
-    aw_preamble *preamble = &reader->preamble;
-    aw_str first = aw_buf_view(&preamble->first_line);
-
-    reader->queue.position = (aw_position){0, 1, 1};
-    if (preamble->refusal.len || (preamble->is_error_body && !preamble->refused))
-        report_refusal(reader, first);
-    else if (first.len && !reader->record_count && !preamble->refused)
-        aw_report(&reader->queue, AW_RULE_UNRECOGNISED, NULL,
-                  "the input is no known stream; it starts: %.*s", AW_QUOTED(first));
-    else if (!preamble->refused)
-        aw_report(&reader->queue, AW_RULE_EMPTY, NULL, "the input holds no run");
 }

@@ -117,7 +117,7 @@ static bool aw_sweep_message(aw_sweep *sweep, const aw_stencil *stencil, aw_open
         if (AW_UNLIKELY(has_ids)) {
             if (!aw_sweep_take_id(sweep, stencil, at))
                 break;
-            id_len = stencil->id_leads ? sweep->hole_id.len : 0;
+            id_len = aw_stencil_id_shift(stencil, sweep->hole_id);
         }
         aw_message_run_add(&run, hit.payload, hit.short_payload,
                            (aw_position){position.offset + id_len, position.line, position.column});
