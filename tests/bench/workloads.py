@@ -5,7 +5,7 @@
     workloads.py --list                         name the workloads
     workloads.py tools                          print the tools file
 
-The same name, size, seed and style give the same bytes. A stream is made of
+The same name, size, seed, style and language give the same bytes. A stream is made of
 whole turns, so it is at least N * 10^6 bytes and overshoots by a little.
 
 For a stream, FILE.expected.json holds:
@@ -28,6 +28,7 @@ from pathlib import Path
 
 from generator.catalog import STYLED_FORMATS, WORKLOADS, generate
 from generator.output import STYLES
+from generator.text import LANGUAGES
 from generator.tools import TOOLS
 
 
@@ -40,6 +41,7 @@ def main() -> None:
     parser.add_argument("--mb", type=float, default=32, help="least size in MB (default 32)")
     parser.add_argument("--seed", type=int, default=1, help="random seed (default 1)")
     parser.add_argument("--style", choices=STYLES, default="plain", help="how records are written")
+    parser.add_argument("--language", choices=LANGUAGES, default="english", help="of the prose")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="where to write")
     options = parser.parse_args()
 
@@ -55,7 +57,9 @@ def main() -> None:
     elif options.style != "plain" and WORKLOADS[options.name].format not in STYLED_FORMATS:
         parser.error(f"--style is for these formats: {', '.join(STYLED_FORMATS)}")
     else:
-        generate(options.name, options.mb, options.seed, options.output, options.style)
+        generate(
+            options.name, options.mb, options.seed, options.output, options.style, options.language
+        )
 
 
 if __name__ == "__main__":

@@ -49,11 +49,17 @@ class Bench:
         catalog.write_json(path, TOOLS)
         return path
 
-    def input(self, workload: str, style: str = "plain", megabytes: float | None = None) -> Input:
+    def input(
+        self,
+        workload: str,
+        style: str = "plain",
+        megabytes: float | None = None,
+        language: str = "english",
+    ) -> Input:
         megabytes = megabytes or self.megabytes
-        path = self.cache / f"{workload}-{style}-{megabytes:g}mb-seed{self.seed}"
+        path = self.cache / f"{workload}-{style}-{language}-{megabytes:g}mb-seed{self.seed}"
         expected = catalog.beside(path, "expected")
         if not expected.exists():
             print(f"generating {path.name}", file=sys.stderr)
-            catalog.generate(workload, megabytes, self.seed, path, style)
+            catalog.generate(workload, megabytes, self.seed, path, style, language)
         return Input(path, json.loads(expected.read_text(encoding="utf-8")))

@@ -111,12 +111,20 @@ def write_json(path: Path, value: object) -> None:
     path.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
 
 
-def generate(name: str, megabytes: float, seed: int, path: Path, style: str = "plain") -> None:
+def generate(
+    name: str,
+    megabytes: float,
+    seed: int,
+    path: Path,
+    style: str = "plain",
+    language: str = "english",
+) -> None:
     """Write one workload to path. The expected results come last, and so mark it as whole."""
     workload = WORKLOADS[name]
     chosen = workload.style if style == "plain" else STYLES[style]
+    dice = Dice(seed, language)
     with path.open("wb") as file:
-        found = workload.fill(Stream(file, int(megabytes * 1_000_000), chosen), Dice(seed))
+        found = workload.fill(Stream(file, int(megabytes * 1_000_000), chosen), dice)
     if isinstance(workload, Documents):
         write_json(beside(path, "schema"), workload.schema)
     expected = {"workload": name, "format": workload.format, "seed": seed, **found}

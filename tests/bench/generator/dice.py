@@ -15,7 +15,8 @@ HEX = "0123456789abcdef"
 class Dice:
     """Draws built on random() alone, whose sequence Python keeps across versions."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, language: str = "english") -> None:
+        self.language = language  # Of the prose that is drawn.
         self.unit = random.Random(seed).random
 
     def between(self, low: int, high: int) -> int:

@@ -9,6 +9,20 @@ WORDS = (
     "token value index result request handler config error retry timeout session "
     "delivery carrier budget report release review update check build cache queue"
 ).split()
+RUSSIAN_WORDS = (
+    "и в не на с для по заказ клиент счёт возврат разбор буфер поток значение индекс результат "
+    "запрос настройка ошибка повтор время сеанс доставка бюджет отчёт выпуск проверка очередь"
+).split()
+CHINESE_WORDS = (
+    "的 了 和 在 是 ， 。 订单 客户 发票 退款 解析器 缓冲区 数据流 数值 索引 结果 请求 配置 错误 "
+    "重试 超时 会话 配送 承运商 预算 报告 发布 审核 更新 检查 构建 缓存 队列"
+).split()
+# The words of prose, and what stands between them.
+LANGUAGES = {
+    "english": (WORDS, " "),
+    "russian": (RUSSIAN_WORDS, " "),
+    "chinese": (CHINESE_WORDS, ""),
+}
 WIDE_WORDS = ["café", "naïve", "Größe", "привет", "日本語", "确认", "→", "€", "✅", "🚀", "😀"]
 ESCAPED_WORDS = ['"quoted"', "C:\\temp", "first\nsecond", "a\tb"]
 PEOPLE = ["Ada", "Emre", "Lena", "José", "Zoë", "Kenji", "Priya"]
@@ -16,13 +30,14 @@ DELTA_SIZES = [1, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 6, 7, 8, 9,
 
 
 def prose(dice: Dice, low: int, high: int) -> str:
-    """Return words, of which about 3% are not ASCII and 2% need escapes."""
+    """Return words, of which about 3% are foreign or symbols, and 2% need escapes."""
+    words, gap = LANGUAGES[dice.language]
 
     def word() -> str:
         draw = dice.unit()
-        return dice.pick(WIDE_WORDS if draw < 0.03 else ESCAPED_WORDS if draw < 0.05 else WORDS)
+        return dice.pick(WIDE_WORDS if draw < 0.03 else ESCAPED_WORDS if draw < 0.05 else words)
 
-    return " ".join(word() for _ in range(dice.between(low, high)))
+    return gap.join(word() for _ in range(dice.between(low, high)))
 
 
 def identifier(dice: Dice) -> str:

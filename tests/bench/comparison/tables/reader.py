@@ -45,11 +45,12 @@ class Row:
     workload: str
     peers: Mapping[str, Command] = field(default_factory=dict)
     style: str = "plain"
+    language: str = "english"
     schemas: bool = True
     options: Command = ()
 
     def __call__(self, bench: Bench) -> Cells:
-        stream = bench.input(self.workload, self.style)
+        stream = bench.input(self.workload, self.style, language=self.language)
         expected = stream.expected
         arguments = [expected["format"], stream.path, *([bench.tools] if self.schemas else [])]
         drivers: dict[str, Command] = {
@@ -119,6 +120,16 @@ TABLES = [
             for name in COMPARED
             for style in STYLES
             if name != "whole-calls" and style != "plain"
+        },
+    ),
+    Table(
+        "languages",
+        "The same streams with their prose in other scripts, in MB/s.",
+        {
+            f"{name}, {language}, {style}": Row(name, SIMDJSON, style, language)
+            for name in ("agui-tokens", "openai-tokens", "whole-calls")
+            for language in ("russian", "chinese")
+            for style in ("plain", "python")
         },
     ),
     Table(
