@@ -14,6 +14,11 @@ typedef struct aw_decoder {
     /* Set while decoding a record that leaves the repeatable records before it repeatable, apart
      * from those whose message or call it closes. */
     bool keeps_repeats;
+    /* For values of which only the last matter, and which reading would bar from a stencil. Set
+     * `notes_repeats` while decoding a repeatable delta of a message: each record that its stencil
+     * takes then replaces `noted`, with whatever framing follows its text. The dialect frees it. */
+    bool notes_repeats;
+    aw_buf noted;
 } aw_decoder;
 
 /* What an SSE event is to its transport. */

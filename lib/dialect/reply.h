@@ -28,9 +28,9 @@ static inline void aw_reply_stir(aw_reply *reply)
     reply->effects |= AW_EFFECT_OTHER;
 }
 
-static inline bool aw_reply_is_stirred(const aw_reply *reply)
+static inline bool aw_reply_has_only_appended(const aw_reply *reply)
 {
-    return reply->effects & AW_EFFECT_OTHER;
+    return reply->effects == AW_EFFECT_APPEND;
 }
 
 /* Starts a record. The reader itself fails a run at an SSE error event that is not JSON. */
@@ -45,10 +45,10 @@ static inline void aw_reply_catch_up(aw_reply *reply)
 /* Ends a record, and returns whether it was repeatable. */
 static inline bool aw_reply_repeatable(aw_reply *reply)
 {
-    unsigned effects = reply->effects;
+    bool repeatable = aw_reply_has_only_appended(reply);
 
     reply->effects = 0;
-    return effects == AW_EFFECT_APPEND;
+    return repeatable;
 }
 
 /* Raises a diagnostic, as aw_report() does. What deviates is never repeatable, given or not. */

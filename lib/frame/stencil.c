@@ -226,7 +226,7 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
         add_hole(b, AW_HOLE_ID, id);
     add_hole(b, AW_HOLE_NONE, (aw_str){aw_str_end(frame->bytes), 0});
 
-    bool has_ends = can_match_whole(b);
+    bool has_ends = !stencil->is_noted && can_match_whole(b);
     if (has_ends)
         add_ends(b);
     size_t count = b->len / BLOCK;
@@ -267,7 +267,7 @@ static bool should_rest(aw_stencils *stencils)
 }
 
 void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *frame,
-                       const aw_token *payload, uint64_t target, aw_id_kind ids)
+                       const aw_token *payload, uint64_t target, aw_id_kind ids, bool is_noted)
 {
     builder b;
 
@@ -283,6 +283,7 @@ void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *fra
     b.stencils = stencils;
     b.stencil = &stencils->slots[stencils->latest];
     b.stencil->target = target;
+    b.stencil->is_noted = is_noted;
     b.at = frame->bytes.data;
     if (!build(&b, frame, payload))
         aw_stencils_drop(stencils);

@@ -36,6 +36,7 @@ typedef struct aw_stencil_segment {
 typedef struct aw_stencil {
     uint64_t target;           /* What the payload is appended to. */
     bool id_leads;             /* The hole for the id stands before the record's text. */
+    bool is_noted;             /* The decoder wants a copy of the last record that fits. */
     uint16_t id_start, id_len; /* Of an id whose digits need no hole. */
     uint16_t line_count;
     uint32_t shortest;       /* The length of its record with empty holes. */
@@ -85,7 +86,7 @@ static inline size_t aw_stencil_block_count(size_t segment_len)
 
 /* Makes a stencil of a repeatable record, unless they have not been paying. */
 void aw_stencils_learn(aw_heap *heap, aw_stencils *stencils, const aw_frame *frame,
-                       const aw_token *payload, uint64_t target, aw_id_kind ids);
+                       const aw_token *payload, uint64_t target, aw_id_kind ids, bool is_noted);
 
 static inline void aw_stencils_drop(aw_stencils *stencils)
 {

@@ -83,6 +83,16 @@ AW_INLINE bool is_going(const aw_sweep *sweep)
     return sweep->next.at < sweep->end && sweep->reader->queue.count < sweep->most_waiting;
 }
 
+static AW_NOINLINE void note_record(const aw_sweep *sweep, const aw_stencil *stencil,
+                                    const char *end)
+{
+    aw_reader *reader = sweep->reader;
+    aw_position text = aw_stencil_position(stencil, 0, 0, sweep->hole_id);
+
+    aw_buf_set(&reader->heap, &reader->decoder->noted,
+               aw_str_between(sweep->next.at + text.offset, end));
+}
+
 /* Takes the next record, whatever its payload and target, if it fits. */
 AW_INLINE bool take_one(aw_sweep *sweep, const aw_stencil *stencil, bool *is_awkward)
 {
@@ -93,6 +103,8 @@ AW_INLINE bool take_one(aw_sweep *sweep, const aw_stencil *stencil, bool *is_awk
         return false;
     aw_call *call = batched_target(sweep, stencil);
     aw_str id = sweep->hole_id;
+    if (AW_UNLIKELY(stencil->is_noted))
+        note_record(sweep, stencil, next);
     note_batch_start(sweep);
     if (!call || !aw_batch_add(call, hit.payload)) {
         flush(sweep);
@@ -136,7 +148,8 @@ AW_INLINE bool take_short_deltas(aw_sweep *sweep, const aw_stencil *stencil)
     aw_open_message *message = aw_sink_find(&reader->sink, stencil->target, AW_PART_MESSAGE);
 
     if (message)
-        return reader->sink.batched_calls || !aw_message_can_run(&reader->sink, message) ||
+        return reader->sink.batched_calls || stencil->is_noted ||
+               !aw_message_can_run(&reader->sink, message) ||
                reader->sweep_loops->message(sweep, stencil, message);
     aw_parser *parser = enter_batch(sweep, stencil);
     return !parser || reader->sweep_loops->call(sweep, stencil, parser);

@@ -9,7 +9,7 @@ bool aw_reader_use_dialect(aw_reader *reader, const aw_dialect *dialect)
     if (!reader->decoder)
         return false;
     *reader->decoder =
-        (aw_decoder){&reader->heap, &reader->queue, &reader->sink, reader->choice, false};
+        (aw_decoder){&reader->heap, &reader->queue, &reader->sink, .choice = reader->choice};
     reader->dialect = dialect;
     reader->sink.remembers_calls = dialect->restates_calls;
     if (reader->linter)
@@ -54,7 +54,7 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
         aw_linter_take_record(reader->linter, frame);
     announce_record(reader, frame);
     sink->appended = sink->snapshot = NULL;
-    reader->decoder->keeps_repeats = false;
+    reader->decoder->keeps_repeats = reader->decoder->notes_repeats = false;
     bool repeatable = reader->dialect->decode(reader->decoder, frame->root);
     if (!reader->caching || reader->heap.failure)
         return;
@@ -64,7 +64,7 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
         drop_stale_stencils(reader, ids);
     else if (!aw_queue_wants(&reader->queue, AW_EVENT_RECORD))
         aw_stencils_learn(&reader->heap, &reader->stencils, frame, sink->appended,
-                          sink->appended_to, ids);
+                          sink->appended_to, ids, reader->decoder->notes_repeats);
     if (sink->snapshot)
         sink->echo_item =
             aw_echo_remember(&reader->framer.echo, &reader->framer.input, sink->snapshot)

@@ -71,6 +71,8 @@ typedef enum aw_live_result { AW_LIVE_MISFIT, AW_LIVE_LEFT, AW_LIVE_TAKEN } aw_l
 /* For a stencil that needs padded text. */
 static AW_NOINLINE aw_live_result aw_live_take_copy(aw_reader *reader, const aw_stencil *stencil)
 {
+    if (AW_UNLIKELY(stencil->is_noted))
+        return AW_LIVE_LEFT;
     aw_str feed = reader->framer.input.source;
     char room[AW_LONGEST_LIVE_RECORD + AW_PAD];
     aw_str copy = {memcpy(room, feed.data, feed.len), feed.len};

@@ -144,13 +144,54 @@ static const stream_case responses_are_read[] = {
      "error stream/failed\n"
      "run_end failed no\n", 0},
 };
+
+#define COUNTED(part, count) \
+    "{" CANDIDATE("{" part "}", "") ",'usageMetadata':{'promptTokenCount':9,'candidatesTokenCount':" #count "}}"
+#define WORD(count) COUNTED("'text':'a'", count) "\n"
+#define WORDS WORD(1) WORD(2) WORD(3) WORD(4) WORD(5)
+#define EVENT(id, count) "id: " id "\r\ndata: " COUNTED("'text':'more than a short phrase'", count) "\r\n\r\n"
+#define UNCOUNTED PART("'text':'b'")
+#define CUT "error stream/truncated\nrun_end truncated\n"
+
+static const stream_case the_last_counts_are_the_usage[] = {
+    /* Cut. */
+    {WORDS, "usage 9 5 0 0 0\n" CUT, WANT_USAGE},
+    {WORDS WORD(10) WORD(11) WORD(100) WORD(101), "usage 9 101 0 0 0\n" CUT, WANT_USAGE},
+    {EVENT("a", 1) EVENT("bb", 2) EVENT("c", 3) EVENT("dddd", 4), "usage 9 4 0 0 0\n" CUT, WANT_USAGE},
+    /* Later chunks have none, also under a stencil of their own. */
+    {WORDS UNCOUNTED UNCOUNTED UNCOUNTED STOP, "usage 9 5 0 0 0\nrun_end stop\n", WANT_USAGE},
+    {WORDS PART("'text':'t','thought':true") WORD(6) PART("'text':'t','thought':true") WORD(7)
+     PART("'text':'t','thought':true"), "usage 9 7 0 0 0\n" CUT, WANT_USAGE},
+    /* A later chunk that is more than text. */
+    {WORDS COUNTED("'text':'a','thoughtSignature':'s'", 8), "usage 9 8 0 0 0\n" CUT, WANT_USAGE},
+    /* Failed, and not counted again for the next response. */
+    {WORDS "{'error':{'message':'no'}}\n" STOP,
+     "usage 9 5 0 0 0\n"
+     "error stream/failed\n"
+     "run_end failed no\n"
+     "run_end stop\n", WANT_USAGE},
+};
 /* clang-format on */
 
 STREAM_TEST(partial_arguments_are_joined)
 STREAM_TEST(responses_are_read)
+STREAM_TEST(the_last_counts_are_the_usage)
+
+START_TEST(text_with_new_counts_fits_a_stencil)
+{
+    aw_reader *reader = reader_of(json_text(WORDS), AW_WANT_DEFAULT);
+
+    for (const aw_event *event; aw_reader_next(reader, &event) == AW_OK;)
+        continue;
+    ck_assert_uint_eq(aw_reader_cached_count(reader), 2);
+    aw_reader_free(reader);
+}
+END_TEST
 
 void add_tests(TCase *tests)
 {
     ADD_STREAM_TEST(tests, partial_arguments_are_joined);
     ADD_STREAM_TEST(tests, responses_are_read);
+    ADD_STREAM_TEST(tests, the_last_counts_are_the_usage);
+    tcase_add_test(tests, text_with_new_counts_fits_a_stencil);
 }

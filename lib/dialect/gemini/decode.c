@@ -1,6 +1,7 @@
 /* Gemini: chunks with no types, whose response ends only with the input or at the next one. */
 #include "dialect/gemini/keys.h"
 #include "dialect/gemini/parts.h"
+#include "dialect/gemini/usage.h"
 
 typedef struct gemini_chunk {
     aw_token *record;
@@ -36,6 +37,7 @@ static void end_response(aw_gemini *state)
 {
     aw_reply *reply = &state->reply;
 
+    aw_gemini_settle_usage(reply);
     aw_partial_close(reply, &state->partial, AW_CLOSE_WITHDRAWN);
     if (!reply->active || !reply->finish)
         aw_reply_settle(reply);
@@ -104,32 +106,6 @@ static void take_candidate(aw_gemini *state, aw_token *candidate, aw_token *part
                aw_reply_word(reply, aw_gemini_get(candidate, "finishMessage", "finish_message")));
 }
 
-/* Running totals, in which thoughts and the prompts of server-side tools are counted apart. */
-static void take_usage(aw_reply *reply, aw_token *usage)
-{
-    aw_token *prompt = NULL;
-    aw_token *tool_prompt = NULL;
-    aw_token *cached = NULL;
-    aw_token *answer = NULL;
-    aw_token *thoughts = NULL;
-
-    for (aw_token *key = aw_tape_first_key(usage); key; key = aw_tape_next_key(key)) {
-        aw_gemini_pick(key, "promptTokenCount", "prompt_token_count", &prompt);
-        aw_gemini_pick(key, "toolUsePromptTokenCount", "tool_use_prompt_token_count", &tool_prompt);
-        aw_gemini_pick(key, "cachedContentTokenCount", "cached_content_token_count", &cached);
-        aw_gemini_pick(key, "candidatesTokenCount", "candidates_token_count", &answer);
-        aw_gemini_pick(key, "thoughtsTokenCount", "thoughts_token_count", &thoughts);
-    }
-    if (!prompt && !answer && !thoughts)
-        return;
-    reply->usage = (aw_usage){
-        .input_tokens = aw_count_of(prompt) + aw_count_of(tool_prompt),
-        .output_tokens = aw_count_of(answer) + aw_count_of(thoughts),
-        .reasoning_tokens = aw_count_of(thoughts),
-        .cache_read_tokens = aw_count_of(cached),
-    };
-}
-
 static void take_chunk(aw_gemini *state, const gemini_chunk *chunk)
 {
     aw_reply *reply = &state->reply;
@@ -147,9 +123,7 @@ static void take_chunk(aw_gemini *state, const gemini_chunk *chunk)
         aw_reply_lose_field(reply, chunk->record, "candidates", "an array");
     if (chosen)
         take_candidate(state, chosen, parts);
-    /* The chunk with the finish reason restates the totals, so mere text leaves them unread. */
-    if (aw_reply_is_stirred(reply) || !aw_tape_get(aw_tape_first_item(parts), "text"))
-        take_usage(reply, chunk->usage);
+    aw_gemini_take_usage(reply, chunk->record, chunk->usage);
 
     aw_str blocked =
         aw_reply_word(reply, aw_gemini_get(chunk->feedback, "blockReason", "block_reason"));
@@ -170,8 +144,10 @@ static bool decode(aw_decoder *decoder, aw_token *record)
         take_chunk(state, &chunk);
     else if (state->reply.finish && !chunk.error && aw_dialect_of_foreign(record))
         end_response(state); /* Nothing else says that no more of it will come. */
-    if (aw_is_error(chunk.error) || !(has_content || chunk.id))
+    if (aw_is_error(chunk.error) || !(has_content || chunk.id)) {
+        aw_gemini_settle_usage(&state->reply);
         aw_reply_refuse_record(&state->reply, record, "\"candidates\"");
+    }
     return aw_reply_repeatable(&state->reply);
 }
 
@@ -186,6 +162,7 @@ static void release(aw_decoder *decoder)
 
     aw_partial_free(decoder->heap, &state->partial);
     aw_buf_free(decoder->heap, &state->finish_message);
+    aw_buf_free(decoder->heap, &decoder->noted);
     aw_reply_release(decoder);
 }
 

@@ -1,0 +1,68 @@
+#include "dialect/gemini/usage.h"
+
+#include "dialect/gemini/keys.h"
+
+typedef struct token_counts {
+    aw_token *prompt;
+    aw_token *tool_prompt;
+    aw_token *cached;
+    aw_token *answer;
+    aw_token *thoughts;
+} token_counts;
+
+static token_counts find_counts(aw_token *usage)
+{
+    token_counts found = {0};
+
+    for (aw_token *key = aw_tape_first_key(usage); key; key = aw_tape_next_key(key)) {
+        aw_gemini_pick(key, "promptTokenCount", "prompt_token_count", &found.prompt);
+        aw_gemini_pick(key, "toolUsePromptTokenCount", "tool_use_prompt_token_count",
+                       &found.tool_prompt);
+        aw_gemini_pick(key, "cachedContentTokenCount", "cached_content_token_count", &found.cached);
+        aw_gemini_pick(key, "candidatesTokenCount", "candidates_token_count", &found.answer);
+        aw_gemini_pick(key, "thoughtsTokenCount", "thoughts_token_count", &found.thoughts);
+    }
+    return found;
+}
+
+/* Thoughts and the prompts of server-side tools are counted apart. */
+static void read_counts(aw_reply *reply, const token_counts *counts)
+{
+    reply->usage = (aw_usage){
+        .input_tokens = aw_count_of(counts->prompt) + aw_count_of(counts->tool_prompt),
+        .output_tokens = aw_count_of(counts->answer) + aw_count_of(counts->thoughts),
+        .reasoning_tokens = aw_count_of(counts->thoughts),
+        .cache_read_tokens = aw_count_of(counts->cached),
+    };
+    reply->decoder.noted.len = 0;
+}
+
+void aw_gemini_take_usage(aw_reply *reply, aw_token *record, aw_token *usage)
+{
+    aw_decoder *decoder = &reply->decoder;
+    token_counts counts = find_counts(usage);
+
+    if (!counts.prompt && !counts.answer && !counts.thoughts)
+        return;
+    decoder->notes_repeats = aw_reply_has_only_appended(reply);
+    if (decoder->notes_repeats)
+        aw_buf_set(decoder->heap, &decoder->noted, aw_tape_json(record));
+    else
+        read_counts(reply, &counts);
+}
+
+void aw_gemini_settle_usage(aw_reply *reply)
+{
+    aw_decoder *decoder = &reply->decoder;
+    aw_tokenizer tape;
+
+    if (!decoder->noted.len)
+        return;
+    aw_tokenizer_init(&tape, decoder->heap, SIZE_MAX);
+    if (aw_tokenize(&tape, aw_buf_view(&decoder->noted), true) == AW_SCAN_DONE) {
+        token_counts counts =
+            find_counts(aw_gemini_get(tape.tokens, "usageMetadata", "usage_metadata"));
+        read_counts(reply, &counts);
+    }
+    aw_tokenizer_free(&tape);
+}
