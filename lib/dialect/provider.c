@@ -15,6 +15,10 @@ static const struct {
     {"incomplete", AW_FINISH_LENGTH},
 
     {"content_filter", AW_FINISH_FILTERED},
+    {"content_filtered", AW_FINISH_FILTERED},
+    {"guardrail_intervened", AW_FINISH_FILTERED},
+    {"sensitive", AW_FINISH_FILTERED},
+    {"model_armor", AW_FINISH_FILTERED},
     {"refusal", AW_FINISH_FILTERED},
     {"safety", AW_FINISH_FILTERED},
     {"recitation", AW_FINISH_FILTERED},
@@ -36,6 +40,11 @@ static const struct {
     {"cancelled", AW_FINISH_CANCELLED},
 
     {"error", AW_FINISH_FAILED},
+    {"network_error", AW_FINISH_FAILED},
+    {"insufficient_system_resource", AW_FINISH_FAILED},
+    {"malformed_model_output", AW_FINISH_FAILED},
+    {"malformed_response", AW_FINISH_FAILED},
+    {"missing_thought_signature", AW_FINISH_FAILED},
     {"schema_enforcement_failed", AW_FINISH_FAILED},
     {"malformed_function_call", AW_FINISH_FAILED},
     {"unexpected_tool_call", AW_FINISH_FAILED},

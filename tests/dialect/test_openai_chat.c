@@ -195,6 +195,14 @@ static const stream_case responses_end[] = {
      "warning call/finish-stop\n"
      "call_done #0 a f unchecked {'x':1}\n"
      "run_end stop\n", 0},
+    /* With a server's own word for a failure or a filter, which makes no {} of empty text. */
+    {OPEN(0, "a", "") FINISH("insufficient_system_resource") DONE SAY("a") FINISH("sensitive") DONE,
+     "error call/truncated\n"
+     "call_done #0 a f truncated \n"
+     "error stream/failed\n"
+     "run_end failed the model could not finish its response\n"
+     "warning stream/cut-short\n"
+     "run_end filtered\n", 0},
     /* With no reason. */
     {OPEN(0, "a", X) DONE,
      "warning order/no-finish\n"
