@@ -74,6 +74,11 @@ static const stream_case calls_close[] = {
      "error call/malformed\n"
      "call_done #0 a f malformed \n"
      "run_end stop\n", 0},
+    /* An empty name. */
+    {START BLOCK(0, "'type':'tool_use','id':'a','name':''") JSON(0, X) STOP(0) END("tool_use"),
+     "error call/malformed\n"
+     "call_done #0 a malformed {'x':1}\n"
+     "run_end stop\n", 0},
     /* The provider disowns its calls. */
     {START CALL(0, "a", "{}") JSON(0, X) STOP(0) END("schema_enforcement_failed"),
      "error call/malformed\n"

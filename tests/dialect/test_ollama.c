@@ -42,6 +42,11 @@ static const stream_case responses_are_read[] = {
      "error call/malformed\n"
      "call_done #0 a f malformed \n"
      "run_end stop\n", 0},
+    /* An empty name. */
+    {LAST("'tool_calls':[{'function':{'name':'','arguments':{}}}]", ""),
+     "error call/malformed\n"
+     "call_done #0 malformed {}\n"
+     "run_end stop\n", 0},
     /* An error. */
     {LINE("'content':'a'") "{'error':'no'}",
      "error stream/failed\n"

@@ -56,6 +56,11 @@ static const stream_case calls_close[] = {
      "call_done #0 a f unchecked {'x':1}\n"
      "call_done #1 b f unchecked {'y':2}\n"
      "run_end stop\n", 0},
+    /* No name. */
+    {START ENDED("completed", ",'output':[{'type':'function_call','call_id':'a','arguments':'" X "'}]"),
+     "error call/malformed\n"
+     "call_done #0 a malformed {'x':1}\n"
+     "run_end stop\n", 0},
     /* Never done. */
     {START ADDED(0, CALL("a", "")) MORE(0, X) END,
      "warning order/unclosed\n"

@@ -67,6 +67,11 @@ static const stream_case calls_are_what_the_model_sent[] = {
      "error call/malformed\n"
      "call_done #0 malformed {'x':1}\n"
      "run_end stop\n", 0},
+    /* With no name. */
+    {BEGIN UPDATE(0, "toolcall_start", "") MORE(0, X) CLOSE(0, "{}") STOP("toolUse", "") END,
+     "error call/malformed\n"
+     "call_done #0 malformed {'x':1}\n"
+     "run_end stop\n", 0},
     /* Nested. */
     {RUNNING TOOL("start", "a/1", ",'toolName':'g','args':{'y':2},'parentToolCallId':'a'")
      RESULT("a/1", "in") FINISHED,

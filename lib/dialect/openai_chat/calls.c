@@ -295,9 +295,7 @@ static void close_call(aw_reply *reply, chat_call *call, aw_closing closing)
     } else if (closing == AW_CLOSE_NORMAL) {
         aw_sink_append_text(sink, call->slot.item, AW_STR("\""));
     }
-    if (state && !aw_call_name(state).len)
-        aw_sink_call_spoil(sink, call->slot.item, "the call has no name");
-    aw_sink_call_close(sink, call->slot.item, closing);
+    aw_reply_close_call(reply, call->slot.item, closing);
     call->slot.open = false;
 }
 
