@@ -56,6 +56,25 @@ static const stream_case calls_close[] = {
      "call_done #0 a f unchecked {'x':1}\n"
      "call_done #1 b f unchecked {'y':2}\n"
      "run_end stop\n", 0},
+    /* Two calls with one id: in the final output alone, in done events alone, and never done. */
+    {START ENDED("completed", ",'output':[{" CALL("a", X) "},{" CALL("a", Y) "}]"),
+     "warning call/duplicate-id\n"
+     "call_done #0 a f unchecked {'x':1}\n"
+     "call_done #1 a f unchecked {'y':2}\n"
+     "run_end stop\n", 0},
+    {START DONE(0, CALL("a", X)) DONE(1, CALL("a", Y))
+     ENDED("completed", ",'output':[{" CALL("a", X) "},{" CALL("a", Y) "}]"),
+     "warning order/unannounced\n"
+     "warning call/duplicate-id\n"
+     "call_done #0 a f unchecked {'x':1}\n"
+     "call_done #1 a f unchecked {'y':2}\n"
+     "run_end stop\n", 0},
+    {START ADDED(0, CALL("a", "")) ADDED(1, CALL("a", ""))
+     ENDED("completed", ",'output':[{" CALL("a", X) "},{" CALL("a", Y) "}]"),
+     "warning order/unclosed\n"
+     "call_done #0 a f unchecked {'x':1}\n"
+     "call_done #1 a f unchecked {'y':2}\n"
+     "run_end stop\n", 0},
     /* No name. */
     {START ENDED("completed", ",'output':[{'type':'function_call','call_id':'a','arguments':'" X "'}]"),
      "error call/malformed\n"

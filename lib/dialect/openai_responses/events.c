@@ -70,18 +70,48 @@ void aw_responses_add_item(aw_responses *state, aw_token *event, aw_item_kind ki
         aw_reply_append(reply, item->slot.item, input);
 }
 
+/* Whether the item `object` has the name and the text of the call in `item`. */
+static bool restates_call(aw_reply *reply, const aw_output_item *item, const aw_item_type *type,
+                          aw_token *object)
+{
+    const aw_call *call = aw_sink_call(reply->decoder.sink, item->slot.item);
+
+    return call &&
+           aw_str_equal(aw_call_name(call), aw_text_field(&reply->decoder, object, "name")) &&
+           aw_str_equal(aw_call_text(call), aw_text_field(&reply->decoder, object, type->input));
+}
+
+static void report_shared_id(aw_reply *reply, aw_token *object)
+{
+    AW_REPLY_REPORT(reply, AW_RULE_DUPLICATE_ID, object, "two calls of one response have one id");
+}
+
+/* The item that a done event ends; NULL if it is a new one. */
+static aw_output_item *item_ended_by(aw_reply *reply, aw_token *event, const aw_item_type *type,
+                                     aw_token *object)
+{
+    aw_output_item *placed = aw_item_find(reply, event, type->kind);
+
+    if (placed && placed->kind == type->kind && (placed->slot.open || !aw_item_is_call(type->kind)))
+        return placed;
+    aw_output_item *named = aw_item_find_call(reply, type, object);
+    if (!named || named->slot.open || named == placed || type->kind != AW_ITEM_CALL ||
+        type->output || restates_call(reply, named, type, object))
+        return named;
+    report_shared_id(reply, object);
+    return NULL;
+}
+
 void aw_responses_end_item(aw_responses *state, aw_token *event, aw_item_kind kind, const char *key)
 {
     aw_reply *reply = &state->reply;
     aw_token *object = need_item(reply, event, key);
 
+    (void)kind;
     if (!object)
         return;
     const aw_item_type *type = aw_item_type_of(object);
-    kind = type->kind;
-    aw_output_item *item = aw_item_find(reply, event, kind);
-    if (!item || item->kind != kind || (!item->slot.open && aw_item_is_call(kind)))
-        item = aw_item_find_call(reply, type, object);
+    aw_output_item *item = item_ended_by(reply, event, type, object);
     if (item && !item->slot.open) {
         AW_REPLY_REPORT(reply, AW_RULE_STRAY_END, event, "an item is done twice");
         return;
@@ -165,12 +195,34 @@ static bool is_same_item(aw_reply *reply, const aw_output_item *item, const aw_i
 {
     if (!item || item->kind != type->kind)
         return false;
-    if (!aw_item_is_call(type->kind) || type->output || (item->headless && item->slot.open))
-        return true;
-    const aw_call *call = aw_sink_call(reply->decoder.sink, item->slot.item);
-    return call &&
-           aw_str_equal(aw_call_name(call), aw_text_field(&reply->decoder, object, "name")) &&
-           aw_str_equal(aw_call_text(call), aw_text_field(&reply->decoder, object, type->input));
+    return !aw_item_is_call(type->kind) || type->output || (item->headless && item->slot.open) ||
+           restates_call(reply, item, type, object);
+}
+
+static bool have_one_id(aw_reply *reply, const aw_output_item *a, const aw_output_item *b)
+{
+    const aw_call *first = aw_sink_call(reply->decoder.sink, a->slot.item);
+    const aw_call *second = aw_sink_call(reply->decoder.sink, b->slot.item);
+
+    return first && second && aw_str_equal(aw_call_id(first), aw_call_id(second));
+}
+
+/* The item that events have told of, and that the final `object` stands for; NULL if there is none.
+ * Two calls of the final list are two, even under one id. */
+static aw_output_item *told_item(aw_reply *reply, const aw_item_type *type, int64_t position,
+                                 aw_token *object)
+{
+    aw_output_item *named = aw_item_find_call(reply, type, object);
+    aw_output_item *placed = aw_slots_find(reply->decoder.heap, &reply->slots, position);
+
+    if (named && named->is_late) {
+        report_shared_id(reply, object);
+        return NULL;
+    }
+    if (!named)
+        return is_same_item(reply, placed, type, object) ? placed : NULL;
+    return placed && placed->kind == named->kind && have_one_id(reply, placed, named) ? placed
+                                                                                      : named;
 }
 
 static void take_final_item(aw_responses *state, const aw_responses *told, int64_t position,
@@ -178,11 +230,8 @@ static void take_final_item(aw_responses *state, const aw_responses *told, int64
 {
     aw_reply *reply = &state->reply;
     const aw_item_type *type = aw_item_type_of(object);
-    aw_output_item *item = aw_item_find_call(reply, type, object);
-    aw_output_item *placed = aw_slots_find(reply->decoder.heap, &reply->slots, position);
+    aw_output_item *item = told_item(reply, type, position, object);
 
-    if (!item && is_same_item(reply, placed, type, object))
-        item = placed;
     if (!item && !(type->kind == AW_ITEM_MESSAGE && told->has_text) &&
         !(type->kind == AW_ITEM_REASONING && told->has_reasoning))
         item = aw_item_open(reply, NULL, type, object);

@@ -84,6 +84,7 @@ aw_output_item *aw_item_new(aw_reply *reply, aw_token *event, aw_item_kind kind)
     if (!item)
         return NULL;
     item->kind = kind;
+    item->is_late = !event;
     if (event && !indexed)
         name_item(reply, item, aw_reply_word(reply, aw_tape_get(aw_tape_get(event, "item"), "id")));
     return item;

@@ -35,6 +35,7 @@ typedef struct aw_output_item {
     aw_item_kind kind;
     size_t part_start; /* In a message's text. */
     bool headless;     /* Its start was not seen, so its deltas may lack their beginning. */
+    bool is_late;      /* Only the final output has it. */
     bool stated;       /* An event has given a call's whole input. */
 } aw_output_item;
 
