@@ -89,14 +89,20 @@ static aw_token *code_of(aw_token *error)
     return aw_tape_get_kind(error, "code", AW_TOKEN_NUMBER);
 }
 
+aw_str aw_error_message(aw_decoder *decoder, aw_token *error)
+{
+    aw_token *message = aw_tape_get(error, "message");
+
+    return aw_text_or_json(decoder, message ? message : error);
+}
+
 void aw_reply_fail_with(aw_reply *reply, aw_token *error)
 {
     aw_decoder *decoder = &reply->decoder;
     aw_token *code = code_of(error);
-    aw_token *message = aw_tape_get(error, "message");
 
     aw_reply_fail(reply, code ? aw_text_or_json(decoder, code) : AW_NO_STR,
-                  aw_text_or_json(decoder, message ? message : error));
+                  aw_error_message(decoder, error));
 }
 
 void aw_reply_refuse_record(aw_reply *reply, aw_token *record, const char *expected)

@@ -25,6 +25,9 @@ static inline bool aw_is_error(aw_token *error)
 /* The error that a record reports, by a member, by its type or by its SSE event; else NULL. */
 aw_token *aw_error_of(aw_decoder *decoder, aw_token *record);
 
+/* What an error object says, or failing that the whole of it. */
+aw_str aw_error_message(aw_decoder *decoder, aw_token *error);
+
 /* Fails the run with an error object or message. */
 void aw_reply_fail_with(aw_reply *reply, aw_token *error);
 

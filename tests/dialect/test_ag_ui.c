@@ -194,6 +194,15 @@ static const example verdicts[] = {
      "error call/malformed\n"
      "call_done #0 a f malformed \n"
      STOP},
+    /* A server's error event, with JSON or without, and then the same run again. */
+    {"data: " STARTED "\nevent: error\ndata: {'message':'no'}\n\ndata: " FINISHED "\n",
+     "error stream/failed\n"
+     "run_end failed no\n"
+     "warning order/outside-run\n"},
+    {"data: " STARTED "\nevent: error\ndata: no\n\ndata: " STARTED "\ndata: " FINISHED "\n",
+     "error stream/failed\n"
+     "run_end failed no\n"
+     STOP},
     /* The schema that the stream carries. */
     {EVENT("RUN_STARTED", ",'input':{'tools':[{'name':'f','parameters':{'type':'array'}}]}")
      CALL("a", "[]") START("b") END("b") FINISHED,

@@ -77,6 +77,9 @@ typedef void ag_handler(ag_ui *ag, ag_event *event);
 
 ag_handler aw_ag_run_started, aw_ag_run_finished, aw_ag_run_error;
 
+/* Fails the run with the data of an SSE event named "error", which is no event of the protocol. */
+void aw_ag_server_error(ag_ui *ag, aw_token *record);
+
 /* Checks that a run is active. If none is, one is begun for an event that `needs_run`. */
 void aw_ag_check_in_run(ag_ui *ag, const ag_event *event, bool needs_run);
 void aw_ag_finish(ag_ui *ag);
@@ -111,8 +114,7 @@ void aw_ag_free_lanes(ag_ui *ag);
 ag_handler aw_ag_step_started, aw_ag_step_finished, aw_ag_agent_started, aw_ag_agent_ended;
 ag_handler aw_ag_activity_snapshot, aw_ag_activity_delta, aw_ag_encrypted_value;
 
-/* Owners are kept for a run, in four maps. AG_STEP, whose names have no owner, is the activities'.
- */
+/* Owners are kept for a run, by set and id. Steps have none, so activities take their set. */
 #define AG_ACTIVITY AG_STEP
 
 void aw_ag_set_owner(ag_ui *ag, ag_set set, aw_str id, aw_str agent, bool overwrite);

@@ -73,6 +73,18 @@ static bool recognises(aw_token *record)
             (aw_tape_member(record, "threadId") || aw_tape_member(record, "thread_id")));
 }
 
+static void take_unlisted(ag_ui *ag, aw_token *record, aw_token *name)
+{
+    aw_decoder *decoder = &ag->base;
+
+    if (aw_str_is(decoder->queue->frame->record.event, "error") && !aw_ag_is_linting(ag)) {
+        aw_ag_server_error(ag, record);
+        return;
+    }
+    AW_REPORT_TYPE(decoder, record, types);
+    aw_sink_other(decoder->sink, aw_text_of(decoder, name), record);
+}
+
 static bool decode_event(aw_decoder *decoder, aw_token *record)
 {
     ag_ui *ag = (ag_ui *)decoder;
@@ -80,8 +92,7 @@ static bool decode_event(aw_decoder *decoder, aw_token *record)
     const struct event_type *type = AW_FIND_TYPE(name, types);
 
     if (!type) {
-        AW_REPORT_TYPE(decoder, record, types);
-        aw_sink_other(decoder->sink, aw_text_of(decoder, name), record);
+        take_unlisted(ag, record, name);
         return false;
     }
     ag_event event = {record,

@@ -2,6 +2,7 @@
 #include "dialect/ag_ui/ag_ui.h"
 
 #include "base/hash.h"
+#include "dialect/provider.h"
 
 static void forget_open(ag_ui *ag)
 {
@@ -55,10 +56,12 @@ void aw_ag_run_started(ag_ui *ag, ag_event *event)
 {
     aw_run run = {.id = aw_text_field(&ag->base, event->record, "runId"),
                   .thread_id = aw_text_field(&ag->base, event->record, "threadId")};
-    bool same_run = ag->phase == AG_IN_RUN && ag->run_key == aw_hash(ag->base.heap->seed, run.id);
+    /* The reader itself fails a run at an SSE error event that is not JSON. */
+    bool active = ag->phase == AG_IN_RUN && aw_sink_in_run(ag->base.sink);
+    bool same_run = active && ag->run_key == aw_hash(ag->base.heap->seed, run.id);
     bool reattached = same_run && ag->introspection && !aw_ag_is_linting(ag);
 
-    if (ag->phase == AG_IN_RUN && !reattached && !ag->detached)
+    if (active && !reattached && !ag->detached)
         aw_report(ag->base.queue, AW_RULE_RUN_IN_RUN, NULL,
                   "RUN_STARTED comes while a run is active");
     if (!same_run)
@@ -132,16 +135,27 @@ void aw_ag_run_finished(ag_ui *ag, ag_event *event)
     ag->phase = AG_FINISHED;
 }
 
+static void fail(ag_ui *ag, aw_token *error, aw_str message)
+{
+    aw_ag_close_lanes(ag);
+    forget_open(ag);
+    take_usage(ag, error);
+    aw_sink_run_fail(ag->base.sink, aw_text_field(&ag->base, error, "code"), message);
+    ag->phase = AG_FAILED;
+}
+
 void aw_ag_run_error(ag_ui *ag, ag_event *event)
 {
     if (ag->phase == AG_FAILED)
         aw_ag_check_in_run(ag, event, false);
-    aw_ag_close_lanes(ag);
-    forget_open(ag);
-    take_usage(ag, event->record);
-    aw_sink_run_fail(ag->base.sink, aw_text_field(&ag->base, event->record, "code"),
-                     aw_text_field(&ag->base, event->record, "message"));
-    ag->phase = AG_FAILED;
+    fail(ag, event->record, aw_text_field(&ag->base, event->record, "message"));
+}
+
+void aw_ag_server_error(ag_ui *ag, aw_token *record)
+{
+    aw_token *error = aw_error_of(&ag->base, record);
+
+    fail(ag, error, aw_error_message(&ag->base, error));
 }
 
 void aw_ag_finish(ag_ui *ag)
