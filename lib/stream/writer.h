@@ -60,6 +60,7 @@ typedef struct aw_copier {
     aw_buf held; /* A record before which [DONE] may turn out to belong. */
     uint64_t last_offset;
     bool at_done;
+    bool drops_error; /* Only the name of its SSE event makes the last record an error. */
     bool lacks_done;
     bool done_is_due;
     bool ends_inside_record;
@@ -153,8 +154,8 @@ void aw_line_edit(aw_writer *writer, aw_entry *entry, uint64_t keep, aw_str text
 void aw_line_append(aw_writer *writer, aw_entry *entry, aw_str text);
 void aw_line_end(aw_writer *writer, aw_entry *entry, aw_piece_end end);
 
-/* Leaves out a call that has not begun to be written. */
-void aw_line_drop(aw_writer *writer, aw_entry *call, aw_loss loss);
+/* Leaves out an entry that has not begun to be written. */
+void aw_line_drop(aw_writer *writer, aw_entry *entry, aw_loss loss);
 
 /* Ends and forgets every entry. An open call is cut. */
 void aw_line_clear(aw_writer *writer);

@@ -2,14 +2,43 @@
  * read better than its source. */
 #include "stream/writer.h"
 
+/* NULL if it is no JSON, or on failure. The caller frees it. */
+static aw_value *parse(aw_writer *writer, aw_str text)
+{
+    aw_value *value = NULL;
+
+    if (aw_value_parse(&writer->heap.allocator, text, &value, NULL) == AW_ERR_NOMEM)
+        writer->heap.failure = AW_ERR_NOMEM;
+    return value;
+}
+
+static bool is_ag_ui(const aw_writer *writer)
+{
+    return !strcmp(writer->dialect->name, "ag-ui");
+}
+
+static const char *error_type(const aw_writer *writer)
+{
+    return is_ag_ui(writer) ? "RUN_ERROR" : "error";
+}
+
+static bool is_error_in_itself(aw_writer *writer, aw_str text)
+{
+    aw_value *value = parse(writer, text);
+    bool is_error = aw_str_is(aw_value_text(aw_value_get(value, "type")), error_type(writer)) ||
+                    (!is_ag_ui(writer) && aw_value_get(value, "error"));
+
+    aw_value_free(value);
+    return is_error;
+}
+
 static void write_record(aw_writer *writer, aw_record record)
 {
     aw_encoder *encoder = writer->encoder;
     aw_value *value = NULL;
 
     if (encoder->names_events && encoder->framing == AW_FRAMING_SSE && !record.event.data) {
-        if (aw_value_parse(&writer->heap.allocator, record.text, &value, NULL) == AW_ERR_NOMEM)
-            writer->heap.failure = AW_ERR_NOMEM;
+        value = parse(writer, record.text);
         record.event = aw_value_text(aw_value_get(value, "type"));
     }
     aw_encoder_frame(encoder, &record);
@@ -42,6 +71,9 @@ static void take_record(aw_writer *writer, const aw_event *event)
     copier->last_offset = event->position.offset;
     copier->lacks_done = writer->dialect->ends_with_done && record->framing != AW_FRAMING_SSE &&
                          writer->encoder->framing == AW_FRAMING_SSE;
+    copier->drops_error = writer->encoder->framing != AW_FRAMING_SSE &&
+                          aw_str_is(record->event, "error") &&
+                          !is_error_in_itself(writer, record->text);
     copier->at_done = aw_str_is(aw_str_trim(record->text), "[DONE]");
     if (copier->at_done) {
         copier->lacks_done = copier->done_is_due = false;
@@ -53,7 +85,7 @@ static void take_record(aw_writer *writer, const aw_event *event)
     }
 }
 
-/* An SSE event named "error" fails a run without being a record. */
+/* An SSE event named "error" fails a run, even if it holds no record or none that says so. */
 static void write_error(aw_writer *writer, aw_str message)
 {
     aw_encoder *encoder = writer->encoder;
@@ -64,12 +96,11 @@ static void write_error(aw_writer *writer, aw_str message)
                                                .event = AW_STR("error")});
         return;
     }
-    bool is_ag_ui = !strcmp(writer->dialect->name, "ag-ui");
-    aw_json *json = aw_encoder_begin(encoder, is_ag_ui ? "RUN_ERROR" : "error");
-    if (!is_ag_ui)
+    aw_json *json = aw_encoder_begin(encoder, error_type(writer));
+    if (!is_ag_ui(writer))
         aw_json_begin_object(json, "error");
     aw_json_string(json, "message", message);
-    if (!is_ag_ui)
+    if (!is_ag_ui(writer))
         aw_json_end_object(json);
     aw_encoder_end(encoder);
 }
@@ -98,12 +129,12 @@ static void take_run_end(aw_writer *writer, const aw_event *event)
     const aw_run *run = event->run;
 
     copier->done_is_due = copier->lacks_done && run->finish != AW_FINISH_TRUNCATED;
-    if (run->reason.data)
-        return;
-    if (run->finish == AW_FINISH_FAILED && event->position.offset != copier->last_offset)
+    bool is_unwritten =
+        event->position.offset == copier->last_offset ? copier->drops_error : !run->reason.data;
+    if (run->finish == AW_FINISH_FAILED && is_unwritten)
         write_error(writer, run->error);
     /* JSON lines go without [DONE], unless nothing else ends the response. */
-    if (run->finish == AW_FINISH_STOP && copier->at_done &&
+    if (run->finish == AW_FINISH_STOP && !run->reason.data && copier->at_done &&
         writer->encoder->framing != AW_FRAMING_SSE)
         aw_encoder_frame(writer->encoder, &(aw_record){.text = AW_STR("[DONE]")});
 }

@@ -188,11 +188,11 @@ void aw_line_edit(aw_writer *writer, aw_entry *entry, uint64_t keep, aw_str text
     aw_line_append(writer, entry, text);
 }
 
-void aw_line_drop(aw_writer *writer, aw_entry *call, aw_loss loss)
+void aw_line_drop(aw_writer *writer, aw_entry *entry, aw_loss loss)
 {
     aw_writer_lose(writer, loss);
-    call->stage = AW_ENTRY_DROPPED;
-    aw_buf_free(&writer->heap, &call->piece.text);
+    entry->stage = AW_ENTRY_DROPPED;
+    aw_buf_free(&writer->heap, &entry->piece.text);
     aw_line_advance(writer);
 }
 

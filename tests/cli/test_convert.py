@@ -232,6 +232,15 @@ class Faults(Case):
             done = convert(target, stream)
             self.assertEqual((done.returncode, whole(done.stdout)), (1, [("f", {})]))
 
+    def test_a_run_that_lost_a_call_or_another_dialect_fails(self):
+        nameless = jsonl(agui_run({"type": "TOOL_CALL_CHUNK", "toolCallId": "a", "delta": "{}"}))
+        foreign = jsonl([*agui_run(), *[{"message": {"content": "a"}, "done": False}] * 2])
+        for stream in nameless, foreign:
+            for target in OTHERS:
+                with self.subTest(target, stream=stream):
+                    reread = run("calls", stdin=convert(target, stream).stdout)
+                    self.assertIn(b"part of the stream was lost", reread.stderr)
+
     def test_failures_and_cuts_stay(self):
         error = {"type": "RUN_ERROR", "message": "no credit"}
         events = agui_run(*say("m", "Hi"))
@@ -279,6 +288,17 @@ class Reframing(Case):
         stream = convert("anthropic", sse(agui_run(*say("m", "Hi")))).stdout.decode()
         self.assertTrue(stream.startswith("event: message_start\ndata: {"))
         self.there_and_back(stream)
+
+    def test_an_error_event_fails_its_run_once_in_json_lines(self):
+        for start, own in [
+            (sse([chunk({"content": "a"}, "stop")]), '{"error":{"message":"no"}}'),
+            (sse(agui_run()), '{"type":"RUN_ERROR","message":"no"}'),
+        ]:
+            for data in own, "no", '{"code":"busy","message":"no","type":"server_error"}':
+                with self.subTest(start, data=data):
+                    stream = f"{start}event: error\ndata: {data}\n\n"
+                    copy = run("convert", "--framing", "jsonl", stdin=stream).stdout
+                    self.assertEqual(run("calls", stdin=copy).stderr.count(b"[stream/failed]"), 1)
 
     def test_a_record_of_several_lines(self):
         events = agui_run(*say("m", "a  b"))
