@@ -1,5 +1,6 @@
 """The reading commands on a saved conversation."""
 
+import itertools
 import json
 import unittest
 
@@ -58,6 +59,19 @@ class Conversation(Case):
         ]:
             with self.subTest(text):
                 self.result(text)
+
+    def test_the_latest_start_is_the_latest_in_any_order(self):
+        spans = [span(0), tool_span(1, FIRST), tool_span(2, BAD), tool_span(2, LAST, "c3")]
+        spans[3]["start_time"] = spans[3]["start_time"].replace("Z", ".5Z")
+        for order in itertools.permutations(spans):
+            with self.subTest(order):
+                self.result(json.dumps(order))
+
+    def test_times_of_two_zones_leave_the_order_as_listed(self):
+        spans = [tool_span(4, LAST), tool_span(3, BAD), tool_span(2, BAD), tool_span(1, FIRST)]
+        for item, time in zip(spans, ["20:00+01", "10:00+01", "50:00+02", "40:00+02"]):
+            item["start_time"] = f"2026-10-25T02:{time}:00"
+        self.result(page(*spans))
 
     def test_attributes_may_be_dotted(self):
         attributes = {"gen_ai.tool.name": "submit_result", "gen_ai.tool.call.arguments": LAST}

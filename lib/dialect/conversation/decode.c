@@ -2,12 +2,16 @@
  *
  * Events go oldest first, so nothing can be said until the input ends. */
 #include "base/map.h"
-#include "dialect/fields.h"
+#include "dialect/provider.h"
+
+#include <stdlib.h>
 
 /* A call, or with no name an assistant's text. */
 typedef struct entry {
     aw_position position;
     size_t span; /* Counts the spans as they are listed. */
+    aw_str time; /* At which its span started. */
+    size_t rank; /* Among entries with the same time. */
     aw_str id, name, text, result;
     bool executed; /* From the span of the tool, and not of the model that asked for it. */
     bool failed;
@@ -22,8 +26,9 @@ typedef struct conversation {
     size_t count;
     size_t capacity;
     size_t span_count;
-    aw_buf last_time;
-    bool times_rise, times_fall;
+    aw_str last_time;
+    size_t rises, falls; /* Of the time, from one span to the next. */
+    bool has_odd_time;   /* One is missing, or of another zone. */
     bool has_more;
     aw_map declared; /* The tools whose newest definition was seen. */
 } conversation;
@@ -80,14 +85,14 @@ static aw_str keep(conversation *saved, aw_token *value)
     if (!value)
         return AW_NO_STR;
     return aw_arena_copy(saved->decoder.heap, &saved->arena,
-                         value->kind == AW_TOKEN_STRING ? aw_text_of(&saved->decoder, value)
-                                                        : aw_tape_json(value));
+                         aw_text_or_json(&saved->decoder, value));
 }
 
 static void add(conversation *saved, entry found)
 {
     found.position = saved->decoder.queue->position;
     found.span = saved->span_count;
+    found.time = saved->last_time;
     if (AW_RESERVE(saved->decoder.heap, saved->entries, saved->capacity, saved->count + 1))
         saved->entries[saved->count++] = found;
 }
@@ -116,18 +121,38 @@ static void take_definitions(conversation *saved, aw_token *tools)
     }
 }
 
-/* RFC 3339 times of one zone sort as text, once "01Z" cannot come after "01.5Z". */
+/* RFC 3339 times of one zone sort as text, once they have no "Z" to put "01Z" after "01.5Z". */
+static int compare_times(aw_str a, aw_str b)
+{
+    int order = memcmp(a.data, b.data, aw_least(a.len, b.len));
+
+    return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+/* Such as "+02:00"; empty if there is none. */
+static aw_str zone_of(aw_str time)
+{
+    aw_str zone = aw_str_skip(time, time.len - aw_least(time.len, AW_STR("+00:00").len));
+
+    return zone.data[0] == '+' || zone.data[0] == '-' ? zone : AW_STR("");
+}
+
 static void note_time(conversation *saved, aw_str time)
 {
-    aw_str last = aw_buf_view(&saved->last_time);
+    aw_str last = saved->last_time;
 
-    if (!time.len)
+    time.len -= time.len && aw_str_ends_with(time, AW_STR("Z"));
+    if (!time.len) {
+        saved->has_odd_time = true;
         return;
-    time.len -= aw_str_ends_with(time, AW_STR("Z"));
-    int order = memcmp(time.data, last.data, time.len < last.len ? time.len : last.len);
-    saved->times_rise |= order > 0;
-    saved->times_fall |= order < 0;
-    aw_buf_set(saved->decoder.heap, &saved->last_time, time);
+    }
+    if (last.len) {
+        int order = compare_times(time, last);
+        saved->rises += order > 0;
+        saved->falls += order < 0;
+        saved->has_odd_time |= !aw_str_equal(zone_of(time), zone_of(last));
+    }
+    saved->last_time = aw_arena_copy(saved->decoder.heap, &saved->arena, time);
 }
 
 static void take_span(conversation *saved, aw_token *span)
@@ -188,7 +213,7 @@ static void reverse(entry *first, entry *end)
 }
 
 /* The entries of one span are in order already. */
-static void put_oldest_first(conversation *saved)
+static void reverse_spans(conversation *saved)
 {
     entry *end = saved->entries + saved->count;
 
@@ -198,6 +223,27 @@ static void put_oldest_first(conversation *saved)
             next++;
         reverse(first, next);
     }
+}
+
+static int compare_entries(const void *first, const void *second)
+{
+    const entry *a = first;
+    const entry *b = second;
+    int order = compare_times(a->time, b->time);
+
+    return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+/* An exporter lists spans as they end, and pages may be joined in any order. */
+static void put_oldest_first(conversation *saved)
+{
+    if (saved->falls >= saved->rises)
+        reverse_spans(saved);
+    if (!saved->falls || !saved->rises || saved->has_odd_time || saved->decoder.heap->failure)
+        return;
+    for (size_t i = 0; i < saved->count; i++)
+        saved->entries[i].rank = i;
+    qsort(saved->entries, saved->count, sizeof *saved->entries, compare_entries);
 }
 
 /* A call can stand on the model's span and again on the tool's, whose arguments then count. */
@@ -261,10 +307,10 @@ static void finish(aw_decoder *decoder)
                   "the conversation has older items, on a page that is not here");
         aw_sink_lose_call(decoder->sink);
     }
-    if (saved->count && (saved->times_fall || !saved->times_rise))
+    if (saved->count) {
         put_oldest_first(saved);
-    if (saved->count)
         merge_repeats(saved);
+    }
     for (size_t i = 0; i < saved->count; i++) {
         decoder->queue->position = saved->entries[i].position;
         if (!saved->entries[i].dropped)
@@ -282,7 +328,6 @@ static void release(aw_decoder *decoder)
 
     aw_arena_free(decoder->heap, &saved->arena);
     aw_free(decoder->heap, saved->entries);
-    aw_buf_free(decoder->heap, &saved->last_time);
     aw_map_free(decoder->heap, &saved->declared);
 }
 
