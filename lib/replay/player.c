@@ -53,7 +53,7 @@ static aw_status survey(aw_player *player, int fd, uint64_t *size, aw_error *err
 {
     off_t start = lseek(fd, 0, SEEK_CUR);
     aw_replay_plan unpaced = {.framing = player->plan.framing};
-    aw_splitter splitter = {0};
+    aw_splitter splitter = {.stops_at_ids = true};
     aw_timeline timeline;
     aw_timed_bytes piece;
 

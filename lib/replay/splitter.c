@@ -29,19 +29,36 @@ static void note_id(aw_splitter *splitter, aw_str value)
     splitter->id = (aw_str){splitter->id_text, value.len};
 }
 
+/* Indented JSON ends with a brace in the first column. If it was cut, the next record's ends it. */
+static void end_indented_line(aw_splitter *splitter, aw_str line)
+{
+    splitter->event_ended = aw_str_starts_with(line, AW_STR("}")) ||
+                            (aw_str_starts_with(line, AW_STR("{")) && aw_str_trim(line).len > 1);
+}
+
+static void end_json_line(aw_splitter *splitter, aw_str line)
+{
+    splitter->is_indented = aw_str_trim(line).len == 1;
+    splitter->event_ended = splitter->is_json_line = !splitter->is_indented;
+}
+
 static void end_line(aw_splitter *splitter)
 {
     aw_str line = {splitter->head, splitter->head_len};
 
     splitter->head_len = 0;
-    if (!line.len)
-        splitter->event_ended = splitter->has_data;
-    else if (aw_str_starts_with(line, AW_STR("data:")))
+    if (aw_str_starts_with(line, AW_STR("data:"))) {
         splitter->has_data = true;
-    else if (aw_str_starts_with(line, AW_STR("id:")))
+        splitter->is_indented = false;
+    } else if (splitter->is_indented) {
+        end_indented_line(splitter, line);
+    } else if (!line.len) {
+        splitter->event_ended = splitter->has_data || (splitter->stops_at_ids && splitter->id.data);
+    } else if (aw_str_starts_with(line, AW_STR("id:"))) {
         note_id(splitter, aw_str_skip(line, strlen("id:")));
-    else if (!splitter->has_data && aw_str_starts_with(aw_str_trim(line), AW_STR("{")))
-        splitter->event_ended = splitter->is_json_line = true;
+    } else if (!splitter->has_data && aw_str_starts_with(aw_str_trim(line), AW_STR("{"))) {
+        end_json_line(splitter, line);
+    }
 }
 
 /* Takes up to the end of one line. */
@@ -90,7 +107,8 @@ size_t aw_splitter_scan(aw_splitter *splitter, aw_str bytes)
     size_t at = 0;
 
     if (splitter->event_ended) {
-        splitter->event_ended = splitter->is_json_line = splitter->has_data = false;
+        splitter->event_ended = splitter->is_json_line = splitter->is_indented = false;
+        splitter->has_data = false;
         splitter->id = AW_NO_STR;
     }
     while (at < bytes.len && !splitter->event_ended) {

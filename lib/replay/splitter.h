@@ -9,10 +9,13 @@ enum { AW_SPLITTER_HEAD = 512 };
 
 /* A zeroed one stands at the start of a stream. */
 typedef struct aw_splitter {
+    bool stops_at_ids; /* Set it to count an SSE id that comes without data as an event. */
+
     /* What the last aw_splitter_scan() found. */
     bool event_ended;
     bool is_json_line;
-    aw_str id; /* The event's SSE id, or absent. */
+    bool is_indented; /* The event is JSON on several lines, of which the first is "{". */
+    aw_str id;        /* The event's SSE id, or absent. */
 
     bool has_begun;
     bool has_data;

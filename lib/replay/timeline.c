@@ -22,6 +22,7 @@ void aw_timeline_close(aw_timeline *timeline)
 {
     aw_unpacker_free(timeline->unpacker);
     aw_buf_free(timeline->heap, &timeline->event);
+    aw_buf_free(timeline->heap, &timeline->joined);
     aw_buf_free(timeline->heap, &timeline->framed);
 }
 
@@ -62,9 +63,11 @@ static aw_str last_line(aw_str text)
 }
 
 /* From the first brace of the event's data to the end of that line; empty if there is none. */
-static aw_str record_in(aw_str event, bool is_json_line)
+static aw_str record_in(aw_str event, const aw_splitter *splitter)
 {
-    const char *data = is_json_line ? NULL : memmem(event.data, event.len, "data:", 5);
+    if (splitter->is_indented)
+        return event;
+    const char *data = splitter->is_json_line ? NULL : memmem(event.data, event.len, "data:", 5);
     aw_str line = data ? aw_str_between(data, aw_str_end(event)) : last_line(event);
     const char *brace = memchr(line.data, '{', line.len);
 
@@ -78,7 +81,7 @@ static void follow_stamp(aw_timeline *timeline, aw_str event)
 {
     uint64_t stamp;
 
-    if (!aw_record_time(timeline->heap, record_in(event, timeline->splitter.is_json_line), &stamp))
+    if (!aw_record_time(timeline->heap, record_in(event, &timeline->splitter), &stamp))
         return;
     uint64_t latest = timeline->latest_stamp;
     bool is_near =
@@ -123,6 +126,30 @@ static void frame_line(aw_timeline *timeline, aw_str line)
     aw_buf_append(timeline->heap, &timeline->framed, AW_STR("\n\n"));
 }
 
+/* Returns it without the white space around it. */
+static aw_str take_line(aw_str *rest)
+{
+    aw_str line = {rest->data, 0};
+
+    while (line.len < rest->len && line.data[line.len] != '\n' && line.data[line.len] != '\r')
+        line.len++;
+    *rest = aw_str_skip(*rest, line.len + (line.len < rest->len));
+    return aw_str_trim(line);
+}
+
+/* Makes one line of indented JSON: `opening` and all of `rest`. */
+static aw_str join_lines(aw_timeline *timeline, aw_str opening, aw_str *rest)
+{
+    aw_buf_set(timeline->heap, &timeline->joined, opening);
+    while (rest->len) {
+        aw_str line = take_line(rest);
+        if (line.len)
+            aw_buf_push(timeline->heap, &timeline->joined, ' ');
+        aw_buf_append(timeline->heap, &timeline->joined, line);
+    }
+    return aw_buf_view(&timeline->joined);
+}
+
 /* Every line that is not blank goes out, so that a damaged one is not quietly lost. */
 static aw_str frame_as_sse(aw_timeline *timeline, aw_str event)
 {
@@ -130,13 +157,11 @@ static aw_str frame_as_sse(aw_timeline *timeline, aw_str event)
     if (timeline->events == 1 && aw_str_starts_with(event, AW_STR(AW_BOM)))
         event = aw_str_skip(event, strlen(AW_BOM));
     while (event.len) {
-        size_t len = 0;
-        while (len < event.len && event.data[len] != '\n' && event.data[len] != '\r')
-            len++;
-        aw_str line = aw_str_trim((aw_str){event.data, len});
+        aw_str line = take_line(&event);
+        if (timeline->splitter.is_indented && aw_str_is(line, "{"))
+            line = join_lines(timeline, line, &event);
         if (line.len)
             frame_line(timeline, line);
-        event = aw_str_skip(event, len + (len < event.len));
     }
     return aw_buf_view(&timeline->framed);
 }

@@ -17,6 +17,7 @@ typedef struct aw_timeline {
 
     aw_splitter splitter;
     aw_buf event;
+    aw_buf joined;
     aw_buf framed;
     uint64_t events;
     bool said_done;

@@ -126,11 +126,11 @@ class Ask(Case):
         self.assertRegex(self.ask(1, first, agui_run(stray)), r":3:\d+: error")
 
     def test_the_tool_and_the_prompt_may_come_from_files(self):
-        tools, prompt = EXAMPLES / "tools.json", self.write("prompt", "\ufeffHello\r\n")
+        tools, prompt = EXAMPLES / "tools.json", self.write("prompt", "\ufeffA\r\nB\r\n")
         with serving(lambda _: (200, sse(agui_run(*submit("c", GOOD))))) as (url, requests):
             done = run(*words(url)[:4], "--tools", tools, "--prompt-file", prompt)
         self.assertEqual(
-            (done.returncode, requests[0].body["messages"][0]["content"]), (0, "Hello")
+            (done.returncode, requests[0].body["messages"][0]["content"]), (0, "A\nB")
         )
 
     def test_a_refusal_exits_with_2_and_hides_the_token(self):

@@ -13,7 +13,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-from harness import AGENTWIRE, ROOT, Case, run
+from harness import AGENTWIRE, ROOT, Case, agui_call, agui_run, jsonl, run, sse
 from network import answering, replaying
 
 FIXTURE = ROOT / "tests/data/recordings/version-1.jsonl"
@@ -139,6 +139,18 @@ class Server(Case):
                 ("application/x-ndjson", lines),
             ],
         )
+
+    def test_any_layout_of_json_keeps_its_calls(self):
+        events = agui_run(*agui_call("a", "f", "[1]"))
+        for text, content_type in [
+            ("".join(json.dumps(event, indent=2) + "\n" for event in events), "text/event-stream"),
+            ("".join(map(json.dumps, events)), "application/x-ndjson"),
+            (jsonl(events[:1]) + sse(events[1:]), "application/x-ndjson"),
+        ]:
+            with self.subTest(text), replaying(self.write("run", text)) as (url, _):
+                done = run("calls", url)
+                self.assertEqual((done.returncode, json.loads(done.stdout)["arguments"]), (0, [1]))
+                self.assertEqual(get(url)[1]["Content-Type"], content_type)
 
     def test_last_event_id_resumes(self):
         with replaying(FIXTURE) as (url, _):

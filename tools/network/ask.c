@@ -38,21 +38,31 @@ static const char *chosen_url(const arguments *args, bool introspection)
     return url;
 }
 
-/* The caller frees it. */
-static char *read_prompt(const arguments *args, size_t *len)
+/* The agent gets the same text however an editor saved it. */
+static void turn_crlf_into_lf(buffer *text)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < text->len; i++)
+        if (text->data[i] != '\r' || i + 1 == text->len || text->data[i + 1] != '\n')
+            text->data[kept++] = text->data[i];
+    text->len = kept;
+}
+
+/* The caller frees its data. */
+static buffer read_prompt(const arguments *args)
 {
     const char *path = option_value(args, "prompt-file");
-    char *text = NULL;
+    buffer prompt = {0};
 
     if (has_option(args, "prompt") == (path != NULL))
         usage_error(args, "ask needs either --prompt or --prompt-file");
-    FILE *prompt = need(open_memstream(&text, len));
     if (path)
-        copy_text_file(prompt, path);
+        add_text_file(&prompt, path);
     else
-        fputs(option_value(args, "prompt"), prompt);
-    fclose(prompt);
-    return need(text);
+        buffer_add(&prompt, aw_str_from(option_value(args, "prompt")));
+    turn_crlf_into_lf(&prompt);
+    return prompt;
 }
 
 /* Earlier attempts and other tools do not matter here. */
@@ -112,7 +122,6 @@ int run_ask(const arguments *args)
     const char *tool = required_option(args, "tool");
     aw_request *server = request_from_options(args, url);
     aw_error error;
-    size_t len;
 
     if (introspection && !has_option(args, "bearer-env")) {
         const char *token = getenv("INTROSPECTION_TOKEN");
@@ -123,8 +132,8 @@ int run_ask(const arguments *args)
     reading setup = start_reading(args, 0);
     aw_schema *schema = load_schema(option_value(args, "schema"), NULL);
     aw_ask *ask = make_ask(&setup, tool, schema);
-    char *text = read_prompt(args, &len);
-    aw_str prompt = {text, len};
+    buffer text = read_prompt(args);
+    aw_str prompt = buffer_text(&text);
 
     aw_ask_on_event(ask, show_diagnostic, (void *)url);
     aw_status status = introspection
@@ -138,7 +147,7 @@ int run_ask(const arguments *args)
     int exit_status = status == AW_OK          ? print_answer(ask, tool)
                       : status == AW_ERR_LIMIT ? EXIT_WRONG
                                                : EXIT_TROUBLE;
-    free(text);
+    free(text.data);
     aw_ask_free(ask);
     aw_schema_free(schema);
     end_reading(&setup);

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *dialect;
@@ -33,6 +34,26 @@ static aw_replay_framing framing_on_the_wire(const stream_watch *watch)
     if (framing == AW_REPLAY_SSE_DONE && aw_reader_outcome(watch->reader) == AW_OUTCOME_TRUNCATED)
         return AW_REPLAY_SSE;
     return framing;
+}
+
+static uint64_t count_served_records(const fixture *file)
+{
+    stream_watch watch = start_watch();
+    aw_player *player = NULL;
+    aw_timed_bytes piece;
+    aw_error error;
+
+    lseek(file->fd, 0, SEEK_SET);
+    if (aw_player_open(NULL, file->fd, &(aw_replay_plan){.framing = file->framing}, &player,
+                       &error))
+        die("%s: %s", file->name, error.message);
+    while (aw_player_next(player, &piece, NULL) == AW_OK)
+        watch_bytes(&watch, piece.bytes);
+    watch_bytes(&watch, aw_str_from(NULL));
+    uint64_t count = aw_reader_record_count(watch.reader);
+    aw_player_free(player);
+    aw_reader_free(watch.reader);
+    return count;
 }
 
 static bool fits_header(const char *text)
@@ -74,6 +95,11 @@ fixture load_fixture(const char *path)
 
     const aw_origin *origin = aw_unpacker_origin(unpacker);
     file.framing = origin ? AW_REPLAY_AS_IS : framing_on_the_wire(&watch);
+    if (file.framing && count_served_records(&file) < aw_reader_record_count(watch.reader)) {
+        complain("%s: warning: served as it is, not as SSE, since it is not one record a line",
+                 file.name);
+        file.framing = AW_REPLAY_AS_IS;
+    }
     snprintf(file.content_type, sizeof file.content_type, "%s",
              content_type_of(origin, file.framing ? AW_FRAMING_SSE : watch.framing));
     aw_reader_free(watch.reader);

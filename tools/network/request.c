@@ -5,52 +5,48 @@
 #include "base/system.h"
 #include "input/input.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BOM "\xEF\xBB\xBF"
 
-void copy_text_file(FILE *to, const char *path)
+static bool collect(void *text, aw_str bytes)
 {
-    char *text = NULL;
-    size_t len = 0;
+    buffer_add(text, bytes);
+    return true;
+}
 
-    FILE *contents = need(open_memstream(&text, &len));
-    if (read_raw_input(NULL, path, copy_to_file, contents) != EXIT_FINE)
+void add_text_file(buffer *to, const char *path)
+{
+    buffer file = {0};
+
+    if (read_raw_input(NULL, path, collect, &file) != EXIT_FINE)
         exit(EXIT_TROUBLE);
-    fclose(contents);
-    size_t start = strncmp(need(text), BOM, strlen(BOM)) ? 0 : strlen(BOM);
-    while (len > start && (text[len - 1] == '\n' || text[len - 1] == '\r'))
-        len--;
-    copy_to_file(to, (aw_str){text + start, len - start});
-    free(text);
+    aw_str text = buffer_text(&file);
+    if (text.len >= strlen(BOM) && !memcmp(text.data, BOM, strlen(BOM)))
+        text = (aw_str){text.data + strlen(BOM), text.len - strlen(BOM)};
+    while (text.len && (text.data[text.len - 1] == '\n' || text.data[text.len - 1] == '\r'))
+        text.len--;
+    buffer_add(to, text);
+    free(file.data);
 }
 
-/* Writes `value`, or the file that "@FILE" names. */
-static void expand(FILE *to, const char *value)
+/* Every value of an option, or the file that "@FILE" names, joined. The caller frees its data. */
+static buffer join_values(const arguments *args, const char *name, const char *separator)
 {
-    if (*value == '@')
-        copy_text_file(to, value + 1);
-    else
-        fputs(value, to);
-}
-
-/* Every value of an option, expanded and joined; NULL if it has none. The caller frees it. */
-static char *join_values(const arguments *args, const char *name, char separator, size_t *len)
-{
+    buffer joined = {0};
     size_t cursor = 0;
-    const char *value = next_option_value(args, name, &cursor);
-    char *text = NULL;
 
-    if (!value)
-        return NULL;
-    FILE *joined = need(open_memstream(&text, len));
-    for (expand(joined, value); (value = next_option_value(args, name, &cursor));) {
-        fputc(separator, joined);
-        expand(joined, value);
+    for (const char *value, *gap = ""; (value = next_option_value(args, name, &cursor));
+         gap = separator) {
+        buffer_add(&joined, aw_str_from(gap));
+        if (*value == '@')
+            add_text_file(&joined, value + 1);
+        else
+            buffer_add(&joined, aw_str_from(value));
     }
-    fclose(joined);
-    return need(text);
+    return joined;
 }
 
 /* No message here quotes a header: it may be a secret. */
@@ -63,13 +59,12 @@ static void add_header(const arguments *args, aw_request *request, const char *n
 
 static void add_header_lines(const arguments *args, aw_request *request)
 {
-    size_t len;
-    char *lines = join_values(args, "header", '\n', &len);
+    buffer joined = join_values(args, "header", "\n");
     char *rest;
 
-    if (!lines)
-        return;
-    if (strlen(lines) != len)
+    buffer_add(&joined, (aw_str){"", 1});
+    char *lines = joined.data;
+    if (strlen(lines) + 1 != joined.len)
         usage_error(args, "a file of headers holds a NUL; save it as UTF-8");
     for (char *line = strtok_r(lines, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
         char *colon = strchr(line, ':');
@@ -137,7 +132,7 @@ static void set_timeouts(const arguments *args, aw_request *request)
     for (aw_timeout timeout = AW_TIMEOUT_CONNECT; timeout <= AW_TIMEOUT_TOTAL; timeout++) {
         uint64_t ms = (option_us(args, names[timeout], SECOND, 0) + MILLISECOND - 1) / MILLISECOND;
         if (has_option(args, names[timeout]))
-            aw_request_set_timeout(request, timeout, ms < INT32_MAX ? ms : INT32_MAX);
+            aw_request_set_timeout(request, timeout, ms);
     }
 }
 
@@ -150,17 +145,16 @@ static bool announce_retry(void *url, const char *cause, uint64_t wait_ms)
 aw_request *request_from_options(const arguments *args, const char *url)
 {
     aw_request *request = need(aw_request_new(NULL, url));
-    size_t len;
 
     aw_request_on_retry(request, announce_retry, (void *)url);
     if (!args)
         return request;
     add_headers(args, request);
     set_timeouts(args, request);
-    char *body = join_values(args, "data", '&', &len);
-    if (body)
-        aw_request_set_body(request, (aw_str){body, len});
-    free(body);
+    buffer body = join_values(args, "data", "&");
+    if (has_option(args, "data"))
+        aw_request_set_body(request, buffer_text(&body));
+    free(body.data);
     if (has_option(args, "request"))
         aw_request_set_method(request, option_value(args, "request"));
     if (has_option(args, "cacert"))

@@ -1,4 +1,5 @@
 /* The replay server: decides what answers each request. */
+#include "base/buffer.h"
 #include "base/message.h"
 #include "base/output.h"
 #include "common/playing.h"
@@ -40,9 +41,7 @@ typedef struct {
 
 typedef struct {
     served_request request;
-    FILE *upload;
-    char *body;
-    size_t body_len;
+    buffer body; /* Kept only for the log. */
     size_t received;
     playback *playing;
 } visit;
@@ -148,8 +147,7 @@ static void allow_any_origin(struct MHD_Connection *connection, struct MHD_Respo
 
 static enum MHD_Result answer(server *host, visit *guest)
 {
-    fflush(guest->upload);
-    guest->request.body = (aw_str){guest->body, guest->body_len};
+    guest->request.body = buffer_text(&guest->body);
     pthread_mutex_lock(&host->lock);
     struct MHD_Response *response = choose_reply(host, guest);
     if (host->log)
@@ -176,14 +174,13 @@ static enum MHD_Result take_request(void *context, struct MHD_Connection *connec
     if (!guest) {
         *state = guest = need(calloc(1, sizeof *guest));
         guest->request = (served_request){.connection = connection, .method = method, .path = path};
-        guest->upload = need(open_memstream(&guest->body, &guest->body_len));
         return MHD_YES;
     }
     if (!*upload_len)
         return answer(host, guest);
     guest->received += *upload_len;
     if (host->log && guest->received <= LONGEST_BODY)
-        copy_to_file(guest->upload, (aw_str){upload, *upload_len});
+        buffer_add(&guest->body, (aw_str){upload, *upload_len});
     *upload_len = 0;
     return MHD_YES;
 }
@@ -211,8 +208,7 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
     if (guest->playing)
         note_playback_end(context, guest->playing);
     free_playback(guest->playing);
-    fclose(guest->upload);
-    free(guest->body);
+    free(guest->body.data);
     free(guest);
     *state = NULL;
 }

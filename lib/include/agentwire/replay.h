@@ -25,7 +25,7 @@ typedef struct aw_place {
 
 typedef enum aw_replay_framing {
     AW_REPLAY_AS_IS,
-    AW_REPLAY_SSE,       /* Each JSON line becomes the data of an SSE event. */
+    AW_REPLAY_SSE,       /* Each JSON line, or indented object, becomes an SSE event. */
     AW_REPLAY_SSE_NAMED, /* The same, and its "type" names the event. */
     AW_REPLAY_SSE_DONE,  /* As AW_REPLAY_SSE, and [DONE] follows the last. */
 } aw_replay_framing;
