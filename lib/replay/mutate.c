@@ -53,6 +53,7 @@ aw_status aw_mutator_new(const aw_allocator *allocator, aw_str stream, const cha
 
     *mutator = NULL;
     if (made) {
+        aw_tokenizer_init(&made->tokenizer, &made->heap, AW_DEFAULT_MAX_DEPTH);
         made->options = aw_options_new(allocator);
         made->stream =
             aw_arena_copy(&made->heap, &made->source_arena, stream.data ? stream : AW_STR(""));
@@ -81,6 +82,7 @@ void aw_mutator_free(aw_mutator *mutator)
     aw_options_free(mutator->options);
     aw_arena_free(heap, &mutator->source_arena);
     aw_arena_free(heap, &mutator->arena);
+    aw_tokenizer_free(&mutator->tokenizer);
     aw_free(heap, mutator->records);
     aw_free(heap, mutator->members);
     aw_free(heap, mutator->pieces);

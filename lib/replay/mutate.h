@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "replay/mutate_rules.h"
 #include "json/tape.h"
+#include "json/tokenizer.h"
 
 #include <agentwire/mutate.h>
 #include <agentwire/options.h>
@@ -20,52 +21,71 @@ typedef struct aw_member {
     bool alone; /* No array around it has a second item. */
 } aw_member;
 
+/* A stream can have millions of records and pieces, so both are kept small, and hold no tokens. */
 typedef struct aw_source_record {
-    /* The stream is its head and then these three of each record. The tail runs to the next
-     * record, and so holds any comments and noise. */
-    aw_str lead, body, tail;
-    aw_str text; /* The body without the "data:" of its later lines. */
-    aw_str event;
+    /* The stream is its head, and then the lead, the body and the tail of each record. */
+    const char *lead;
+    aw_str body;
+    const aw_str *joined; /* The body without the "data:" of its later lines, if it has any. */
+    const aw_str *event;  /* Its SSE name, or NULL. */
+    aw_str payload; /* The inside of the string with its delta, if that may be cut or merged. */
     uint64_t line;
-    aw_framing framing;
-    bool has_id;
-    bool is_closed; /* A blank line ends this SSE event right after its data. */
 
-    aw_token *root; /* NULL if it is not JSON, or cannot be framed again. */
+    uint32_t target; /* The call or message that it appends to, if that is the last it does. */
+    uint32_t call;   /* 1 + the index of the one call that it is about. */
+    uint32_t owner;  /* If it may be moved, a hash of what tells its call from others; else 0. */
+
+    unsigned framing : 2; /* An aw_framing. */
+    bool has_id : 1;
+    bool is_closed : 1; /* A blank line ends this SSE event right after its data. */
+    bool is_object : 1; /* It is a JSON object that can be spelt and framed again. */
+    bool has_counter : 1;
+    bool restarts_count : 1;
 
     /* What a reader made of it. */
-    uint64_t target; /* The call or message that it appends to, if that is the last it does. */
-    uint64_t call;   /* 1 + the index of the one call that it is about. */
-    bool opens;      /* It does something before it appends. */
-    bool starts_call;
-    bool ends_call;
-    bool is_mixed;    /* It is about more than one call's arguments. */
-    bool is_odd;      /* It draws a diagnostic, rewrites text, or has several deltas. */
-    bool is_verbatim; /* Its delta is free text, whose escapes become part of the arguments. */
+    bool opens : 1; /* It does something before it appends. */
+    bool starts_call : 1;
+    bool ends_call : 1;
+    bool is_mixed : 1;     /* It is about more than one call's arguments. */
+    bool is_odd : 1;       /* It draws a diagnostic, rewrites text, or has several deltas. */
+    bool is_free_text : 1; /* The escapes of its delta become part of the arguments. */
 
-    aw_token *payload; /* Its key, if it may be cut or merged. */
-    aw_token *payload_object;
-    aw_str owner; /* If it may be moved. */
-    aw_token *counter;
-    bool restarts_count;
+    /* Of the payload: which lists of the rules have its key. */
+    bool is_verbatim : 1;
+    bool is_continued : 1;
+    bool stays_in_string : 1; /* It and the one before leave the same Gemini string unfinished. */
 
     /* Set while shrinking. */
-    bool frozen;
-    bool dropped;
+    bool frozen : 1;
+    bool dropped : 1;
 } aw_source_record;
+
+static inline aw_str aw_lead_of(const aw_source_record *record)
+{
+    return aw_str_between(record->lead, record->body.data);
+}
+
+/* It runs to the next record, and so holds any comments and noise. */
+static inline aw_str aw_tail_of(const aw_source_record *record)
+{
+    return aw_str_between(aw_str_end(record->body), record[1].lead);
+}
+
+/* What a fault does to a piece. */
+typedef struct aw_damage {
+    const char *victim; /* The text of the token that is replaced; NULL for the whole piece. */
+    aw_str replacement; /* If it is absent, the victim's member is removed. */
+} aw_damage;
 
 /* A record of the variant. */
 typedef struct aw_variant_piece {
     const aw_source_record *source;
     const aw_source_record *frame; /* Whose lead and tail it has; NULL for new ones. */
-    aw_str payload;                /* The inside of that string, if it is replaced. */
-    unsigned number;               /* Among the pieces of its source. */
+    const aw_damage *damage;       /* NULL if it has none. */
+    aw_str payload;                /* In place of the source's, if it is present. */
+    uint32_t count;                /* For the counter, if the pieces were renumbered. */
+    uint8_t number;                /* Among the pieces of its source. */
     bool continues;                /* Another piece of its source follows. */
-    int64_t count;                 /* For the counter, if the pieces were renumbered. */
-
-    const aw_token *victim; /* A value that a fault replaces, or removes if `spoil` is absent. */
-    aw_str spoil;
-    aw_str text; /* Stands for the whole text, if it is present. */
 } aw_variant_piece;
 
 /* What a stream comes to. */
@@ -82,9 +102,10 @@ struct aw_mutator {
     aw_str stream;
     aw_str head;
     aw_str line_end;
-    aw_source_record *records;
+    aw_source_record *records; /* One more follows the last, whose lead is the stream's end. */
     size_t record_count, record_capacity;
     aw_meaning meaning;
+    aw_tokenizer tokenizer;
     aw_member *members; /* Of the record that was listed last. */
     size_t member_count, member_capacity;
 
@@ -124,7 +145,10 @@ void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *varian
 
 /* mutate_source.c */
 aw_status aw_read_source(aw_mutator *mutator);
-void aw_list_members(aw_mutator *mutator, const aw_source_record *record);
+/* The record's tokens, until the next is parsed. NULL unless it is an object, or on failure. */
+aw_token *aw_parse_record(aw_mutator *mutator, const aw_source_record *record);
+/* `root` may be NULL. */
+void aw_list_members(aw_mutator *mutator, aw_token *root);
 aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream);
 
 /* mutate_pieces.c */

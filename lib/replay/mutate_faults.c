@@ -41,6 +41,17 @@ static bool swap(aw_mutator *mutator, size_t at, uint64_t *dice)
     return true;
 }
 
+/* `victim` is NULL for the whole piece. */
+static bool damage(aw_mutator *mutator, size_t at, const aw_token *victim, aw_str replacement)
+{
+    aw_damage *done = aw_arena_take(&mutator->heap, &mutator->arena, sizeof *done);
+
+    if (done)
+        *done = (aw_damage){victim ? victim->text : NULL, replacement};
+    mutator->pieces[at].damage = done;
+    return done;
+}
+
 static bool add_noise(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     static const char *const noises[] = {"",
@@ -52,12 +63,12 @@ static bool add_noise(aw_mutator *mutator, size_t at, uint64_t *dice)
                                          "\"text\"",
                                          "Warning: this is a log line",
                                          "<html>502 Bad Gateway</html>"};
-    aw_variant_piece noise = {.source = mutator->pieces[at].source, .text = PICK(dice, noises)};
+    aw_variant_piece noise = {.source = mutator->pieces[at].source};
     aw_variant_piece *room = aw_insert_piece(mutator, at);
 
     if (room)
         *room = noise;
-    return room;
+    return room && damage(mutator, at, NULL, PICK(dice, noises));
 }
 
 static bool names_something(const aw_token *key)
@@ -81,19 +92,21 @@ static bool holds_string(const aw_token *key)
 }
 
 /* Picks a value of the envelope whose key fits; `fits` may be NULL. Returns NULL if none does. */
-static const aw_token *pick_victim(aw_mutator *mutator, aw_variant_piece *piece, uint64_t *dice,
+static const aw_token *pick_victim(aw_mutator *mutator, size_t at, uint64_t *dice,
                                    bool (*fits)(const aw_token *key))
 {
+    const aw_variant_piece *piece = &mutator->pieces[at];
+    const aw_token *victim = NULL;
     size_t seen = 0;
 
     /* A later piece lacks some of the members. */
-    if (piece->victim || piece->text.data || piece->number)
+    if (piece->damage || piece->number)
         return NULL;
-    aw_list_members(mutator, piece->source);
+    aw_list_members(mutator, aw_parse_record(mutator, piece->source));
     for (size_t i = 0; i < mutator->member_count; i++)
         if ((!fits || fits(mutator->members[i].key)) && aw_roll(dice, ++seen) == 0)
-            piece->victim = mutator->members[i].key + 1;
-    return piece->victim;
+            victim = mutator->members[i].key + 1;
+    return victim;
 }
 
 static bool change_type(aw_mutator *mutator, size_t at, uint64_t *dice)
@@ -102,43 +115,45 @@ static bool change_type(aw_mutator *mutator, size_t at, uint64_t *dice)
         [AW_TOKEN_NULL] = "null", [AW_TOKEN_FALSE] = "null",   [AW_TOKEN_TRUE] = "true",
         [AW_TOKEN_NUMBER] = "7",  [AW_TOKEN_STRING] = "\"7\"", [AW_TOKEN_ARRAY] = "[null]",
         [AW_TOKEN_OBJECT] = "{}"};
-    aw_variant_piece *piece = &mutator->pieces[at];
+    const aw_token *victim = pick_victim(mutator, at, dice, NULL);
 
-    if (!pick_victim(mutator, piece, dice, NULL))
+    if (!victim)
         return false;
-    unsigned old = piece->victim->kind == AW_TOKEN_FALSE ? AW_TOKEN_TRUE : piece->victim->kind;
+    unsigned old = victim->kind == AW_TOKEN_FALSE ? AW_TOKEN_TRUE : victim->kind;
+    aw_str replacement;
     do
-        piece->spoil = PICK(dice, values);
-    while (aw_str_is(piece->spoil, values[old]));
-    return true;
+        replacement = PICK(dice, values);
+    while (aw_str_is(replacement, values[old]));
+    return damage(mutator, at, victim, replacement);
 }
 
 static bool remove_key(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
-    return pick_victim(mutator, &mutator->pieces[at], dice, NULL);
+    const aw_token *victim = pick_victim(mutator, at, dice, NULL);
+
+    return victim && damage(mutator, at, victim, AW_NO_STR);
 }
 
 static bool change_id(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     static const char *const ids[] = {"\"no-such-id\"", "\"no-such-id\"", "\"\"", "\"__proto__\""};
     static const char *const indexes[] = {"99", "-1", "4294967296"};
-    aw_variant_piece *piece = &mutator->pieces[at];
+    const aw_token *victim = pick_victim(mutator, at, dice, names_something);
 
-    if (!pick_victim(mutator, piece, dice, names_something))
+    if (!victim)
         return false;
-    piece->spoil = piece->victim->kind == AW_TOKEN_NUMBER ? PICK(dice, indexes) : PICK(dice, ids);
-    return true;
+    return damage(mutator, at, victim,
+                  victim->kind == AW_TOKEN_NUMBER ? PICK(dice, indexes) : PICK(dice, ids));
 }
 
 static bool change_event(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     static const char *const types[] = {"\"no_such_type\"", "\"\"", "\"constructor\""};
-    aw_variant_piece *piece = &mutator->pieces[at];
+    const aw_token *victim = pick_victim(mutator, at, dice, names_type);
 
-    if (!pick_victim(mutator, piece, dice, names_type))
+    if (!victim)
         return false;
-    piece->spoil = PICK(dice, types);
-    return true;
+    return damage(mutator, at, victim, PICK(dice, types));
 }
 
 /* `count` of each of two bytes. */
@@ -155,24 +170,26 @@ static aw_str runs_of(aw_mutator *mutator, char first, char second, size_t count
     return (aw_str){text, 2 * count};
 }
 
-static bool make_extreme(aw_mutator *mutator, size_t at, uint64_t *dice)
+static aw_str extreme_value(aw_mutator *mutator, const aw_token *victim, uint64_t *dice)
 {
     static const char *const numbers[] = {"1e999999999", "-9223372036854775809", "2147483648",
                                           "0.5"};
     static const char *const strings[] = {"\"a\\u0000b\"", "\"\\ud83d\"", "\"\\u001b[31m%s%n\""};
-    aw_variant_piece *piece = &mutator->pieces[at];
 
-    if (!pick_victim(mutator, piece, dice, NULL))
-        return false;
-    if (piece->victim->kind == AW_TOKEN_NUMBER)
-        piece->spoil = PICK(dice, numbers);
-    else if (piece->victim->kind != AW_TOKEN_STRING || aw_roll(dice, 5) == 0)
-        piece->spoil = runs_of(mutator, '[', ']', DEEP_NESTING, false);
-    else if (aw_roll(dice, 3) == 0)
-        piece->spoil = runs_of(mutator, '[', 'a', LONG_STRING / 2, true);
-    else
-        piece->spoil = PICK(dice, strings);
-    return true;
+    if (victim->kind == AW_TOKEN_NUMBER)
+        return PICK(dice, numbers);
+    if (victim->kind != AW_TOKEN_STRING || aw_roll(dice, 5) == 0)
+        return runs_of(mutator, '[', ']', DEEP_NESTING, false);
+    if (aw_roll(dice, 3) == 0)
+        return runs_of(mutator, '[', 'a', LONG_STRING / 2, true);
+    return PICK(dice, strings);
+}
+
+static bool make_extreme(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    const aw_token *victim = pick_victim(mutator, at, dice, NULL);
+
+    return victim && damage(mutator, at, victim, extreme_value(mutator, victim, dice));
 }
 
 /* `text` with `removed` bytes at `at` replaced. */
@@ -189,35 +206,35 @@ static aw_str spliced(aw_mutator *mutator, aw_str text, size_t at, size_t remove
 static bool break_utf8(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     static const char *const flaws[] = {"\xFF", "\x80", "\xC0\xAF", "\xE2\x82", "\xED\xA0\xBD"};
-    aw_variant_piece *piece = &mutator->pieces[at];
+    const aw_token *victim = pick_victim(mutator, at, dice, holds_string);
 
-    if (!pick_victim(mutator, piece, dice, holds_string))
+    if (!victim)
         return false;
-    aw_str raw = aw_token_raw(piece->victim);
+    aw_str raw = aw_token_raw(victim);
     size_t place = 0;
     for (size_t goal = aw_roll(dice, raw.len + 1); place < goal;)
         place += aw_unit_length(aw_str_skip(raw, place));
-    piece->spoil =
-        spliced(mutator, (aw_str){raw.data - 1, raw.len + 2}, 1 + place, 0, PICK(dice, flaws));
-    return true;
+    return damage(
+        mutator, at, victim,
+        spliced(mutator, (aw_str){raw.data - 1, raw.len + 2}, 1 + place, 0, PICK(dice, flaws)));
 }
 
 static bool break_json(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     static const char *const endings[] = {"", ",}", "]", "}}"};
-    aw_variant_piece *piece = &mutator->pieces[at];
+    const aw_variant_piece *piece = &mutator->pieces[at];
+    aw_str text = aw_tape_json(aw_parse_record(mutator, piece->source));
 
-    if (!piece->source->root || piece->victim || piece->text.data)
+    if (!text.data || piece->damage)
         return false;
-    aw_str text = aw_tape_json(piece->source->root);
     size_t place = 1 + aw_roll(dice, text.len - 1);
     if (aw_roll(dice, 3) == 0)
-        piece->text = spliced(mutator, text, text.len - 1, 1, PICK(dice, endings));
+        text = spliced(mutator, text, text.len - 1, 1, PICK(dice, endings));
     else if (aw_roll(dice, 2))
-        piece->text = spliced(mutator, text, place, 0, AW_STR("\x01"));
+        text = spliced(mutator, text, place, 0, AW_STR("\x01"));
     else
-        piece->text = (aw_str){text.data, place};
-    return true;
+        text.len = place;
+    return damage(mutator, at, NULL, text);
 }
 
 void aw_spoil_pieces(aw_mutator *mutator)
@@ -243,7 +260,7 @@ void aw_spoil_pieces(aw_mutator *mutator)
             /* In a long stream the few records that are no deltas would seldom be hit. */
             size_t at = aw_roll(&dice, mutator->piece_count);
             bool skips_deltas = aw_roll(&dice, 2);
-            while (skips_deltas && at && mutator->pieces[at].source->payload)
+            while (skips_deltas && at && mutator->pieces[at].source->payload.data)
                 at--;
             const aw_source_record *source = mutator->pieces[at].source;
             wanted = !faults[fault](mutator, at, &dice);

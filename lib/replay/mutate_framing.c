@@ -41,16 +41,16 @@ static void put_comment(aw_mutator *mutator, const aw_variant_piece *piece)
 static void put_sse_lead(aw_mutator *mutator, const aw_variant_piece *piece)
 {
     const aw_source_record *source = piece->source;
-    aw_str lead = piece->frame ? piece->frame->lead : AW_STR("data: ");
+    aw_str lead = piece->frame ? aw_lead_of(piece->frame) : AW_STR("data: ");
     uint64_t dice;
 
     put_comment(mutator, piece);
-    if (!piece->frame && source->event.data) {
+    if (!piece->frame && source->event) {
         put(mutator, AW_STR("event: "));
-        put_line(mutator, source->event);
+        put_line(mutator, *source->event);
     }
     /* The space after the colon is optional. */
-    if (source->root && aw_str_ends_with(lead, AW_STR("data: ")) &&
+    if (source->is_object && aw_str_ends_with(lead, AW_STR("data: ")) &&
         aw_change_applies(mutator, AW_CHANGE_SPACES, piece, &dice) && aw_roll(&dice, 2)) {
         aw_note_change(mutator, AW_CHANGE_SPACES, source);
         lead.len--;
@@ -83,7 +83,7 @@ static void put_piece(aw_mutator *mutator, const aw_variant_piece *piece)
         put(mutator, piece->source->body);
 
     if (piece->frame)
-        put(mutator, piece->frame->tail);
+        put(mutator, aw_tail_of(piece->frame));
     else if (framing == AW_FRAMING_SSE)
         put_line(mutator, mutator->line_end);
     else

@@ -21,36 +21,19 @@ static void add_piece(aw_mutator *mutator, aw_variant_piece piece)
         *room = piece;
 }
 
-static aw_str payload_of(const aw_source_record *record)
-{
-    return aw_token_raw(record->payload + 1);
-}
-
 static bool only_separates(aw_str tail)
 {
     tail = aw_str_trim(tail);
     return !tail.len || aw_str_is(tail, ",");
 }
 
-/* Of a Gemini entry: the path of the string that it leaves unfinished. */
-static aw_str unfinished_path(const aw_source_record *record)
+/* `second` is the record after `first`. */
+static bool can_merge(const aw_source_record *first, const aw_source_record *second)
 {
-    bool continues = aw_tape_get_kind(record->payload_object, "willContinue", AW_TOKEN_TRUE);
-
-    return aw_tape_json(continues ? aw_tape_get(record->payload_object, "jsonPath") : NULL);
-}
-
-static bool can_merge(const aw_mutator *mutator, const aw_source_record *first,
-                      const aw_source_record *second)
-{
-    if (!first->payload || !second->payload || first->target != second->target || second->opens ||
-        second->dropped || second->frozen || !only_separates(first->tail) ||
-        first->framing != second->framing || !aw_str_equal(first->event, second->event))
-        return false;
-    if (!aw_key_is_among(first->payload, mutator->rules->continued))
-        return true;
-    aw_str path = unfinished_path(first);
-    return path.data && aw_str_equal(path, unfinished_path(second));
+    return second->payload.data && first->target == second->target && !second->opens &&
+           !second->dropped && !second->frozen && only_separates(aw_tail_of(first)) &&
+           first->framing == second->framing && first->event == second->event &&
+           (!first->is_continued || second->stays_in_string);
 }
 
 /* The merged piece has the frame of its last record, whose SSE id then covers it all. */
@@ -60,12 +43,12 @@ static void merge(aw_mutator *mutator, aw_variant_piece *piece)
     aw_buf *joined = &mutator->scratch;
     uint64_t dice;
 
-    if (!piece->source->payload || !aw_change_applies(mutator, AW_CHANGE_MERGE, piece, &dice))
+    if (!piece->source->payload.data || !aw_change_applies(mutator, AW_CHANGE_MERGE, piece, &dice))
         return;
-    aw_buf_set(&mutator->heap, joined, payload_of(piece->source));
+    aw_buf_set(&mutator->heap, joined, piece->source->payload);
     for (size_t more = aw_roll(&dice, 4) ? 1 + aw_roll(&dice, 3) : SIZE_MAX;
-         more && piece->frame < last && can_merge(mutator, piece->frame, piece->frame + 1); more--)
-        aw_buf_append(&mutator->heap, joined, payload_of(++piece->frame));
+         more && piece->frame < last && can_merge(piece->frame, piece->frame + 1); more--)
+        aw_buf_append(&mutator->heap, joined, (++piece->frame)->payload);
     if (piece->frame == piece->source)
         return;
     piece->payload = aw_arena_copy(&mutator->heap, &mutator->arena, aw_buf_view(joined));
@@ -100,10 +83,10 @@ static void recut(aw_mutator *mutator, aw_variant_piece *piece)
     const aw_source_record *source = piece->source;
     uint64_t dice;
 
-    if (!source->payload || !aw_change_applies(mutator, AW_CHANGE_RECUT, piece, &dice))
+    if (!source->payload.data || !aw_change_applies(mutator, AW_CHANGE_RECUT, piece, &dice))
         return;
-    aw_str rest = piece->payload.data ? piece->payload : payload_of(source);
-    if (!source->is_verbatim && !aw_key_is_among(source->payload, mutator->rules->verbatim))
+    aw_str rest = piece->payload.data ? piece->payload : source->payload;
+    if (!source->is_free_text && !source->is_verbatim)
         rest = expose_surrogates(mutator, rest);
     size_t odds = 1 + rest.len / (1 + aw_roll(&dice, aw_roll(&dice, 4) ? 4 : MOST_PIECES));
 
@@ -130,7 +113,7 @@ static bool starts_call(const aw_variant_piece *piece)
 
 static bool is_movable(const aw_variant_piece *piece)
 {
-    return piece->source->owner.data && (!piece->frame || piece->frame->owner.data);
+    return piece->source->owner && (!piece->frame || piece->frame->owner);
 }
 
 /* Consumers act when a call starts and when it ends, so each of the two keeps its order. */
@@ -139,7 +122,7 @@ static bool can_overtake(const aw_variant_piece *later, const aw_variant_piece *
     const aw_source_record *a = earlier->source;
     const aw_source_record *b = later->source;
 
-    return is_movable(earlier) && !aw_str_equal(a->owner, b->owner) && a->call != b->call &&
+    return is_movable(earlier) && a->owner != b->owner && a->call != b->call &&
            !(starts_call(earlier) && starts_call(later)) && !(a->ends_call && b->ends_call);
 }
 
@@ -170,9 +153,10 @@ static void renumber(aw_mutator *mutator)
     for (size_t i = 0; i < mutator->piece_count; i++) {
         aw_variant_piece *piece = &mutator->pieces[i];
         if (piece->source->restarts_count && !piece->number)
-            aw_tape_int(piece->source->counter, &next);
-        if (piece->source->counter)
-            piece->count = next++;
+            aw_tape_int(aw_counter_in(mutator->rules, aw_parse_record(mutator, piece->source)),
+                        &next);
+        if (piece->source->has_counter)
+            piece->count = (uint32_t)next++;
     }
 }
 
@@ -195,5 +179,6 @@ void aw_lay_out_pieces(aw_mutator *mutator)
     mutator->renumbered = mutator->made[AW_CHANGE_RECUT].count ||
                           mutator->made[AW_CHANGE_MERGE].count ||
                           mutator->made[AW_CHANGE_INTERLEAVE].count;
-    renumber(mutator);
+    if (mutator->renumbered)
+        renumber(mutator);
 }

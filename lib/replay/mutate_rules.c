@@ -89,3 +89,8 @@ bool aw_key_is_among(const aw_token *key, aw_key_list list)
             return true;
     return false;
 }
+
+aw_token *aw_counter_in(const aw_mutation_rules *rules, aw_token *root)
+{
+    return rules->counter ? aw_tape_get(root, rules->counter) : NULL;
+}

@@ -28,4 +28,7 @@ const aw_mutation_rules *aw_mutation_rules_of(const char *dialect);
 
 bool aw_key_is_among(const aw_token *key, aw_key_list list);
 
+/* The number of the record at `root`; NULL if it has none, or `root` is NULL. */
+aw_token *aw_counter_in(const aw_mutation_rules *rules, aw_token *root);
+
 #endif

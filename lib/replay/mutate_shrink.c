@@ -91,7 +91,10 @@ static bool try_marking(shrinker *job, size_t start, size_t len, bool dropping)
     for (bool mark = true;; mark = false) {
         for (size_t i = start; i < start + len; i++) {
             aw_source_record *record = &job->mutator->records[job->parts[i]];
-            *(dropping ? &record->dropped : &record->frozen) = mark;
+            if (dropping)
+                record->dropped = mark;
+            else
+                record->frozen = mark;
         }
         if (!mark || legal_pair_fails(job))
             return mark;

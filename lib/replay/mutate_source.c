@@ -2,9 +2,11 @@
 #include "replay/mutate.h"
 
 #include "base/hash.h"
-#include "json/tokenizer.h"
 
 #include <agentwire/reader.h>
+
+/* The same stream must give the same variants in every run. */
+#define FIXED_SEED 0x2545F4914F6CDD1DU
 
 typedef void event_handler(aw_mutator *mutator, void *context, const aw_event *event);
 
@@ -66,7 +68,7 @@ static void sum_up(aw_mutator *mutator, void *context, const aw_event *event)
 
 aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream)
 {
-    summary sum = {aw_hasher_start(0x2545F4914F6CDD1DU), 0};
+    summary sum = {aw_hasher_start(FIXED_SEED), 0};
 
     read_events(mutator, stream,
                 AW_WANT(AW_EVENT_DIAGNOSTIC) | AW_WANT(AW_EVENT_CALL) | AW_WANT(AW_EVENT_RUN_END) |
@@ -99,12 +101,24 @@ static const char *end_of_body(const char *at, const aw_record *record, bool *br
     return at + rest.len;
 }
 
-/* `known` serves in place of a copy, if it is the same text. */
-static aw_str keep(aw_mutator *mutator, aw_str text, aw_str known)
+static const aw_str *keep(aw_mutator *mutator, aw_str text)
 {
-    if (text.data && known.data && aw_str_equal(text, known))
-        return known;
-    return aw_arena_copy(&mutator->heap, &mutator->source_arena, text);
+    aw_str *kept = aw_arena_take(&mutator->heap, &mutator->source_arena, sizeof *kept);
+
+    if (kept)
+        *kept = aw_arena_copy(&mutator->heap, &mutator->source_arena, text);
+    return kept;
+}
+
+/* Records in a row share their name. */
+static const aw_str *keep_name(aw_mutator *mutator, aw_str name)
+{
+    size_t count = mutator->record_count;
+    const aw_str *last = count ? mutator->records[count - 1].event : NULL;
+
+    if (!name.data)
+        return NULL;
+    return last && aw_str_equal(*last, name) ? last : keep(mutator, name);
 }
 
 static void add_record(aw_mutator *mutator, const aw_event *event)
@@ -121,19 +135,19 @@ static void add_record(aw_mutator *mutator, const aw_event *event)
         mutator->record_count--;
         broken = true;
     }
-    if (!AW_RESERVE(heap, mutator->records, mutator->record_capacity, mutator->record_count + 1))
+    if (!AW_RESERVE(heap, mutator->records, mutator->record_capacity, mutator->record_count + 2))
         return;
-    aw_str last_event =
-        mutator->record_count ? mutator->records[mutator->record_count - 1].event : AW_NO_STR;
-    mutator->records[mutator->record_count++] = (aw_source_record){
-        .lead = aw_str_between(mutator->stream.data + record->frame_offset, start),
+    mutator->records[mutator->record_count] = (aw_source_record){
+        .lead = mutator->stream.data + record->frame_offset,
         .body = body,
-        .text = broken ? AW_NO_STR : keep(mutator, record->text, body),
-        .event = keep(mutator, record->event, last_event),
-        .framing = record->framing,
+        .joined = broken || aw_str_equal(record->text, body) ? NULL : keep(mutator, record->text),
+        .event = keep_name(mutator, record->event),
+        .framing = record->framing & 3U,
         .line = event->position.line,
         .has_id = record->id.data != NULL,
+        .is_object = !broken, /* Until it has been parsed. */
     };
+    mutator->records[++mutator->record_count].lead = aw_str_end(mutator->stream);
 }
 
 static void note_call(aw_source_record *record, const aw_event *event)
@@ -144,12 +158,12 @@ static void note_call(aw_source_record *record, const aw_event *event)
         record->is_mixed = true;
         return;
     }
-    uint64_t call = 1 + aw_call_index(event->call);
+    uint32_t call = 1 + (uint32_t)aw_call_index(event->call);
     record->is_mixed |= record->call && record->call != call;
     record->call = call;
     record->starts_call |= kind == AW_EVENT_CALL_START;
     record->ends_call |= kind == AW_EVENT_CALL;
-    record->is_verbatim |= aw_call_has(event->call, AW_CALL_FREE_TEXT);
+    record->is_free_text |= aw_call_has(event->call, AW_CALL_FREE_TEXT);
 }
 
 static void take_event(aw_mutator *mutator, void *context, const aw_event *event)
@@ -172,12 +186,12 @@ static void take_event(aw_mutator *mutator, void *context, const aw_event *event
 
     note_call(record, event);
     record->is_odd |= event->kind == AW_EVENT_DIAGNOSTIC || event->rewrites ||
-                      (appends && *has_appended && !record->is_verbatim);
+                      (appends && *has_appended && !record->is_free_text);
     record->opens |= !appends;
     *has_appended |= appends;
     record->target = !appends      ? 0
-                     : event->call ? 2 * aw_call_index(event->call) + 1
-                                   : 2 * event->message->index + 2;
+                     : event->call ? 2 * (uint32_t)aw_call_index(event->call) + 1
+                                   : 2 * (uint32_t)event->message->index + 2;
 }
 
 /* The envelope */
@@ -197,26 +211,24 @@ static void list_members(aw_mutator *mutator, aw_token *value, unsigned depth, b
     }
 }
 
-void aw_list_members(aw_mutator *mutator, const aw_source_record *record)
+void aw_list_members(aw_mutator *mutator, aw_token *root)
 {
     mutator->member_count = 0;
-    list_members(mutator, record->root, 0, true);
+    list_members(mutator, root, 0, true);
 }
 
-static void parse_record(aw_mutator *mutator, aw_tokenizer *tokenizer, aw_source_record *record)
+aw_token *aw_parse_record(aw_mutator *mutator, const aw_source_record *record)
 {
-    aw_heap *heap = &mutator->heap;
+    aw_tokenizer *tokenizer = &mutator->tokenizer;
 
     aw_tokenizer_reset(tokenizer);
     /* With a repeated key, the order of the keys would matter. */
-    if (!record->text.data || !aw_tokenize_all(tokenizer, record->text) ||
+    if (!record->is_object ||
+        !aw_tokenize_all(tokenizer, record->joined ? *record->joined : record->body) ||
         !aw_tape_is(tokenizer->tokens, AW_TOKEN_OBJECT) ||
         tokenizer->seen_flags & AW_TOKEN_REPEATED)
-        return;
-    size_t size = tokenizer->count * sizeof(aw_token);
-    aw_token *root = aw_arena_take(heap, &mutator->source_arena, size);
-    if (root)
-        record->root = memcpy(root, tokenizer->tokens, size);
+        return NULL;
+    return tokenizer->tokens;
 }
 
 static bool is_empty(const aw_token *value)
@@ -246,24 +258,25 @@ static const aw_member *find_payload(const aw_mutator *mutator)
     return found;
 }
 
-static aw_str find_owner(const aw_mutator *mutator, const aw_source_record *record)
+/* Two owners with the same hash only keep their order. */
+static uint32_t find_owner(const aw_mutator *mutator, aw_token *root)
 {
     const aw_member *deepest = NULL;
 
     /* An AG-UI chunk ends whatever was open before it. */
-    if (aw_tape_equals(aw_tape_get(record->root, "type"), "TOOL_CALL_CHUNK"))
-        return AW_NO_STR;
+    if (aw_tape_equals(aw_tape_get(root, "type"), "TOOL_CALL_CHUNK"))
+        return 0;
     for (size_t i = 0; i < mutator->member_count; i++) {
         const aw_member *member = &mutator->members[i];
         /* These state the whole message so far, or that it ends. */
         if (aw_key_is_among(member->key, AW_KEYS("message", "partial", "finish_reason")) &&
             !is_empty(member->key + 1))
-            return AW_NO_STR;
+            return 0;
         if (aw_key_is_among(member->key, mutator->rules->owner) &&
             (!deepest || member->depth > deepest->depth))
             deepest = member;
     }
-    return deepest ? aw_tape_json(deepest->key + 1) : AW_NO_STR;
+    return deepest ? (uint32_t)aw_hash(FIXED_SEED, aw_tape_json(deepest->key + 1)) | 1 : 0;
 }
 
 static bool starts_with_blank_line(aw_str tail)
@@ -272,41 +285,67 @@ static bool starts_with_blank_line(aw_str tail)
            aw_str_starts_with(tail, AW_STR("\r\n\r\n"));
 }
 
+/* Of a Gemini entry: the path of the string that it leaves unfinished. */
+static aw_str unfinished_path(aw_token *entry)
+{
+    bool continues = aw_tape_get_kind(entry, "willContinue", AW_TOKEN_TRUE);
+
+    return aw_tape_json(continues ? aw_tape_get(entry, "jsonPath") : NULL);
+}
+
+/* Takes the unfinished path of the record before, and returns this one's. */
+static aw_str study_payload(const aw_mutator *mutator, aw_source_record *record, aw_str last_path)
+{
+    const aw_member *payload = record->target && !record->is_odd ? find_payload(mutator) : NULL;
+
+    if (!payload)
+        return AW_NO_STR;
+    record->payload = aw_token_raw(payload->key + 1);
+    record->is_verbatim = aw_key_is_among(payload->key, mutator->rules->verbatim);
+    record->is_continued = aw_key_is_among(payload->key, mutator->rules->continued);
+    aw_str path = record->is_continued ? unfinished_path(payload->object) : AW_NO_STR;
+    record->stays_in_string = last_path.data && aw_str_equal(path, last_path);
+    return path;
+}
+
+/* Takes the count so far, and returns the next. */
+static int64_t study_counter(aw_source_record *record, aw_token *counter, int64_t last_count)
+{
+    int64_t count;
+
+    if (!aw_tape_int(counter, &count) || count < 0 || count >= INT32_MAX)
+        return last_count;
+    record->has_counter = true;
+    record->restarts_count = count <= last_count;
+    return count;
+}
+
+/* Whether other events may be put before and after it with no change to the framing. */
+static bool stands_alone(const aw_source_record *record)
+{
+    return !record->has_id && (record->is_closed || record->framing != AW_FRAMING_SSE) &&
+           !aw_str_trim(aw_tail_of(record)).len;
+}
+
 static void study_records(aw_mutator *mutator)
 {
-    const aw_mutation_rules *rules = mutator->rules;
-    int64_t last_count = INT64_MAX;
-    aw_tokenizer tokenizer;
+    int64_t count = INT64_MAX;
+    aw_str path = AW_NO_STR;
 
-    aw_tokenizer_init(&tokenizer, &mutator->heap, AW_DEFAULT_MAX_DEPTH);
     for (size_t i = 0; i < mutator->record_count; i++) {
         aw_source_record *record = &mutator->records[i];
+        aw_token *root = aw_parse_record(mutator, record);
         bool is_last = i + 1 == mutator->record_count;
-        int64_t count = 0;
 
-        record->tail = aw_str_between(aw_str_end(record->body),
-                                      is_last ? aw_str_end(mutator->stream) : record[1].lead.data);
+        record->is_object = root != NULL;
         record->is_closed =
-            record->framing == AW_FRAMING_SSE && starts_with_blank_line(record->tail);
-        parse_record(mutator, &tokenizer, record);
-        aw_list_members(mutator, record);
-        const aw_member *payload = record->target && !record->is_odd ? find_payload(mutator) : NULL;
-        if (payload) {
-            record->payload = payload->key;
-            record->payload_object = payload->object;
-        }
-        if (!record->is_mixed && !record->is_odd && !record->has_id && !is_last &&
-            (record->is_closed || record->framing != AW_FRAMING_SSE) &&
-            !aw_str_trim(record->tail).len)
-            record->owner = find_owner(mutator, record);
-        aw_token *counter = rules->counter ? aw_tape_get(record->root, rules->counter) : NULL;
-        if (aw_tape_int(counter, &count) && count < INT32_MAX) {
-            record->counter = counter;
-            record->restarts_count = count <= last_count;
-            last_count = count;
-        }
+            record->framing == AW_FRAMING_SSE && starts_with_blank_line(aw_tail_of(record));
+        aw_list_members(mutator, root);
+        path = study_payload(mutator, record, path);
+        count = study_counter(record, aw_counter_in(mutator->rules, root), count);
+        if (!record->is_mixed && !record->is_odd && !is_last && stands_alone(record))
+            record->owner = find_owner(mutator, root);
     }
-    aw_tokenizer_free(&tokenizer);
 }
 
 aw_status aw_read_source(aw_mutator *mutator)
@@ -320,8 +359,8 @@ aw_status aw_read_source(aw_mutator *mutator)
     if (!mutator->record_count || !mutator->rules)
         return AW_ERR_INVALID;
     study_records(mutator);
-    mutator->head = aw_str_between(mutator->stream.data, mutator->records[0].lead.data);
-    aw_str tail = mutator->records[0].tail;
+    mutator->head = aw_str_between(mutator->stream.data, mutator->records[0].lead);
+    aw_str tail = aw_tail_of(mutator->records);
     mutator->line_end = aw_str_starts_with(tail, AW_STR("\r\n")) ? AW_STR("\r\n")
                         : aw_str_starts_with(tail, AW_STR("\r")) ? AW_STR("\r")
                                                                  : AW_STR("\n");

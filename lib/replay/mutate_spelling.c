@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
     aw_mutator *mutator;
     const aw_variant_piece *piece;
+    aw_token *root;
+    const aw_token *counter; /* NULL unless it gets a new number. */
     habit habits[AW_FIRST_FAULT];
 } speller;
 
@@ -126,30 +128,37 @@ static void put_string(speller *pen, aw_str raw, bool verbatim)
 
 /* Containers */
 
-static bool is_payload(const aw_variant_piece *piece, const aw_token *key)
+static bool is_payload(const aw_variant_piece *piece, const aw_token *value)
 {
-    return key && piece->source->payload == key;
+    return value->text == piece->source->payload.data;
+}
+
+static bool is_victim(const aw_variant_piece *piece, const aw_token *value)
+{
+    return piece->damage && value->text == piece->damage->victim;
 }
 
 /* Whether `object` holds a payload that was cut, and must say that its string goes on. */
-static bool must_continue(const speller *pen, const aw_token *object)
+static bool must_continue(const speller *pen, aw_token *object)
 {
-    const aw_source_record *source = pen->piece->source;
-
-    return pen->piece->continues && object == source->payload_object &&
-           aw_key_is_among(source->payload, pen->mutator->rules->continued);
+    if (!pen->piece->continues || !pen->piece->source->is_continued)
+        return false;
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key))
+        if (is_payload(pen->piece, key + 1))
+            return true;
+    return false;
 }
 
-static bool is_left_out(const speller *pen, const aw_token *object, const aw_token *key)
+static bool is_left_out(const speller *pen, aw_token *object, const aw_token *key)
 {
     const aw_variant_piece *piece = pen->piece;
 
-    if (key + 1 == piece->victim)
-        return !piece->spoil.data;
-    if (must_continue(pen, object) &&
-        aw_key_is_among(key, AW_KEYS("willContinue", "will_continue")))
+    if (is_victim(piece, key + 1))
+        return !piece->damage->replacement.data;
+    if (piece->continues && aw_key_is_among(key, AW_KEYS("willContinue", "will_continue")) &&
+        must_continue(pen, object))
         return true;
-    return piece->number && object != piece->source->root &&
+    return piece->number && object != pen->root &&
            aw_key_is_among(key, pen->mutator->rules->openers);
 }
 
@@ -183,7 +192,7 @@ static size_t list_entries(speller *pen, aw_token *container, entry *entries)
             entries[count++] = (entry){key, key + 1, NULL};
     if (must_continue(pen, container))
         entries[count++] = (entry){.text = "\"willContinue\":true"};
-    if (container == pen->piece->source->root && !aw_tape_member(container, "x_unknown") &&
+    if (container == pen->root && !aw_tape_member(container, "x_unknown") &&
         shows(pen, AW_CHANGE_UNKNOWN_KEYS, 1)) {
         size_t at = pick(pen, AW_CHANGE_UNKNOWN_KEYS, count + 1);
         memmove(entries + at + 1, entries + at, (count++ - at) * sizeof *entries);
@@ -203,16 +212,16 @@ static void put_value(speller *pen, const aw_token *key, aw_token *value)
     const aw_variant_piece *piece = pen->piece;
     const aw_mutation_rules *rules = pen->mutator->rules;
 
-    if (value == piece->victim)
-        put(pen, piece->spoil);
-    else if (value == piece->source->counter && pen->mutator->renumbered)
-        aw_buf_printf(&pen->mutator->heap, &pen->mutator->scratch, "%" PRId64, piece->count);
+    if (is_victim(piece, value))
+        put(pen, piece->damage->replacement);
+    else if (value == pen->counter)
+        aw_buf_printf(&pen->mutator->heap, &pen->mutator->scratch, "%" PRIu32, piece->count);
     else if (value->kind == AW_TOKEN_STRING)
         put_string(pen,
-                   piece->payload.data && is_payload(piece, key) ? piece->payload
-                                                                 : aw_token_raw(value),
+                   piece->payload.data && is_payload(piece, value) ? piece->payload
+                                                                   : aw_token_raw(value),
                    key && (aw_key_is_among(key, rules->verbatim) ||
-                           (piece->source->is_verbatim && aw_key_is_among(key, rules->payloads))));
+                           (piece->source->is_free_text && aw_key_is_among(key, rules->payloads))));
     else if (aw_token_opens(value) && (!key || aw_key_is_among(key, rules->envelopes)))
         put_container(pen, value);
     else
@@ -266,11 +275,14 @@ aw_str aw_spell_piece(aw_mutator *mutator, const aw_variant_piece *piece)
     static const aw_change changes[] = {AW_CHANGE_KEY_ORDER, AW_CHANGE_ESCAPES, AW_CHANGE_SPACES,
                                         AW_CHANGE_UNKNOWN_KEYS, AW_CHANGE_MULTI_LINE};
     const aw_source_record *source = piece->source;
-    bool changed = piece->payload.data || piece->victim || (source->counter && mutator->renumbered);
+    bool has_new_count = source->has_counter && mutator->renumbered;
+    bool changed = piece->payload.data || piece->damage || has_new_count;
     bool has_habit = false;
 
-    if (piece->text.data || !source->root)
-        return piece->text;
+    if (piece->damage && !piece->damage->victim)
+        return piece->damage->replacement;
+    if (!source->is_object)
+        return AW_NO_STR;
     speller pen = {.mutator = mutator, .piece = piece};
     for (size_t i = 0; i < AW_COUNT(changes); i++) {
         habit *next = &pen.habits[changes[i]];
@@ -278,9 +290,12 @@ aw_str aw_spell_piece(aw_mutator *mutator, const aw_variant_piece *piece)
     }
     /* Without a blank line, only its being on one line tells where an event ends. */
     pen.habits[AW_CHANGE_MULTI_LINE].on &= (piece->frame ? piece->frame : source)->is_closed;
+    pen.root = changed || has_habit ? aw_parse_record(mutator, source) : NULL;
+    if (!pen.root)
+        return AW_NO_STR;
+    pen.counter = has_new_count ? aw_counter_in(mutator->rules, pen.root) : NULL;
     mutator->scratch.len = 0;
-    if (changed || has_habit)
-        put_container(&pen, source->root);
+    put_container(&pen, pen.root);
     for (size_t i = 0; i < AW_COUNT(changes); i++) {
         if (pen.habits[changes[i]].used)
             aw_note_change(mutator, changes[i], source);

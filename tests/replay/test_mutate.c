@@ -1,5 +1,7 @@
 #include "support/stream_trace.h"
 
+#include "replay/mutate.h"
+
 enum { SEEDS = 150, LEGAL = AW_CHANGE_BIT(AW_CHANGE_DROP) - 1 };
 
 #define BIT(change) AW_CHANGE_BIT(AW_CHANGE_##change)
@@ -282,6 +284,22 @@ START_TEST(in_place_it_keeps_within_the_room_given)
 }
 END_TEST
 
+START_TEST(memory_is_a_small_multiple_of_the_stream)
+{
+    aw_str record = json_text(CHUNK("'index':0,'id':'a','function':{'name':'f','arguments':' '}"));
+    aw_buf stream = {0};
+    aw_mutator *mutator;
+
+    for (int i = 0; i < 10000; i++)
+        aw_buf_append(test_heap(), &stream, record);
+    ck_assert_int_eq(aw_mutator_new(NULL, aw_buf_view(&stream), NULL, &mutator, NULL), AW_OK);
+    vary(mutator, 1, true, ONLY(SPACES));
+    ck_assert_uint_lt(mutator->heap.used, 5 * stream.len);
+    aw_mutator_free(mutator);
+    aw_buf_free(test_heap(), &stream);
+}
+END_TEST
+
 static aw_status use_once(const aw_allocator *allocator, bool legal)
 {
     aw_mutation_plan plan = {.seed = 3, .legal = legal};
@@ -318,5 +336,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_faulty_variant_shrinks_to_the_bytes_that_matter);
     tcase_add_test(tests, a_legal_variant_shrinks_to_one_change_of_a_sound_stream);
     tcase_add_test(tests, in_place_it_keeps_within_the_room_given);
+    tcase_add_test(tests, memory_is_a_small_multiple_of_the_stream);
     tcase_add_loop_test(tests, every_allocation_may_fail, 0, 2);
 }

@@ -58,7 +58,7 @@ typedef struct aw_variant {
     bool legal;
 } aw_variant;
 
-/* Holds a whole stream in memory. One thread at a time may use it. */
+/* Holds a whole stream in memory, and one variant. One thread at a time may use it. */
 typedef struct aw_mutator aw_mutator;
 
 /* Copies and reads `stream`. `dialect` may be NULL, to detect it.
