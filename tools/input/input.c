@@ -1,6 +1,5 @@
 #include "input.h"
 
-#include "base/buffer.h"
 #include "base/message.h"
 #include "base/output.h"
 #include "base/path.h"
@@ -11,6 +10,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
