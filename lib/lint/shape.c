@@ -1,5 +1,6 @@
-/* The validator judges each record. One that fails is then followed down its schema, to tell the
- * faults that consumers forgive from those they refuse, and to point at each one's token. */
+/* Follows each record down its schema, and has the validator judge the values. One that does not
+ * fit is followed again, to tell the faults that consumers forgive from those they refuse, and to
+ * point at each one's token. */
 #include "lint/shape.h"
 
 #include "base/spelling.h"
@@ -7,7 +8,7 @@
 #include "schema/schema.h"
 #include "json/tape.h"
 
-enum { MOST_PROPERTIES = 64, LONGEST_WHOLE_TAPE = 128, LONGEST_SAFE_INTEGER = 15 };
+enum { MOST_PROPERTIES = 64, LONGEST_SAFE_INTEGER = 15 };
 
 /* A value, and the way to it from its record. */
 typedef struct place {
@@ -40,7 +41,7 @@ void aw_shapes_free(aw_shapes *shapes)
     aw_buf_free(shapes->queue->heap, &shapes->scratch);
 }
 
-static aw_str text_of(aw_shapes *shapes, const aw_token *string)
+AW_INLINE aw_str text_of(aw_shapes *shapes, const aw_token *string)
 {
     return aw_string_view(shapes->queue->heap, &shapes->scratch, string);
 }
@@ -50,7 +51,7 @@ static bool passes(aw_shapes *shapes, const aw_schema_node *node, aw_token *valu
     if (node == &aw_anything)
         return true;
     aw_token_run run = {value, (size_t)(aw_tape_after(value) - value), value->text - 1, 0};
-    aw_evaluator_start(shapes->evaluator, &(aw_schema){node, shapes->schema->program});
+    aw_evaluator_start(shapes->evaluator, &node->handle);
     aw_evaluator_feed(shapes->evaluator, &run);
     return aw_evaluator_verdict(shapes->evaluator) != AW_VERDICT_INVALID;
 }
@@ -66,7 +67,8 @@ static aw_token *tag_of(const aw_schema_node *node, aw_token *object)
 }
 
 /* What applies to the value: of a union, the branch that its tag names, or NULL if none. */
-static const aw_schema_node *resolve(aw_shapes *shapes, const aw_schema_node *node, aw_token *value)
+AW_INLINE const aw_schema_node *resolve(aw_shapes *shapes, const aw_schema_node *node,
+                                        aw_token *value)
 {
     node = node->view[value->kind];
     if (value->kind != AW_TOKEN_OBJECT || !node->tag)
@@ -84,6 +86,61 @@ static const aw_schema_node *resolve(aw_shapes *shapes, const aw_schema_node *no
 static bool opens(const aw_schema_node *node, const aw_token *value)
 {
     return node != &aw_anything && aw_has_kind(node->plain, value->kind);
+}
+
+/* The property of `key`, which is likely to be `*expected`; NULL if it is not listed. */
+AW_INLINE const aw_property *next_property(aw_shapes *shapes, const aw_object_rules *rules,
+                                           const aw_property **expected, const aw_token *key)
+{
+    const aw_property *property = *expected;
+
+    if (!aw_padded_equal(property->name, aw_token_raw(key)))
+        property = aw_property_find(rules, text_of(shapes, key));
+    if (property)
+        *expected = property + 1;
+    return property;
+}
+
+static bool container_fits(aw_shapes *shapes, const aw_schema_node *node, aw_token *value);
+
+/* Whether the value is plainly faultless. What the schema leaves open is not looked at. */
+AW_INLINE bool fits(aw_shapes *shapes, const aw_schema_node *node, aw_token *value)
+{
+    if (aw_passes_outright(node, value))
+        return true;
+    if (aw_token_opens(value))
+        return container_fits(shapes, node, value);
+    return aw_evaluator_accepts_scalar(shapes->evaluator, &node->handle, value);
+}
+
+AW_INLINE bool object_fits(aw_shapes *shapes, const aw_object_rules *rules, aw_token *object)
+{
+    const aw_property *expected = rules->properties;
+    uint64_t missing = *rules->required;
+
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key)) {
+        const aw_property *property = next_property(shapes, rules, &expected, key);
+        if (property ? !fits(shapes, property->node, key + 1) : rules->additional != NULL)
+            return false;
+        missing &= property ? ~property->bit : UINT64_MAX;
+    }
+    return !missing;
+}
+
+static bool container_fits(aw_shapes *shapes, const aw_schema_node *node, aw_token *value)
+{
+    node = resolve(shapes, node, value);
+    if (!node || !opens(node, value))
+        return node && passes(shapes, node, value);
+    if (value->kind == AW_TOKEN_OBJECT)
+        return object_fits(shapes, node->object, value);
+
+    aw_token *item = aw_tape_first_item(value);
+    if (!item)
+        return !node->array->size.min;
+    while (item && node->array->rest && fits(shapes, node->array->rest, item))
+        item = aw_tape_next_item(item);
+    return !item || !node->array->rest;
 }
 
 /* Such as: RUN_FINISHED usage[0].model */
@@ -297,7 +354,7 @@ static void explain(aw_shapes *shapes, const aw_schema_node *node, const place *
         for (size_t index = 0; item; item = aw_tape_next_item(item))
             explain(shapes, applies->array->rest,
                     &(place){item, at, AW_NO_STR, index++, at->optional});
-    } else if (!aw_has_kind(applies->outright, at->value->kind) || at->value->flags) {
+    } else if (!fits(shapes, applies, at->value)) {
         explain_whole(shapes, node, at);
     }
 }
@@ -308,17 +365,11 @@ void aw_shapes_check(aw_shapes *shapes, const aw_frame *frame)
     /* A record of no known type is the dialect's to report. */
     const aw_schema_node *definition =
         shapes->schema ? resolve(shapes, shapes->schema->root, frame->root) : NULL;
-    uint64_t fault_count = queue->fault_count;
 
-    /* Go by members at once where that is faster: faults tend to come in runs, and a large record
-     * is mostly values that need no look. The validator also takes no repeated key. */
-    bool by_members = shapes->last_failed || frame->root->len > LONGEST_WHOLE_TAPE ||
-                      frame->token_flags & AW_TOKEN_REPEATED;
-    if (!definition || (!by_members && passes(shapes, definition, frame->root)))
+    if (!definition || fits(shapes, definition, frame->root))
         return;
     shapes->type = aw_tape_text(queue->heap, &queue->arena, aw_tape_member(frame->root, "type"));
     explain(shapes, definition, &(place){.value = frame->root});
-    shapes->last_failed = queue->fault_count != fault_count;
 }
 
 /* Whether every integer with as many digits as `number` would pass as well. */
@@ -354,8 +405,9 @@ static bool pin(aw_shapes *shapes, const aw_schema_node *node, aw_token *value,
     }
     for (aw_token *item = aw_tape_first_item(value); item; item = aw_tape_next_item(item))
         possible &= pin(shapes, node->array->rest, item, payload);
+    const aw_property *expected = node->object->properties;
     for (aw_token *key = aw_tape_first_key(value); key; key = aw_tape_next_key(key)) {
-        const aw_property *property = aw_property_find(node->object, text_of(shapes, key));
+        const aw_property *property = next_property(shapes, node->object, &expected, key);
         possible &= !property || pin(shapes, property->node, key + 1, payload);
     }
     return possible && opens(node, value);

@@ -17,7 +17,6 @@ typedef struct aw_shapes {
     aw_evaluator *evaluator;
     aw_buf scratch;
     aw_str type; /* Of the record whose faults are being explained. */
-    bool last_failed;
     /* While a finding is raised: what it shares with its repeats. Otherwise 0. */
     uint64_t cause;
     aw_harm harm; /* Of the same finding. */

@@ -23,6 +23,10 @@ void aw_evaluator_start(aw_evaluator *evaluator, const aw_schema *schema);
  * the call. They hold no invalid UTF-8 and no repeated key. */
 void aw_evaluator_feed(aw_evaluator *evaluator, const aw_token_run *run);
 
+/* Whether a whole scalar is plainly valid; false says nothing. Not while a value is in progress. */
+bool aw_evaluator_accepts_scalar(aw_evaluator *evaluator, const aw_schema *schema,
+                                 const aw_token *token);
+
 /* INVALID as soon as that is certain. VALID and UNDECIDED only after the value's last token. */
 aw_verdict aw_evaluator_verdict(const aw_evaluator *evaluator);
 

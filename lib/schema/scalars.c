@@ -87,6 +87,11 @@ unsigned aw_broken_number_rules(const aw_number_rules *rules, aw_str text)
 const aw_constant *aw_find_number(aw_heap *heap, aw_buf *scratch, const aw_constants *constants,
                                   aw_str text)
 {
+    const aw_constant *first = constants->sorted + constants->start[AW_TOKEN_NUMBER];
+
+    /* A const is mostly written just as the schema has it. */
+    if (constants->kinds & AW_NUMBERS && aw_padded_equal(aw_value_text(first->source), text))
+        return first;
     scratch->len = 0;
     aw_canon_number(heap, scratch, text);
     return heap->failure ? NULL

@@ -1,4 +1,4 @@
-/* The keywords that judge one number, and the counting of characters. */
+/* Judging one scalar: the keywords about numbers, and the counting of characters. */
 #ifndef AW_SCHEMA_SCALARS_H
 #define AW_SCHEMA_SCALARS_H
 
@@ -33,6 +33,17 @@ AW_INLINE bool aw_number_has_type(const aw_schema_node *node, const aw_token *to
     return !node->integers || !(token->flags & AW_TOKEN_FRACTION) ||
            (node->integers == AW_INTEGER_BY_VALUE &&
             aw_decimal_from(aw_token_raw(token)).exponent >= 0);
+}
+
+/* Whether a token is a whole scalar that passes with no look at its text. */
+AW_INLINE bool aw_passes_outright(const aw_schema_node *node, const aw_token *token)
+{
+    _Static_assert(AW_FRACTIONS == AW_NUMBERS << (AW_TOKEN_FRACTION >> 3), "a flag moves the bit");
+
+    /* A piece of a value moves past all the bits. */
+    return node->outright >>
+               (token->kind + ((token->flags & (AW_TOKEN_FRACTION | AW_TOKEN_MORE)) >> 3)) &
+           1;
 }
 
 /* The constant that the number `text` equals; NULL if there is none. */

@@ -75,16 +75,6 @@ static aw_truth judge_scalar(aw_evaluator *ev, const aw_schema_node *node, const
     return own == AW_YES && node->child_count ? judge_children(ev, node, token) : own;
 }
 
-AW_INLINE bool passes_outright(const aw_schema_node *node, const aw_token *token)
-{
-    _Static_assert(AW_FRACTIONS == AW_NUMBERS << (AW_TOKEN_FRACTION >> 3), "a flag moves the bit");
-
-    /* A piece of a value moves past all the bits. */
-    return node->outright >>
-               (token->kind + ((token->flags & (AW_TOKEN_FRACTION | AW_TOKEN_MORE)) >> 3)) &
-           1;
-}
-
 AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
 {
     if (AW_UNLIKELY(token->flags & AW_TOKEN_MORE))
@@ -102,6 +92,13 @@ AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_schema_node *node, const
             return true;
     }
     return judge_scalar(ev, node, token) == AW_YES;
+}
+
+bool aw_evaluator_accepts_scalar(aw_evaluator *evaluator, const aw_schema *schema,
+                                 const aw_token *token)
+{
+    evaluator->program = schema->program;
+    return scalar_passes(evaluator, schema->root, token);
 }
 
 /* The branch that an object's first member chooses, if that is its tag and passes. */
@@ -164,7 +161,7 @@ AW_INLINE step open_member(aw_evaluator *ev, aw_level *level, const aw_schema_no
 AW_INLINE step take_value(aw_evaluator *ev, aw_level *level, const aw_schema_node *node,
                           const aw_token *token, const aw_token *end)
 {
-    if (passes_outright(node, token))
+    if (aw_passes_outright(node, token))
         return PASSED;
     if (aw_token_opens(token))
         return open_member(ev, level, node, token, end);
