@@ -119,6 +119,18 @@ class Findings(Case):
                 self.assertEqual(first["rule"], "shape/wrong-value")
                 self.assertIn(f"{path}: ", first["message"])
 
+    def test_shape_is_judged_by_value_and_not_by_spelling(self):
+        stream = jsonl(agui_run(RAW))
+        no_interrupts = '"r", "outcome": {"type": "interrupt", "interrupts": []}}'
+        for text, rules in [
+            (stream.replace('"event"', r'"ev\u0065nt"'), []),
+            (stream.replace("1}", r'1, "sourc\u0065": 1}'), ["shape/wrong-value"]),
+            (stream.replace("1}", '1, "source": 1, "source": ""}'), ["json/repeated-key"]),
+            (no_interrupts.join(stream.rsplit('"r"}', 1)), ["shape/wrong-value"]),
+        ]:
+            with self.subTest(text):
+                self.assertEqual([rule for _, rule in places(text)], rules)
+
     def test_an_activity_follows_its_patches(self):
         about = {"messageId": "m", "activityType": "plan"}
         snapshot = {"type": "ACTIVITY_SNAPSHOT", **about, "content": {"a": 1}}
