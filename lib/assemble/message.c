@@ -68,8 +68,9 @@ static void finish_delta(aw_sink *sink, aw_open_message *open, aw_str text, bool
 
 void aw_message_append(aw_sink *sink, aw_open_message *open, const aw_token *string)
 {
-    if (AW_LIKELY(!(string->flags & ~AW_TOKEN_WIDE) && aw_message_holds_nothing(open))) {
-        deliver(sink, open, open->len, aw_token_raw(string));
+    if (AW_LIKELY(!(string->flags & ~(AW_TOKEN_WIDE | AW_TOKEN_ESCAPED)) &&
+                  aw_message_holds_nothing(open))) {
+        deliver(sink, open, open->len, aw_string_text(sink->heap, &sink->queue->arena, string));
         return;
     }
     char *text = start_delta(sink, open, string->len);

@@ -13,17 +13,6 @@ size_t aw_utf16_len(aw_str text)
     return units;
 }
 
-size_t aw_utf8_encode(char *out, uint32_t code_point)
-{
-    static const unsigned char lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    size_t len = 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-
-    for (size_t i = len - 1; i > 0; i--, code_point >>= 6)
-        out[i] = (char)(0x80 | (code_point & 0x3F));
-    out[0] = (char)(lead[len] | code_point);
-    return len;
-}
-
 static unsigned wide_bytes(const char *at)
 {
     return aw_vec_past_ascii(aw_vec_load(at));

@@ -61,7 +61,27 @@ AW_INLINE uint64_t aw_utf8_common_bytes(const char *at, int size, uint64_t prese
 }
 
 /* Writes up to four bytes, and returns how many. */
-size_t aw_utf8_encode(char *out, uint32_t code_point);
+static inline size_t aw_utf8_encode(char *out, uint32_t code_point)
+{
+    char *to = out;
+
+    if (code_point < 0x80) {
+        *to = (char)code_point;
+        return 1;
+    }
+    if (code_point < 0x800) {
+        *to++ = (char)(0xC0 | code_point >> 6);
+    } else if (code_point < 0x10000) {
+        *to++ = (char)(0xE0 | code_point >> 12);
+        *to++ = (char)(0x80 | (code_point >> 6 & 0x3F));
+    } else {
+        *to++ = (char)(0xF0 | code_point >> 18);
+        *to++ = (char)(0x80 | (code_point >> 12 & 0x3F));
+        *to++ = (char)(0x80 | (code_point >> 6 & 0x3F));
+    }
+    *to++ = (char)(0x80 | (code_point & 0x3F));
+    return (size_t)(to - out);
+}
 
 /* The length of the valid start of `text`. */
 size_t aw_utf8_valid_prefix(aw_str text);

@@ -2,7 +2,7 @@
 #ifndef AW_JSON_STRING_H
 #define AW_JSON_STRING_H
 
-#include "base/buf.h"
+#include "base/arena.h"
 #include "base/compress.h"
 #include "base/utf8.h"
 #include "json/token.h"
@@ -128,6 +128,18 @@ static inline aw_str aw_string_view(aw_heap *heap, aw_buf *scratch, const aw_tok
     if (!aw_string_append(heap, scratch, aw_token_raw(token)))
         return (aw_str){token->text, 0};
     return aw_buf_view(scratch);
+}
+
+/* The same, but in `arena`. */
+static inline aw_str aw_string_text(aw_heap *heap, aw_arena *arena, const aw_token *token)
+{
+    if (!(token->flags & AW_TOKEN_ESCAPED))
+        return aw_token_raw(token);
+    /* Decoding overshoots, which is safe at the arena's newest end. */
+    char *text = aw_arena_take(heap, arena, token->len);
+
+    return text ? (aw_str){text, aw_string_decode(aw_token_raw(token), text)}
+                : (aw_str){token->text, 0};
 }
 
 /* Whether a string or key decodes to `text`. */

@@ -15,14 +15,7 @@ aw_str aw_tape_text(aw_heap *heap, aw_arena *arena, aw_token *value)
     if (!aw_tape_is(value, AW_TOKEN_STRING) && !aw_tape_is(value, AW_TOKEN_KEY))
         return AW_NO_STR;
     value->used = true;
-    if (!(value->flags & AW_TOKEN_ESCAPED))
-        return aw_token_raw(value);
-
-    /* Decoding overshoots, which is safe at the arena's newest end. */
-    char *text = aw_arena_take(heap, arena, value->len);
-    if (!text)
-        return (aw_str){value->text, 0};
-    return (aw_str){text, aw_string_decode(aw_token_raw(value), text)};
+    return aw_string_text(heap, arena, value);
 }
 
 aw_str aw_tape_json(aw_token *value)

@@ -12,6 +12,11 @@ static const struct {
     {"{\"a\":[1,-2.50e+3,true,null]}", "{ka[#1#-2.50e+3tn]}", AW_FAULT_NONE, 0},
     {" 12 ", "#12", AW_FAULT_NONE, 0},
     {"\"\\ud83d\\ude00\"", "s\xF0\x9F\x98\x80", AW_FAULT_NONE, 0},
+    {"\"\\u0434 \\uD7FF  \\uE000\\ud83d \\u0041\\ud83d\\u0041\"",
+     "s\xD0\xB4 \xED\x9F\xBF  \xEE\x80\x80\xEF\xBF\xBD A\xEF\xBF\xBD"
+     "A",
+     AW_FAULT_NONE, 0},
+    {"\"\\u0434 \\u04g4\"", "s\xD0\xB4 ", AW_FAULT_ESCAPE, 8},
     {"\"\\ud83dx\\ude00\"", "s\xEF\xBF\xBDx\xEF\xBF\xBD", AW_FAULT_NONE, 0},
     {"[{\"a\":1},{\"a\":{\"a\":2}}]", "[{ka#1}{ka{ka#2}}]", AW_FAULT_NONE, 0},
     {"", "", AW_FAULT_CUT, 0},

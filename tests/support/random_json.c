@@ -17,9 +17,24 @@ static void put_space(uint64_t *seed, aw_buf *text)
 static void put_characters(uint64_t *seed, aw_buf *text)
 {
     static const char *const parts[] = {
-        "a",   "word ",   "\\n",     "\\\"",           "\\\\", "\\/",
-        "é",   "日本",    "😀",       "\\ud83d\\ude00", "u",    "0123456789abcdefg",
-        "{[,", "\\u00e9", "\\u0000", "\\uFFFF",
+        "a",
+        "word ",
+        "\\n",
+        "\\\"",
+        "\\\\",
+        "\\/",
+        "é",
+        "日本",
+        "😀",
+        "\\ud83d\\ude00",
+        "u",
+        "0123456789abcdefg",
+        "{[,",
+        "\\u00e9",
+        "\\u0000",
+        "\\uFFFF",
+        "\\u0434\\u0430 ",
+        "\\uD7FF \\uE000",
     };
 
     for (uint32_t count = draw(seed, 7); count > 0; count--)
