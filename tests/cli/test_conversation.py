@@ -69,7 +69,8 @@ class Conversation(Case):
 
     def test_times_of_two_zones_leave_the_order_as_listed(self):
         spans = [tool_span(4, LAST), tool_span(3, BAD), tool_span(2, BAD), tool_span(1, FIRST)]
-        for item, time in zip(spans, ["20:00+01", "10:00+01", "50:00+02", "40:00+02"]):
+        times = ["20:00+01", "10:00+01", "50:00+02", "40:00+02"]
+        for item, time in zip(spans, times, strict=True):
             item["start_time"] = f"2026-10-25T02:{time}:00"
         self.result(page(*spans))
 
