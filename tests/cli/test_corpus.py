@@ -12,13 +12,12 @@ HANDWRITTEN = {"ag-ui", "ag-ui-validate", "conformance", "dart", "devtools", "pr
 
 
 class Corpus(unittest.TestCase):
-    def check(self, what, *folders):
-        paths = [CORPUS / folder for folder in folders or ["."]]
-        done = run(CHECKER, AGENTWIRE, what, *paths, program=sys.executable, timeout=1500)
+    def check(self, what):
+        done = run(CHECKER, AGENTWIRE, what, CORPUS, program=sys.executable, timeout=1500)
         self.assertEqual(done.returncode, 0, done.stdout.decode())
 
     def test_calls(self):
-        self.check("calls", "ag-ui", "field/ag-ui", "niminal")
+        self.check("calls")
 
     def test_convert(self):
         self.check("convert")

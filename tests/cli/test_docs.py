@@ -7,10 +7,12 @@ import shutil
 import unittest
 
 from harness import BUILD, EXAMPLES, ROOT, Case, jsonl, run
+from network import replaying
 
 PAGES = {page: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 CALL = re.compile(r"(?:^|\s)agentwire ([a-z]+)\b(.*)")
+URL = re.compile(r"https?://\S+")
 NEEDS_A_SERVER = re.compile(r"https?://|--listen|--sshloginfile|agentwire (ask|task) ")
 
 # What the C fragments take for granted.
@@ -119,6 +121,25 @@ class Commands(Case):
                 status, output = self.shell(line)
                 # The second sample has a call that is invalid.
                 self.assertEqual(status, 1 if "triage-retry.sse" in line else 0, output)
+
+    @unittest.skipUnless((BUILD / "agentwire-net").exists(), "the build has no network")
+    def test_commands_succeed_with_a_replay_as_their_server(self):
+        clients = [line for _, line in command_lines() if URL.search(line)]
+        servers = [line for _, line in command_lines() if "--listen" in line]
+        self.assertTrue(clients and servers)
+        with replaying("--speed", "0", EXAMPLES / "triage.sse") as (url, _):
+            for line in clients:
+                self.enter_fresh_folder()
+                self.write("request.json", "{}")
+                (self.folder / "run.jsonl").unlink()
+                secrets = [f"{name}=secret" for name in re.findall(r"-env (\w+)", line)]
+                status, output = self.shell(" ".join([*secrets, URL.sub(url, line)]))
+                self.assertEqual(status, 0, f"{line}\n{output}")
+        self.enter_fresh_folder()
+        for line in servers:
+            *options, name = shlex.split(re.sub(r".* --listen \S+", "", line), comments=True)
+            with replaying(*options, self.folder / name) as (url, _):
+                self.assertIn(b'"submit_result"', run("calls", url).stdout, line)
 
     def test_commands_print_what_is_shown(self):
         self.enter_fresh_folder()
