@@ -68,6 +68,7 @@ static inline aw_str aw_lead_of(const aw_source_record *record)
 /* It runs to the next record, and so holds any comments and noise. */
 static inline aw_str aw_tail_of(const aw_source_record *record)
 {
+    AW_ASSUME(record->body.data);
     return aw_str_between(aw_str_end(record->body), record[1].lead);
 }
 

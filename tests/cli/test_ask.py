@@ -129,9 +129,7 @@ class Ask(Case):
         tools, prompt = EXAMPLES / "tools.json", self.write("prompt", "\ufeffA\r\nB\r\n")
         with serving(lambda _: (200, sse(agui_run(*submit("c", GOOD))))) as (url, requests):
             done = run(*words(url)[:4], "--tools", tools, "--prompt-file", prompt)
-        self.assertEqual(
-            (done.returncode, requests[0].body["messages"][0]["content"]), (0, "A\nB")
-        )
+        self.assertEqual((done.returncode, requests[0].body["messages"][0]["content"]), (0, "A\nB"))
 
     def test_a_refusal_exits_with_2_and_hides_the_token(self):
         with serving(lambda _: (401, '{"detail":"sesame is wrong"}')) as (url, _):
