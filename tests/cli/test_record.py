@@ -52,6 +52,20 @@ class Record(Case):
         self.assertEqual(run("record", "-fo", self.out, "--", "echo", "new").returncode, 0)
         self.assertEqual(replay(self.out).stdout, b"new\n")
 
+    def test_a_command_that_fails_without_a_byte_replaces_nothing(self):
+        self.out.write_text("precious")
+        done = run("record", "-fo", self.out, "--", "false")
+        self.assertEqual((done.returncode, self.out.read_text()), (1, "precious"))
+        self.assertIn(b"is kept", done.stderr)
+
+    def test_the_recording_goes_on_when_the_reader_of_tee_leaves(self):
+        command = [AGENTWIRE, "record", "--tee", "-o", self.out, "--", "sh", "-c", "cat; exit 7"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as recorder:
+            recorder.stdout.close()
+            recorder.stdin.write(b"x" * 500_000)
+        done = replay(self.out)
+        self.assertEqual((recorder.returncode, len(done.stdout), done.stderr), (7, 500_000, b""))
+
     def test_a_missing_command_leaves_no_file(self):
         self.assertEqual(run("record", "-o", self.out, "--", self.folder / "no").returncode, 2)
         self.assertFalse(self.out.exists())

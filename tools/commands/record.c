@@ -3,12 +3,14 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "base/system.h"
+#include "base/terminal.h"
 #include "input/input.h"
 #include "input/network.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -27,6 +29,7 @@ typedef struct {
     const char *path;
     int fd;
     bool tee;
+    bool replaces; /* The file holds something already. */
     aw_origin origin;
     aw_recorder *recorder; /* NULL until the stream has begun. */
     uint64_t start_us;
@@ -81,6 +84,20 @@ static void begin(recording *take)
     unused_file = NULL;
 }
 
+/* The recording matters more than its copy, so it goes on if the reader of that leaves. */
+static void pass_on(recording *take, aw_str bytes)
+{
+    if (is_terminal(stdout))
+        print_bytes(bytes);
+    else
+        copy_to_file(stdout, bytes);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno == EPIPE) {
+        take->tee = false;
+        need(freopen("/dev/null", "w", stdout));
+    }
+    flush_output();
+}
+
 static bool take_bytes(void *context, aw_str bytes)
 {
     recording *take = context;
@@ -88,10 +105,8 @@ static bool take_bytes(void *context, aw_str bytes)
 
     begin(take);
     check(take, aw_recorder_add(take->recorder, piece));
-    if (take->tee) {
-        print_bytes(bytes);
-        flush_output();
-    }
+    if (take->tee)
+        pass_on(take, bytes);
     return true;
 }
 
@@ -101,6 +116,10 @@ static void end(recording *take, int exit_status, const char *error)
     aw_ending ending = {error ? AW_ENDING_BROKEN : AW_ENDING_CLOSED, now_us() - take->start_us,
                         exit_status, error};
 
+    if (take->replaces && !take->recorder && (exit_status || error)) {
+        complain("%s is kept as it was, since no byte came", take->path);
+        return;
+    }
     begin(take);
     check(take, aw_recorder_end(take->recorder, &ending));
 }
@@ -159,7 +178,8 @@ static int record_program(recording *take, char **words)
 
     /* Its arguments may hold a secret, so only its name is kept. */
     take->origin.program = basename(words[0]);
-    begin(take);
+    if (!take->replaces)
+        begin(take);
     int cause = read_descriptor(fd, take_bytes, take);
     close(fd);
     if (waitpid(child, &result, 0) < 0)
@@ -174,6 +194,7 @@ static int run_record(const arguments *args)
 {
     recording take = {.path = option_value(args, "output"), .tee = has_option(args, "tee")};
     char **words = args->after_dashes;
+    struct stat old;
     int status;
 
     if (!take.path)
@@ -183,6 +204,7 @@ static int run_record(const arguments *args)
     if (words ? !*words || words != args->operands : args->operand_count != 1)
         usage_error(args, "record takes one URL, or - for stdin, or -- and a command");
     take.fd = open_output(take.path, has_option(args, "force"));
+    take.replaces = take.fd != STDOUT_FILENO && fstat(take.fd, &old) == 0 && old.st_size > 0;
     take.start_us = now_us();
     if (is_url(args->operands[0]))
         status = record_url(&take, args, args->operands[0]);
