@@ -133,6 +133,13 @@ class Calls(Case):
             self.assertEqual(done.returncode, 2)
             self.assertIn(hint, done.stderr)
 
+    def test_a_url_without_its_scheme_keeps_its_secrets(self):
+        for path in "agent.test/run?key=secret", "me:secret@agent.test/run":
+            done = run("calls", path)
+            self.assertRegex(done.stderr, rb"^agentwire: agent.test/run: .* a URL starts with http")
+        saved = self.write("run?id=1", sse(agui_run(*agui_call("a", "f", "{}"))))
+        self.assertEqual(json_lines(run("calls", saved, saved).stdout)[0]["file"], str(saved))
+
     def test_a_misspelt_tool_is_named(self):
         done = run("calls", "--tool", "submit_reslt", EXAMPLES / "triage.sse")
         self.assertEqual((done.returncode, done.stdout), (0, b""))

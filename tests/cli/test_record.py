@@ -86,6 +86,15 @@ class Record(Case):
         self.assertEqual(done.stdout, b"so far\n")
         self.assertIn(b"stopped before its end", done.stderr)
 
+    def test_an_interrupt_before_the_first_byte_leaves_no_file(self):
+        command = [AGENTWIRE, "record", "-o", self.out, "-"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE) as recorder:
+            while not self.out.exists():
+                time.sleep(0.01)
+            time.sleep(0.1)
+            recorder.terminate()
+            self.assertEqual((recorder.wait(), self.out.exists()), (-signal.SIGTERM, False))
+
     def test_pauses_are_recorded_and_kept(self):
         run("record", "-o", self.out, "--", "sh", "-c", "sleep 0.2; echo late")
         self.assertGreaterEqual(json.loads(self.out.read_text().splitlines()[1])["us"], 200_000)

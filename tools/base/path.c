@@ -32,6 +32,19 @@ static bool has_port(const char *path)
     return host_end[0] == ':' && host_end[1] >= '0' && host_end[1] <= '9';
 }
 
+/* As in example.com/agent?key=SECRET, unless a file has that name. Leaves errno alone. */
+static bool lacks_only_scheme(const char *path)
+{
+    size_t host_len = strcspn(path, "/");
+    const char *query = strchr(path, '?');
+    bool has_password = memchr(path, '@', host_len) && memchr(path, ':', host_len);
+    int cause = errno;
+    bool lacks = (has_password || (query && strchr(query, '='))) && access(path, F_OK) != 0;
+
+    errno = cause;
+    return lacks;
+}
+
 const char *input_name(const char *path)
 {
     static struct label {
@@ -40,7 +53,7 @@ const char *input_name(const char *path)
     } * labels;
     struct label made = {.earlier = labels};
 
-    if (!has_scheme(path))
+    if (!has_scheme(path) && !lacks_only_scheme(path))
         return is_stdin(path) ? "<stdin>" : path;
     aw_url_label(path, made.text, sizeof made.text);
     if (!labels || strcmp(labels->text, made.text) != 0) {
@@ -65,7 +78,7 @@ const char *input_failure(const char *path, int cause)
 {
     if (has_scheme(path))
         return "only http and https are allowed";
-    if (cause == ENOENT && has_port(path))
+    if (cause == ENOENT && (has_port(path) || lacks_only_scheme(path)))
         return "there is no such file; a URL starts with http:// or https://";
     return strerror(cause);
 }

@@ -68,6 +68,20 @@ int open_temporary(void)
     return fd;
 }
 
+sigset_t catch_ending_signals(void (*handle)(int number))
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t all;
+
+    sigemptyset(&all);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        if (signal(numbers[i], handle) == SIG_IGN)
+            signal(numbers[i], SIG_IGN);
+        sigaddset(&all, numbers[i]);
+    }
+    return all;
+}
+
 void make_pipe(int ends[2])
 {
     if (pipe2(ends, O_CLOEXEC) != 0)

@@ -38,6 +38,9 @@ int open_temporary(void);
 /* The same, but -1 on failure. */
 int try_temporary(void);
 
+/* Catches SIGINT, SIGTERM and SIGHUP, but for any that is ignored. Gives the three as a set. */
+sigset_t catch_ending_signals(void (*handle)(int number));
+
 /* A pipe whose ends no program inherits. */
 void make_pipe(int ends[2]);
 

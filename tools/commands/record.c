@@ -36,13 +36,22 @@ typedef struct {
 } recording;
 
 /* The file that this run made, while nothing is in it. */
-static const char *unused_file;
+static const char *volatile unused_file;
 static volatile pid_t child;
 
 static void remove_unused_file(void)
 {
     if (unused_file)
         unlink(unused_file);
+}
+
+static void on_signal(int number)
+{
+    remove_unused_file();
+    if (child && number == SIGTERM) /* A terminal's signals reach it by themselves. */
+        kill(child, number);
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 /* An old file keeps its contents until there is something to replace them with. */
@@ -153,13 +162,6 @@ static int record_file(recording *take, const char *path)
     return status;
 }
 
-static void die_with_child(int signal_number)
-{
-    kill(child, signal_number);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
 /* Returns the descriptor of the program's stdout. */
 static int spawn(char **words)
 {
@@ -167,7 +169,6 @@ static int spawn(char **words)
 
     make_pipe(ends);
     child = start_program(words, (const int[]){-1, ends[1], -1}, NULL);
-    signal(SIGTERM, die_with_child);
     return ends[0];
 }
 
@@ -184,7 +185,7 @@ static int record_program(recording *take, char **words)
     close(fd);
     if (waitpid(child, &result, 0) < 0)
         die("cannot wait for %s: %s", words[0], strerror(errno));
-    signal(SIGTERM, SIG_DFL);
+    child = 0;
     int status = WIFEXITED(result) ? WEXITSTATUS(result) : 128 + WTERMSIG(result);
     end(take, status, cause ? strerror(cause) : NULL);
     return status;
@@ -203,6 +204,7 @@ static int run_record(const arguments *args)
         usage_error(args, "--tee and -o - cannot share stdout");
     if (words ? !*words || words != args->operands : args->operand_count != 1)
         usage_error(args, "record takes one URL, or - for stdin, or -- and a command");
+    catch_ending_signals(on_signal);
     take.fd = open_output(take.path, has_option(args, "force"));
     take.replaces = take.fd != STDOUT_FILENO && fstat(take.fd, &old) == 0 && old.st_size > 0;
     take.start_us = now_us();

@@ -61,12 +61,6 @@ aw_mutation_plan mutation_plan_from(const arguments *args)
     };
 }
 
-static bool collect(void *stream, aw_str bytes)
-{
-    buffer_add(stream, bytes);
-    return true;
-}
-
 aw_mutator *load_mutator(const arguments *args, const char *path)
 {
     const char *dialect = dialect_option(args);
@@ -74,7 +68,7 @@ aw_mutator *load_mutator(const arguments *args, const char *path)
     aw_mutator *mutator;
     aw_error error;
 
-    if (read_input(args, NULL, path, collect, &stream) != EXIT_FINE)
+    if (read_input(args, NULL, path, copy_to_buffer, &stream) != EXIT_FINE)
         exit(EXIT_TROUBLE);
     aw_status status = aw_mutator_new(NULL, buffer_text(&stream), dialect, &mutator, &error);
     free(stream.data);
@@ -83,4 +77,3 @@ aw_mutator *load_mutator(const arguments *args, const char *path)
     complain("%s: %s", input_name(path), error.message);
     exit(status == AW_ERR_NOMEM ? EXIT_TROUBLE : EXIT_WRONG);
 }
-

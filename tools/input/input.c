@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "base/buffer.h"
 #include "base/message.h"
 #include "base/output.h"
 #include "base/path.h"
@@ -29,6 +30,12 @@ bool copy_to_file(void *file, aw_str bytes)
     return fwrite(bytes.data, 1, bytes.len, file) == bytes.len;
 }
 
+bool copy_to_buffer(void *text, aw_str bytes)
+{
+    buffer_add(text, bytes);
+    return true;
+}
+
 static void wait_for(int fd)
 {
     struct pollfd watch = {fd, POLLIN, 0};
@@ -41,7 +48,7 @@ static void wait_for(int fd)
 
 int read_descriptor(int fd, aw_bytes_handler handle, void *context)
 {
-    static _Alignas(64) char buffer[READ_SIZE];
+    static _Alignas(64) char bytes[READ_SIZE];
     struct stat about;
     bool may_block = fstat(fd, &about) != 0 || !S_ISREG(about.st_mode);
 
@@ -49,10 +56,10 @@ int read_descriptor(int fd, aw_bytes_handler handle, void *context)
     for (;;) {
         if (may_block)
             wait_for(fd);
-        ssize_t len = read(fd, buffer, sizeof buffer);
+        ssize_t len = read(fd, bytes, sizeof bytes);
         if (len < 0 && errno != EINTR && errno != EAGAIN)
             return errno;
-        if (len == 0 || (len > 0 && !handle(context, (aw_str){buffer, (size_t)len})))
+        if (len == 0 || (len > 0 && !handle(context, (aw_str){bytes, (size_t)len})))
             return 0;
     }
 }

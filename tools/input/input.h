@@ -4,8 +4,9 @@
 
 #include "usage/command.h"
 
-/* A handler whose context is a FILE. */
+/* Handlers whose context is a FILE, and a buffer. */
 bool copy_to_file(void *file, aw_str bytes);
+bool copy_to_buffer(void *text, aw_str bytes);
 
 /* Hands over the input as it arrives, and flushes stdout whenever it would block. `args` has the
  * options for a URL, which can be resumed if `handle` feeds `reader`; that may be NULL.

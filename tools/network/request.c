@@ -11,17 +11,11 @@
 
 #define BOM "\xEF\xBB\xBF"
 
-static bool collect(void *text, aw_str bytes)
-{
-    buffer_add(text, bytes);
-    return true;
-}
-
 void add_text_file(buffer *to, const char *path)
 {
     buffer file = {0};
 
-    if (read_raw_input(NULL, path, collect, &file) != EXIT_FINE)
+    if (read_raw_input(NULL, path, copy_to_buffer, &file) != EXIT_FINE)
         exit(EXIT_TROUBLE);
     aw_str text = buffer_text(&file);
     if (text.len >= strlen(BOM) && !memcmp(text.data, BOM, strlen(BOM)))

@@ -28,16 +28,11 @@ static void on_signal(int number)
 /* Holds the signals back, so that they arrive only inside ppoll(). Gives the mask from before. */
 static sigset_t hold_signals(void)
 {
-    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
-    sigset_t held;
+    sigset_t held = catch_ending_signals(on_signal);
     sigset_t before;
 
-    sigemptyset(&held);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        if (signal(numbers[i], on_signal) == SIG_IGN && numbers[i] != SIGCHLD)
-            signal(numbers[i], SIG_IGN);
-        sigaddset(&held, numbers[i]);
-    }
+    signal(SIGCHLD, on_signal);
+    sigaddset(&held, SIGCHLD);
     sigprocmask(SIG_BLOCK, &held, &before);
     sigdelset(&before, SIGCHLD);
     return before;
