@@ -121,6 +121,39 @@ class Conversation(Case):
         self.assertEqual(len(json_lines(run("calls", stdin=text).stdout)), 2)
         self.result(text)
 
+    def listed(self, *spans):
+        done = run("calls", stdin=page(*spans[::-1]))
+        calls = [(call["id"], call.get("output")) for call in json_lines(done.stdout)]
+        return calls, done.stderr.decode()
+
+    def test_either_span_may_lack_the_id(self):
+        for of_model, of_tool in itertools.product(["ab", [None] * 2, ["", ""], "cc"], repeat=2):
+            if of_model[0] and of_tool[0] and of_model != of_tool:
+                continue
+            with self.subTest((of_model, of_tool)):
+                ran = [tool_span(2, FIRST, result="1"), tool_span(3, LAST, result="2")]
+                for item, call_id in zip(ran, of_tool, strict=True):
+                    item["attributes"]["gen_ai"]["tool"]["call"]["id"] = call_id
+                model = chat_span(1, asked(of_model[0], FIRST), asked(of_model[1], LAST))
+                calls, stderr = self.listed(model, *ran)
+                ids = [a or b or None for a, b in zip(of_model, of_tool, strict=True)]
+                self.assertEqual([(i or None, out) for i, out in calls], [(ids[0], "1"), (ids[1], "2")])
+                self.assertEqual(stderr, "")
+
+    def test_without_ids_arguments_pair_calls_before_their_order_does(self):
+        model = chat_span(1, asked(None, FIRST), asked(None, BAD), asked(None, LAST))
+        ran = [tool_span(2, LAST, "c", result="3"), tool_span(3, "{}", "b", result="2")]
+        calls, stderr = self.listed(model, *ran, tool_span(4, FIRST, "a", result="1"))
+        self.assertEqual(calls, [("a", "1"), ("b", "2"), ("c", "3")])
+        self.assertIn("no id ties a run", stderr)
+
+    def test_calls_with_different_ids_or_of_different_turns_stay_apart(self):
+        ran = tool_span(3, LAST, "b", result="1")
+        calls, _ = self.listed(chat_span(1, asked("a", LAST)), ran)
+        self.assertEqual([call_id for call_id, _ in calls], ["a", "b"])
+        calls, _ = self.listed(chat_span(1, asked(None, LAST)), chat_span(2, asked(None, LAST)), ran)
+        self.assertEqual([call_id for call_id, _ in calls], [None, "b"])
+
     def test_the_schema_may_come_from_the_conversation(self):
         tools = [{"name": "submit_result", "parameters": json.loads(SCHEMA.read_text())}]
         for arguments, status in (LAST, 0), (BAD, 1):

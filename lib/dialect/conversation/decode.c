@@ -2,22 +2,12 @@
  *
  * Events go oldest first, so nothing can be said until the input ends. */
 #include "base/map.h"
+#include "dialect/conversation/entries.h"
 #include "dialect/provider.h"
 
 #include <stdlib.h>
 
-/* A call, or with no name an assistant's text. */
-typedef struct entry {
-    aw_position position;
-    size_t span; /* Counts the spans as they are listed. */
-    aw_str time; /* At which its span started. */
-    size_t rank; /* Among entries with the same time. */
-    aw_str id, name, text, result;
-    bool executed; /* From the span of the tool, and not of the model that asked for it. */
-    bool failed;
-    bool merged; /* It has taken in the same call from the other kind of span. */
-    bool dropped;
-} entry;
+typedef aw_saved_entry entry;
 
 typedef struct conversation {
     aw_decoder decoder;
@@ -246,36 +236,6 @@ static void put_oldest_first(conversation *saved)
     qsort(saved->entries, saved->count, sizeof *saved->entries, compare_entries);
 }
 
-/* A call can stand on the model's span and again on the tool's, whose arguments then count. */
-static void merge(entry *first, entry *again)
-{
-    const entry *ran = again->executed ? again : first;
-    const entry *asked = again->executed ? first : again;
-
-    first->text = ran->text.data ? ran->text : asked->text;
-    first->result = ran->result;
-    first->failed = ran->failed;
-    first->merged = again->dropped = true;
-}
-
-static void merge_repeats(conversation *saved)
-{
-    aw_map latest = {0};
-
-    for (entry *call = saved->entries; call < saved->entries + saved->count; call++) {
-        aw_str key = call->id.data ? call->id : call->name;
-        aw_map_value *place =
-            call->name.data ? aw_map_put(saved->decoder.heap, &latest, key) : NULL;
-        entry *known = place ? place->pointer : NULL;
-        if (known && !known->merged && known->executed != call->executed &&
-            aw_str_equal(known->name, call->name) && (call->id.data || call->executed))
-            merge(known, call);
-        else if (place)
-            place->pointer = call;
-    }
-    aw_map_free(saved->decoder.heap, &latest);
-}
-
 static void deliver(aw_sink *sink, const entry *found)
 {
     aw_item item =
@@ -309,7 +269,7 @@ static void finish(aw_decoder *decoder)
     }
     if (saved->count) {
         put_oldest_first(saved);
-        merge_repeats(saved);
+        aw_merge_saved_calls(decoder, saved->entries, saved->count);
     }
     for (size_t i = 0; i < saved->count; i++) {
         decoder->queue->position = saved->entries[i].position;
