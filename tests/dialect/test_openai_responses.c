@@ -13,6 +13,7 @@
 #define CALL(id, text) "'type':'function_call','call_id':'" id "','name':'f','arguments':'" text "'"
 #define MORE(index, text) AT(index, "function_call_arguments.delta", "'delta':'" text "'")
 #define MESSAGE(text) "'type':'message','content':[{'text':'" text "'}]"
+#define THINK(text) AT(0, "reasoning_summary_text.delta", "'delta':'" text "'")
 #define TOOL "{'type':'function','name':'f','parameters':{'required':['y']}}"
 #define Y "{\\'y\\':2}"
 #define X_START "{\\'x\\':"
@@ -152,6 +153,33 @@ static const stream_case responses_are_read[] = {
      "message_start assistant\n"
      "text b\n"
      "text keep=0 ab\n"
+     "run_end stop\n", WANT_WORDS},
+    /* Resumed inside the second part of the reasoning. */
+    {THINK("c") DONE(0, "'type':'reasoning','summary':[{'text':'a'},{'text':'bc'}]") END,
+     "warning order/resumed\n"
+     "message_start assistant\n"
+     "reasoning c\n"
+     "reasoning keep=0 a\n\nbc\n"
+     "run_end stop\n", WANT_WORDS},
+    /* Only the part's own done event has the whole. */
+    {THINK("c") AT(0, "reasoning_summary_text.done", "'text':'bc'") DONE(0, "'type':'reasoning'") END,
+     "warning order/resumed\n"
+     "message_start assistant\n"
+     "reasoning c\n"
+     "reasoning keep=0 bc\n"
+     "run_end stop\n", WANT_WORDS},
+    /* The done item extends the summary, and has the reasoning too. */
+    {START ADDED(0, "'type':'reasoning'") THINK("a")
+     DONE(0, "'type':'reasoning','content':[{'text':'t'}],'summary':[{'text':'ab'}]") END,
+     "message_start assistant\n"
+     "reasoning a\n"
+     "reasoning b\n"
+     "run_end stop\n", WANT_WORDS},
+    /* A summary does not replace the reasoning. */
+    {AT(0, "reasoning_text.delta", "'delta':'t'") DONE(0, "'type':'reasoning','summary':[{'text':'a'}]") END,
+     "warning order/resumed\n"
+     "message_start assistant\n"
+     "reasoning t\n"
      "run_end stop\n", WANT_WORDS},
     /* A refusal counts once. */
     {START ADDED(0, MESSAGE("")) AT(0, "refusal.delta", "'delta':'no'")

@@ -147,6 +147,21 @@ void aw_responses_take_delta(aw_responses *state, aw_token *event, aw_item_kind 
     }
 }
 
+/* Supplies the text of a part that had no deltas, or whose first ones were missed. */
+static void state_part(aw_responses *state, aw_output_item *item, aw_token *whole)
+{
+    aw_decoder *decoder = &state->reply.decoder;
+    aw_str said = aw_sink_text(decoder->sink, aw_item_message(state, item));
+
+    if (said.len == item->part_start) {
+        aw_reply_append(&state->reply, item->slot.item, whole);
+    } else if (item->headless && !item->part_start) {
+        aw_str text = aw_text_of(decoder, whole);
+        if (aw_item_missed_start(item, said, text))
+            aw_sink_restate(decoder->sink, item->slot.item, text);
+    }
+}
+
 void aw_responses_take_whole(aw_responses *state, aw_token *event, aw_item_kind kind,
                              const char *key)
 {
@@ -169,9 +184,8 @@ void aw_responses_take_whole(aw_responses *state, aw_token *event, aw_item_kind 
         aw_item_state_input(reply, item, whole, false);
         return;
     }
-    if (aw_has_text(whole) &&
-        aw_sink_text(sink, aw_item_message(state, item)).len == item->part_start)
-        aw_reply_append(reply, item->slot.item, whole);
+    if (aw_has_text(whole))
+        state_part(state, item, whole);
     item->part_start = aw_sink_text(sink, item->slot.item).len;
 }
 

@@ -256,24 +256,46 @@ void aw_item_break_paragraph(aw_responses *state, aw_output_item *item)
     item->part_start = aw_sink_text(sink, aw_item_message(state, item)).len;
 }
 
-static void say_reasoning(aw_responses *state, aw_output_item *item, aw_token *parts)
+static void add_paragraphs(aw_decoder *decoder, aw_buf *whole, aw_token *parts)
 {
     for (aw_token *part = aw_tape_first_item(parts); part; part = aw_tape_next_item(part)) {
-        aw_token *text = aw_tape_get(part, "text");
-        if (!aw_has_text(text))
-            continue;
-        aw_item_break_paragraph(state, item);
-        aw_reply_append(&state->reply, item->slot.item, text);
-        item->part_start += text->len;
+        aw_str text = aw_text_field(decoder, part, "text");
+        if (text.len && whole->len)
+            aw_buf_append(decoder->heap, whole, AW_STR("\n\n"));
+        if (text.len)
+            aw_buf_append(decoder->heap, whole, text);
     }
 }
 
+/* Returns whether the parts of these two lists, which may be NULL, hold what has been said. */
+static bool state_reasoning(aw_responses *state, aw_output_item *item, aw_token *first,
+                            aw_token *second)
+{
+    aw_decoder *decoder = &state->reply.decoder;
+    aw_buf joined = {0};
+
+    add_paragraphs(decoder, &joined, first);
+    add_paragraphs(decoder, &joined, second);
+    aw_str whole = joined.len ? aw_queue_repair(decoder->queue, aw_buf_view(&joined)) : AW_NO_STR;
+    aw_str said = aw_sink_text(decoder->sink, item->slot.item);
+    bool fits =
+        whole.len && (aw_str_starts_with(whole, said) || aw_item_missed_start(item, said, whole));
+    if (fits)
+        aw_sink_restate(decoder->sink, aw_item_message(state, item), whole);
+    aw_buf_free(decoder->heap, &joined);
+    return fits;
+}
+
+/* A server may stream the reasoning or its summary, and give the other or both at the end. */
 static void finish_reasoning(aw_responses *state, aw_output_item *item, aw_token *object)
 {
-    if (!aw_sink_text(state->reply.decoder.sink, item->slot.item).len) {
-        say_reasoning(state, item, aw_tape_get(object, "content"));
-        say_reasoning(state, item, aw_tape_get(object, "summary"));
-    }
+    aw_token *content = aw_tape_get(object, "content");
+    aw_token *summary = aw_tape_get(object, "summary");
+    bool was_streamed = aw_sink_text(state->reply.decoder.sink, item->slot.item).len;
+
+    if (!was_streamed || !(state_reasoning(state, item, content, NULL) ||
+                           state_reasoning(state, item, summary, NULL)))
+        state_reasoning(state, item, content, summary);
     state->has_reasoning = true;
     aw_reply_sign(&state->reply, item->slot.item, aw_tape_get(object, "encrypted_content"));
 }

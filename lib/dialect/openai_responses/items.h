@@ -44,6 +44,12 @@ static inline bool aw_item_is_call(aw_item_kind kind)
     return kind == AW_ITEM_CALL || kind == AW_ITEM_FREE_CALL;
 }
 
+/* Whether the deltas `said` are the end of `whole`, whose start came before the stream's. */
+static inline bool aw_item_missed_start(const aw_output_item *item, aw_str said, aw_str whole)
+{
+    return item->headless && aw_str_ends_with(whole, said);
+}
+
 const aw_item_type *aw_item_type_of(aw_token *object);
 
 /* The item that an event is about, open or not; NULL if there is none. */
