@@ -2,6 +2,8 @@
 
 #include "dialect/gemini/keys.h"
 
+enum { KEPT_NOTE_BYTES = 2048 };
+
 typedef struct token_counts {
     aw_token *prompt;
     aw_token *tool_prompt;
@@ -34,7 +36,7 @@ static void read_counts(aw_reply *reply, const token_counts *counts)
         .reasoning_tokens = aw_count_of(counts->thoughts),
         .cache_read_tokens = aw_count_of(counts->cached),
     };
-    reply->decoder.noted.len = 0;
+    aw_buf_recycle(reply->decoder.heap, &reply->decoder.noted, KEPT_NOTE_BYTES);
 }
 
 void aw_gemini_take_usage(aw_reply *reply, aw_token *record, aw_token *usage)
