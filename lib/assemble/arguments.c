@@ -127,7 +127,7 @@ static void tell_news(aw_call *call)
         tell_violation(call);
     if (is_newly_too_deep(call)) {
         call->parser->told_depth = true;
-        aw_report(call->sink->queue, AW_RULE_LIMIT_DEPTH, NULL,
+        aw_report(call->sink->queue, AW_RULE_LIMIT_ARGUMENTS_DEPTH, NULL,
                   "a call's arguments nest deeper than %zu; --max-depth raises the limit",
                   call->sink->max_depth);
     }

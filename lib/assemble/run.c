@@ -116,13 +116,13 @@ void aw_sink_run_fail(aw_sink *sink, aw_str code, aw_str message)
     end(sink, AW_FINISH_FAILED, code, message);
 }
 
-void aw_sink_truncate(aw_sink *sink, const char *why)
+void aw_sink_truncate(aw_sink *sink, aw_rule rule, const char *why)
 {
     if (sink->in_run) {
         aw_sink_run_end(sink, AW_FINISH_TRUNCATED, AW_NO_STR);
     } else if (sink->outcome == AW_OUTCOME_OK || !sink->run_count) {
         sink->outcome = AW_OUTCOME_TRUNCATED;
-        aw_report(sink->queue, AW_RULE_TRUNCATED, NULL, "%s", why);
+        aw_report(sink->queue, rule, NULL, "%s", why);
     }
 }
 

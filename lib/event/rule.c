@@ -38,5 +38,6 @@ bool aw_rule_is_in(aw_rule rule, const char *area)
 
 bool aw_rule_breaks_stream(aw_rule rule)
 {
-    return rule != AW_RULE_FAILED && rule != AW_RULE_TRUNCATED && !aw_rule_is_in(rule, "call/");
+    return rule != AW_RULE_FAILED && rule != AW_RULE_TRUNCATED && rule != AW_RULE_CUT_TAIL &&
+           !aw_rule_is_in(rule, "call/");
 }

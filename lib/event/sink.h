@@ -5,6 +5,7 @@
 #ifndef AW_EVENT_SINK_H
 #define AW_EVENT_SINK_H
 
+#include "event/rule.h"
 #include "json/token.h"
 
 #include <agentwire/event.h>
@@ -31,8 +32,8 @@ bool aw_sink_in_run(const aw_sink *sink);
 /* Names the model, for a dialect that learns it after the start. */
 void aw_sink_run_model(aw_sink *sink, aw_str model);
 
-/* The stream stops short, although no run is active. `why` is in static storage. */
-void aw_sink_truncate(aw_sink *sink, const char *why);
+/* The stream stops short. An active run is truncated; otherwise `rule` is raised with `why`. */
+void aw_sink_truncate(aw_sink *sink, aw_rule rule, const char *why);
 
 aw_item aw_sink_step_start(aw_sink *sink, aw_str name);
 void aw_sink_step_end(aw_sink *sink, aw_item item);

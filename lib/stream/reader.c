@@ -95,9 +95,10 @@ static void end_input(aw_reader *reader)
     if (reader->dialect && reader->dialect->finish)
         reader->dialect->finish(reader->decoder);
     if (reader->sink.in_run || reader->cut)
-        aw_sink_truncate(&reader->sink, "the input ends inside a record");
+        aw_sink_truncate(&reader->sink, AW_RULE_CUT_TAIL, "the input ends inside a record");
     else if (reader->framer.json.array == AW_IN_ARRAY && reader->sink.run_count)
-        aw_sink_truncate(&reader->sink, "the input ends inside its array of records");
+        aw_sink_truncate(&reader->sink, AW_RULE_CUT_TAIL,
+                         "the input ends inside its array of records");
     if (!reader->sink.run_count && !reader->cut)
         aw_reader_report_nothing(reader);
     end_with(reader, AW_END);

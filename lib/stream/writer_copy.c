@@ -107,15 +107,13 @@ static void write_error(aw_writer *writer, aw_str message)
 
 static void take_diagnostic(aw_writer *writer, const aw_diagnostic *diagnostic)
 {
-    static const char *const unreadable[] = {"json/syntax", "frame/damaged", "limit/record"};
-    aw_str rule = aw_str_from(diagnostic->rule);
-    aw_str message = aw_str_from(diagnostic->message);
-    bool lost = aw_str_is(rule, "limit/depth") && aw_str_starts_with(message, AW_STR("a record"));
+    static const aw_rule unreadable[] = {AW_RULE_SYNTAX, AW_RULE_DAMAGED_FRAME,
+                                         AW_RULE_LIMIT_RECORD, AW_RULE_LIMIT_DEPTH};
+    bool lost = false;
 
     for (size_t i = 0; i < AW_COUNT(unreadable); i++)
-        lost |= aw_str_is(rule, unreadable[i]);
-    writer->copier.ends_inside_record |= aw_str_is(rule, "stream/truncated") &&
-                                         aw_str_starts_with(message, AW_STR("the input ends"));
+        lost |= !strcmp(diagnostic->rule, aw_rules[unreadable[i]].id);
+    writer->copier.ends_inside_record |= !strcmp(diagnostic->rule, aw_rules[AW_RULE_CUT_TAIL].id);
     if (!lost)
         return;
     release_held(writer);

@@ -311,15 +311,11 @@ static void take_other(aw_writer *writer, const aw_event *event)
 /* The output would show no gap where text or a call may be missing, so its run fails instead. */
 static void take_diagnostic(aw_writer *writer, const aw_diagnostic *diagnostic)
 {
-    static const char *const losing[] = {"frame/",
-                                         "json/",
-                                         "shape/",
-                                         "limit/record",
-                                         "limit/depth",
-                                         "stream/gap",
-                                         "stream/other-dialect",
-                                         "order/not-open",
-                                         "order/chunk"};
+    static const char *const losing[] = {"frame/",         "json/",
+                                         "shape/",         "limit/record",
+                                         "limit/depth",    "limit/arguments-depth",
+                                         "stream/gap",     "stream/other-dialect",
+                                         "order/not-open", "order/chunk"};
 
     for (size_t i = 0; i < AW_COUNT(losing) && diagnostic->severity == AW_ERROR; i++) {
         if (aw_str_starts_with(aw_str_from(diagnostic->rule), aw_str_from(losing[i]))) {

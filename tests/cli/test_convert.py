@@ -245,18 +245,18 @@ class Faults(Case):
         error = {"type": "RUN_ERROR", "message": "no credit"}
         events = agui_run(*say("m", "Hi"))
         cases = [
-            (sse([*events[:-1], error]), b"no credit [stream/failed]"),
-            (sse([*events, error]), b"no credit [stream/failed]"),
-            (sse(events[:-1]) + "event: error\ndata: no credit\n\n", b"no credit [stream/failed]"),
-            (sse(events[:1]), b"[stream/truncated]"),
-            (sse(events) + 'data: {"type":"RUN_ST', b"[stream/truncated]"),
+            (sse([*events[:-1], error]), rb"no credit \[stream/failed"),
+            (sse([*events, error]), rb"no credit \[stream/failed"),
+            (sse(events[:-1]) + "event: error\ndata: no credit\n\n", rb"no credit \[stream/failed"),
+            (sse(events[:1]), b"stream/truncated"),
+            (sse(events) + 'data: {"type":"RUN_ST', b"stream/(truncated|cut-tail)"),
         ]
         for options in [["--to", target] for target in TARGETS] + [["--framing", "jsonl"]]:
             for stream, sign in cases:
                 with self.subTest(options=options, stream=stream):
                     done = run("convert", *options, stdin=stream)
                     self.assertEqual(done.returncode, 1)
-                    self.assertIn(sign, run("calls", stdin=done.stdout).stderr)
+                    self.assertRegex(run("calls", stdin=done.stdout).stderr, sign)
 
 
 class Reframing(Case):
@@ -299,6 +299,16 @@ class Reframing(Case):
                     stream = f"{start}event: error\ndata: {data}\n\n"
                     copy = run("convert", "--framing", "jsonl", stdin=stream).stdout
                     self.assertEqual(run("calls", stdin=copy).stderr.count(b"[stream/failed]"), 1)
+
+    def test_only_what_is_no_record_is_replaced(self):
+        def copy(stream):
+            return run("convert", "--to=openai-chat", "--max-depth=8", stdin=stream).stdout.decode()
+
+        deep_call = chat(entry(0, "[" * 9 + "]" * 9, "a", "f"))
+        self.assertEqual(copy(deep_call), deep_call)
+        deep_record = 'data: {"a":' + "[" * 9 + "]" * 9 + "}\n\n"
+        self.assertEqual(copy(deep_call + deep_record), deep_call + 'data: {"unreadable record"}\n\n')
+        self.assertEqual(copy(deep_call + 'data: {"id'), deep_call + 'data: {"')
 
     def test_a_record_of_several_lines(self):
         events = agui_run(*say("m", "a  b"))

@@ -52,13 +52,13 @@ class Limits(Case):
                 self.was_cut_off = False
             status = child.wait(HANG_SECONDS)
         self.errors = err.read_text()
-        return status, json_lines(out.read_bytes()), re.findall(r"\[(limit/\w+)\]", self.errors)
+        return status, json_lines(out.read_bytes()), re.findall(r"\[(limit/[\w-]+)\]", self.errors)
 
     def assert_limit(self, name, cap_megabytes, pieces, expected, *words):
         """`expected` has the status of some calls. Returns all of them."""
         status, calls, rules = self.feed(cap_megabytes, pieces, "calls", *words)
         self.assertEqual((status, rules), (1, [f"limit/{name}"]), self.errors[:1000])
-        self.assertIn(f"--max-{name}", self.errors)
+        self.assertIn(f"--max-{name.split('-')[-1]}", self.errors)
         found = {call["id"]: call["status"] for call in calls if call["id"] in expected}
         self.assertEqual(found, expected)
         return calls
@@ -72,7 +72,7 @@ class Limits(Case):
     def test_deep_arguments_are_malformed(self):
         stream = sse(agui_run(*FIRST, *agui_call("big", "f", "[" * 100_000), *LAST))
         expected = {"first": "unchecked", "big": "malformed", "last": "unchecked"}
-        self.assert_limit("depth", 16, [stream], expected)
+        self.assert_limit("arguments-depth", 16, [stream], expected)
 
     def test_a_large_record_is_skipped(self):
         for frame, head, tail in (sse, "data: ", "\n\n"), (jsonl, "", "\n"):

@@ -60,8 +60,8 @@ static const struct {
     /* No finished call is lost to a damaged tail. */
     {A B C D "{'type':'RUN_FIN",
      "call_done #0 a f unchecked [1]\nerror stream/truncated\nrun_end truncated\n"},
-    {EACH("data: ", "\n\n") "data: {'ty", CLEAN "error stream/truncated\n"},
-    {"[" BETWEEN(","), CLEAN "error stream/truncated\n"},
+    {EACH("data: ", "\n\n") "data: {'ty", CLEAN "error stream/cut-tail\n"},
+    {"[" BETWEEN(","), CLEAN "error stream/cut-tail\n"},
 
     {"", "error stream/empty\n"},
     {"hello\n", "warning frame/noise\nerror stream/unrecognised\n"},

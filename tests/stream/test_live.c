@@ -159,7 +159,7 @@ START_TEST(too_deep_a_nesting_is_told_with_its_delta)
         repeat(&texts[0], "[", 100);
         repeat(&texts[1], quoted("{'a':"), 100);
         aw_options_set_limit(options, AW_LIMIT_DEPTH, limit);
-        ck_assert(assert_nothing_is_late(&seed, texts, options, "limit/depth"));
+        ck_assert(assert_nothing_is_late(&seed, texts, options, "limit/arguments-depth"));
     }
     aw_options_free(options);
 }

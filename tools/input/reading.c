@@ -111,7 +111,8 @@ static void note_diagnostic(event_loop *loop, const aw_event *event)
         return;
     /* What ends the reading is never lost in a flood. */
     if (++loop->diagnostics > MOST_DIAGNOSTICS && strcmp(rule, "stream/truncated") != 0 &&
-        strcmp(rule, "limit/open") != 0 && strcmp(rule, "limit/memory") != 0)
+        strcmp(rule, "stream/cut-tail") != 0 && strcmp(rule, "limit/open") != 0 &&
+        strcmp(rule, "limit/memory") != 0)
         return;
     write_diagnostic(stderr, loop->path, event->position, event->diagnostic);
 }

@@ -60,7 +60,8 @@ static void session_start(niminal *n, aw_token *record)
 {
     (void)record;
     if (n->in_session)
-        aw_sink_truncate(n->base.sink, "a session starts before the last one has ended");
+        aw_sink_truncate(n->base.sink, AW_RULE_TRUNCATED,
+                         "a session starts before the last one has ended");
     n->in_session = true;
     n->checks.session = 0;
     n->session_has_run = n->session_has_error = false;
@@ -323,7 +324,7 @@ static bool decode(aw_decoder *decoder, aw_token *record)
 static void finish(aw_decoder *decoder)
 {
     if (((niminal *)decoder)->in_session)
-        aw_sink_truncate(decoder->sink, "the stream stops before session_end");
+        aw_sink_truncate(decoder->sink, AW_RULE_TRUNCATED, "the stream stops before session_end");
 }
 
 extern const struct aw_encoding aw_niminal_encoding;
