@@ -1,5 +1,7 @@
 #include "dialect/provider.h"
 
+#include "base/hash.h"
+
 #include "base/spelling.h"
 
 static const struct {
@@ -127,6 +129,16 @@ bool aw_reply_is_chosen(aw_reply *reply, aw_token *index)
                         "alternative %lld is skipped; only alternative %u is read",
                         (long long)number, reply->decoder.choice);
     return false;
+}
+
+bool aw_first_call_recurs(aw_decoder *decoder, aw_first_call *first, aw_str name)
+{
+    aw_first_call call = {true, aw_hash(decoder->heap->seed, name),
+                          decoder->queue->position.offset};
+
+    if (!first->is_known)
+        *first = call;
+    return call.record != first->record && call.name == first->name;
 }
 
 void aw_update_count(uint64_t *count, aw_token *object, const char *key)

@@ -37,6 +37,16 @@ void aw_reply_refuse_record(aw_reply *reply, aw_token *record, const char *expec
 /* Whether the choice or candidate with this `index`, which may be NULL, is the one to read. */
 bool aw_reply_is_chosen(aw_reply *reply, aw_token *index);
 
+/* The first call of a response whose calls come whole. A zeroed one is none. */
+typedef struct aw_first_call {
+    bool is_known;
+    uint64_t name;   /* Its hash. */
+    uint64_t record; /* Its offset. */
+} aw_first_call;
+
+/* Notes a call, and returns whether it is in a later record than the first, and has its name. */
+bool aw_first_call_recurs(aw_decoder *decoder, aw_first_call *first, aw_str name);
+
 /* Takes `object[key]` if it is there. */
 void aw_update_count(uint64_t *count, aw_token *object, const char *key);
 

@@ -29,6 +29,12 @@ bool aw_reply_id_differs(aw_reply *reply, aw_token *id)
     return text.len && !aw_str_equal(text, aw_buf_view(&reply->id));
 }
 
+void aw_reply_suspect_retry(aw_reply *reply, const aw_token *where, const char *sign)
+{
+    AW_REPLY_REPORT(reply, AW_RULE_MAYBE_RETRIED, where,
+                    "%s, so this may be a cut response and its retry, read as one", sign);
+}
+
 void aw_reply_set_finish(aw_reply *reply, aw_str reason)
 {
     aw_reply_stir(reply);

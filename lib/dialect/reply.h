@@ -16,6 +16,7 @@ typedef struct aw_reply {
     aw_usage usage;                           /* Running totals, reported once at the end. */
     aw_finish finish;
     aw_buf reason;
+    uint64_t restarts; /* Counts the records that may have been the start of a retry. */
     /* What the record has done so far. It is repeatable if that is one append and no more. */
     unsigned effects;
 } aw_reply;
@@ -79,6 +80,9 @@ void aw_reply_start(aw_reply *reply, aw_token *id, aw_token *model);
 
 /* Whether `id` is given, and is not that of the last run. */
 bool aw_reply_id_differs(aw_reply *reply, aw_token *id);
+
+/* Warns that the response may be a cut one and its retry. `sign` says what suggests it. */
+void aw_reply_suspect_retry(aw_reply *reply, const aw_token *where, const char *sign);
 
 /* Notes a provider's word for why it stopped. */
 void aw_reply_set_finish(aw_reply *reply, aw_str reason);

@@ -274,6 +274,7 @@ CASES = {
     "stream/encoding": agui().encode("utf-16"),
     "stream/http-error": 'HTTP/1.1 401 Unauthorized\r\n\r\n{"error":"no key"}',
     "stream/retried": pi(*pi_turn(reason="error"), *pi_turn()),
+    "stream/maybe-retried": chat(chunk({"tool_calls": [opening("{}")]}), chunk({"role": "assistant"}), chunk(finish="tool_calls")),
     "stream/cut-tail": chat(STOP) + 'data: {"',
     "stream/other-choice": chat({"choices": [{"index": 1, "delta": {}}]}, STOP),
     "stream/usage": agui(usage=[{"inputTokens": 1, "outputTokens": 1, "totalTokens": 3}]),

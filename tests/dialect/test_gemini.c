@@ -5,7 +5,8 @@
 #define CANDIDATE(parts, fields) "'candidates':[{'content':{'parts':[" parts "]}" fields "}]"
 #define PART(fields) "{" CANDIDATE("{" fields "}", "") "}\n"
 #define LAST(fields, reason) "{" CANDIDATE("{" fields "}", ",'finishReason':'" reason "'") "}\n"
-#define SAID(id, text) "{'responseId':'" id "'," CANDIDATE("{'text':'" text "'}", "") "}\n"
+#define SAID(id, text) OF(id, "'text':'" text "'")
+#define OF(id, part) "{'responseId':'" id "'," CANDIDATE("{" part "}", "") "}\n"
 #define STOP LAST("'text':''", "STOP")
 #define CALL "'functionCall':{'name':'f','args':{'x':1}}"
 #define OPEN PART("'functionCall':{'name':'f','willContinue':true}")
@@ -89,6 +90,7 @@ static const stream_case partial_arguments_are_joined[] = {
     {OPEN PART(CALL) STOP,
      "error order/already-open\n"
      "error call/truncated\n"
+     "warning stream/maybe-retried\n"
      "call_done #0 f truncated {\n"
      "call_done #1 f unchecked {'x':1}\n"
      "run_end stop\n", 0},
@@ -117,6 +119,26 @@ static const stream_case responses_are_read[] = {
      "run_end stop\n", 0},
     /* Dropped, and asked again. */
     {SAID("r", "a") SAID("r", "b") SAID("s", "c") STOP,
+     "error stream/truncated\n"
+     "run_end truncated\n"
+     "run_end stop\n", 0},
+    /* The same after one chunk. */
+    {OF("r", CALL) OF("s", CALL) STOP,
+     "call_done #0 f unchecked {'x':1}\n"
+     "error stream/truncated\n"
+     "run_end truncated\n"
+     "call_done #1 f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    /* Without ids, that looks like two calls of one tool. */
+    {PART(CALL) PART(CALL) STOP,
+     "warning stream/maybe-retried\n"
+     "call_done #0 f unchecked {'x':1}\n"
+     "call_done #1 f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    /* An id that comes late. */
+    {PART("'text':'a'") OF("r", CALL) OF("r", CALL) SAID("s", "a") STOP,
+     "call_done #0 f unchecked {'x':1}\n"
+     "call_done #1 f unchecked {'x':1}\n"
      "error stream/truncated\n"
      "run_end truncated\n"
      "run_end stop\n", 0},

@@ -5,6 +5,8 @@
 #define LINE(message) "{'message':{" message "},'done':false}\n"
 #define LAST(message, fields) "{'message':{" message "},'done':true" fields "}\n"
 #define CALL(arguments) "'tool_calls':[{'id':'a','function':{'name':'f','arguments':" arguments "}}]"
+#define NTH(index, name) LINE("'tool_calls':[{'function':{'index':" #index ",'name':'" name "','arguments':{}}}]")
+#define END LAST("'content':''", "")
 
 static const stream_case responses_are_read[] = {
     /* Thinking, text, and a last line with both text and a call. */
@@ -51,6 +53,34 @@ static const stream_case responses_are_read[] = {
     {LINE("'content':'a'") "{'error':'no'}",
      "error stream/failed\n"
      "run_end failed no\n", 0},
+    /* Cut and retried, so that the calls are numbered anew. */
+    {NTH(0, "f") NTH(1, "f") NTH(0, "f") NTH(1, "f") END,
+     "call_done #0 f unchecked {}\n"
+     "call_done #1 f unchecked {}\n"
+     "error stream/truncated\n"
+     "run_end truncated\n"
+     "call_done #2 f unchecked {}\n"
+     "call_done #3 f unchecked {}\n"
+     "run_end stop\n", 0},
+    /* Perhaps retried: the index stays 0, or there is none and the tool is the same. */
+    {NTH(0, "f") NTH(0, "g") END,
+     "warning stream/maybe-retried\n"
+     "call_done #0 f unchecked {}\n"
+     "call_done #1 g unchecked {}\n"
+     "run_end stop\n", 0},
+    {LINE(CALL("{}")) LINE(CALL("{}")) END,
+     "warning stream/maybe-retried\n"
+     "call_done #0 a f unchecked {}\n"
+     "call_done #1 a f unchecked {}\n"
+     "run_end stop\n", 0},
+    /* Not retried: two calls in one line, and one in the next response. */
+    {LAST("'tool_calls':[{'function':{'index':0,'name':'f'}},{'function':{'index':0,'name':'f'}}]", "")
+     NTH(0, "f") END,
+     "call_done #0 f unchecked \n"
+     "call_done #1 f unchecked \n"
+     "run_end stop\n"
+     "call_done #2 f unchecked {}\n"
+     "run_end stop\n", 0},
     /* No last line. */
     {LINE(CALL("{'x':1}")),
      "call_done #0 a f unchecked {'x':1}\n"

@@ -235,6 +235,17 @@ static const stream_case responses_end[] = {
      "run_end truncated\n"
      "call_done #1 b f unchecked {'x':1}\n"
      "run_end stop\n", 0},
+    /* Dropped, and sent again under the same id. */
+    {ROLE("r") SAY("a") SAY("b") ROLE("r") SAY("a") FINISH("stop") DONE,
+     "warning stream/maybe-retried\n"
+     "run_end stop\n", 0},
+    {ROLE("r") OPEN(0, "a", "") ROLE("r") OPEN(0, "b", X) END,
+     "warning call/index\n"
+     "warning stream/maybe-retried\n"
+     "error call/truncated\n"
+     "call_done #0 a f truncated \n"
+     "call_done #1 b f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
     /* An id that changes is no new response. */
     {ROLE("q") OPEN(0, "a", X_START) ROLE("s") MORE(0, "1}") END,
      "call_done #0 a f unchecked {'x':1}\n"
@@ -274,6 +285,87 @@ static const stream_case responses_end[] = {
      "call_done #0 a f unchecked {'x':1}\n"
      "call_done #1 b f unchecked {'y':2}\n"
      "run_end stop\n", WANT_WORDS},
+};
+
+#define AS(id, fields) CHOICE(id, "'delta':{'role':'assistant'," fields "}")
+#define TELL(id, text) AS(id, "'content':'" text "'")
+#define ASK(id, index, call, name, text) \
+    AS(id, "'tool_calls':[{'index':" #index ",'id':'" call "'," NAMED(name, text) "}]")
+#define GO_ON(id, text) AS(id, "'tool_calls':[{'index':0," TEXT(text) "}]")
+#define FREE(id, text) AS(id, "'tool_calls':[{'index':0,'id':'a','type':'custom','custom':{'name':'f','input':'" text "'}}]")
+#define LAST(id, reason) CHOICE(id, "'delta':{'role':'assistant'},'finish_reason':'" reason "'") DONE
+#define CUT "error stream/truncated\nrun_end truncated\n"
+#define WANT_TEXT AW_WANT(AW_EVENT_TEXT)
+
+/* Every chunk has the role. */
+static const stream_case a_retry_is_kept_apart[] = {
+    /* By a new id, after one that was steady. */
+    {TELL("q", "a") ASK("q", 0, "a", "f", "") ASK("r", 0, "b", "f", X) LAST("r", "tool_calls"),
+     "error call/truncated\n"
+     "call_done #0 a f truncated \n" CUT
+     "call_done #1 b f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    {TELL("q", "a") TELL("q", "b") TELL("q", "c") TELL("q", "d") TELL("r", "e") LAST("r", "stop"),
+     "text a\ntext b\ntext c\ntext d\n" CUT "text e\nrun_end stop\n", WANT_TEXT},
+    /* No response starts with a fragment, a second call or a bare finish reason. */
+    {TELL("q", "a") ASK("q", 0, "a", "f", X_START) GO_ON("r", "1}") ASK("s", 1, "b", "f", "")
+     LAST("t", "tool_calls"),
+     "warning call/arguments-empty\n"
+     "call_done #0 a f unchecked {'x':1}\n"
+     "call_done #1 b f unchecked \n"
+     "run_end stop\n", 0},
+    /* Ids that always change, or are the time. */
+    {TELL("q", "a") TELL("r", "b") TELL("s", "c") LAST("t", "stop"), "run_end stop\n", 0},
+    {TELL("c-1790000000", "a") TELL("c-1790000000", "b") TELL("c-1790000001", "c") LAST("c-1790000001", "stop"),
+     "run_end stop\n", 0},
+    /* Cut after one chunk: of text, or of nothing, after which the id counts again. */
+    {TELL("q", "a") TELL("r", "a") TELL("r", "b") LAST("r", "stop"),
+     "warning stream/maybe-retried\n"
+     "run_end stop\n", 0},
+    {ROLE("q") TELL("r", "a") TELL("r", "b") TELL("s", "a") LAST("s", "stop"), CUT "run_end stop\n", 0},
+    /* Where ids cannot tell, a call that may be cut is not {}, and gets no text of the next. */
+    {ASK("q", 0, "a", "f", "") ASK("r", 0, "b", "f", X) LAST("r", "tool_calls"),
+     "warning call/index\n"
+     "warning stream/maybe-retried\n"
+     "error call/truncated\n"
+     "call_done #0 a f truncated \n"
+     "call_done #1 b f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    {ASK("", 0, "a", "f", X_START) ASK("", 0, "b", "f", "") GO_ON("", X) LAST("", "tool_calls"),
+     "warning call/index\n"
+     "warning stream/maybe-retried\n"
+     "error call/truncated\n"
+     "call_done #0 a f truncated {'x':\n"
+     "call_done #1 b f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    {ASK("", 0, "a", "f", "") ASK("", 0, "a", "g", X) LAST("", "tool_calls"),
+     "warning call/index\n"
+     "warning call/duplicate-id\n"
+     "warning stream/maybe-retried\n"
+     "error call/truncated\n"
+     "call_done #0 a f truncated \n"
+     "call_done #1 a g unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    {FREE("", "l") FREE("", "ls") LAST("", "tool_calls"),
+     "warning call/index\n"
+     "warning call/duplicate-id\n"
+     "warning stream/maybe-retried\n"
+     "error call/truncated\n"
+     "call_done #0 a f truncated 'l free-text\n"
+     "call_done #1 a f unchecked 'ls' free-text\n"
+     "run_end stop\n", 0},
+    /* A whole one may be doubled. */
+    {ASK("", 0, "a", "f", X) TELL("", "a") ASK("", 0, "b", "f", X) LAST("", "tool_calls"),
+     "warning call/index\n"
+     "warning stream/maybe-retried\n"
+     "call_done #0 a f unchecked {'x':1}\n"
+     "call_done #1 b f unchecked {'x':1}\n"
+     "run_end stop\n", 0},
+    /* A header on every entry is no retry. */
+    {ASK("q", 0, "a", "f", X_START) ASK("r", 0, "a", "f", "{}") ASK("s", 0, "a", "f", "}") LAST("t", "tool_calls"),
+     "warning call/header-repeated\n"
+     "call_done #0 a f unchecked {'x':{}}\n"
+     "run_end stop\n", 0},
 };
 
 static const stream_case text_and_usage_are_read[] = {
@@ -334,6 +426,7 @@ static const stream_case text_and_usage_are_read[] = {
 STREAM_TEST(calls_are_routed)
 STREAM_TEST(arguments_are_never_guessed)
 STREAM_TEST(responses_end)
+STREAM_TEST(a_retry_is_kept_apart)
 STREAM_TEST(text_and_usage_are_read)
 
 #define SECOND_CHOICE "{'choices':[{'index':1,'delta':{'content':'b'},'finish_reason':'stop'}]}"
@@ -356,6 +449,7 @@ void add_tests(TCase *tests)
     ADD_STREAM_TEST(tests, calls_are_routed);
     ADD_STREAM_TEST(tests, arguments_are_never_guessed);
     ADD_STREAM_TEST(tests, responses_end);
+    ADD_STREAM_TEST(tests, a_retry_is_kept_apart);
     ADD_STREAM_TEST(tests, text_and_usage_are_read);
     tcase_add_test(tests, the_chosen_alternative_is_read);
 }

@@ -62,8 +62,12 @@ static bool starts_response(aw_gemini *state, const gemini_chunk *chunk, aw_toke
 
     if (!reply->active)
         return true;
-    if (aw_reply_id_differs(reply, chunk->id))
-        return reply->finish || state->steady_id;
+    if (aw_reply_id_differs(reply, chunk->id)) {
+        if (reply->finish || reply->id.len)
+            return true;
+        /* A gateway's first chunks may lack it. */
+        aw_buf_set(reply->decoder.heap, &reply->id, aw_reply_word(reply, chunk->id));
+    }
     if (aw_has_text(chunk->id) && !state->steady_id) {
         aw_reply_stir(reply);
         state->steady_id = true;
@@ -79,6 +83,7 @@ static void start_response(aw_gemini *state, const gemini_chunk *chunk)
                    aw_gemini_get(chunk->record, "modelVersion", "model_version"));
     state->server_call = 0;
     state->steady_id = false;
+    state->first_call = (aw_first_call){0};
 }
 
 static void take_candidate(aw_gemini *state, aw_token *candidate, aw_token *parts)

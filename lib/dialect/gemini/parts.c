@@ -46,6 +46,9 @@ static void take_function_call(aw_gemini *state, aw_token *call, aw_token *signa
         AW_REPLY_REPORT(reply, AW_RULE_ALREADY_OPEN, call, "a call starts while another is open");
         aw_partial_close(reply, &state->partial, AW_CLOSE_WITHDRAWN);
     }
+    if ((!reply->id.len || state->first_call.is_known) &&
+        aw_first_call_recurs(&reply->decoder, &state->first_call, name))
+        aw_reply_suspect_retry(reply, call, "a call that had no responseId is made again");
     aw_item item = open_call(reply, call, name, 0, signature);
     if (entries || aw_gemini_continues(call)) {
         aw_partial_begin(reply, &state->partial, item);

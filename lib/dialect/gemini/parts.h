@@ -3,12 +3,14 @@
 #define AW_DIALECT_GEMINI_PARTS_H
 
 #include "dialect/gemini/partial.h"
+#include "dialect/provider.h"
 
 typedef struct aw_gemini {
     aw_reply reply;
     aw_partial_args partial;
-    aw_item server_call; /* The last one: results may have no id. */
-    bool steady_id;      /* Two chunks have had the same responseId. */
+    aw_item server_call;      /* The last one: results may have no id. */
+    bool steady_id;           /* Two chunks have had the same responseId. */
+    aw_first_call first_call; /* If it came without a responseId. */
     aw_buf finish_message;
 } aw_gemini;
 

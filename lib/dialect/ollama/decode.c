@@ -2,6 +2,12 @@
  */
 #include "dialect/provider.h"
 
+typedef struct ollama_state {
+    aw_reply reply;
+    aw_first_call first_call;
+    int64_t last_index; /* Of a call. */
+} ollama_state;
+
 typedef struct line {
     aw_token *message;
     aw_token *done;
@@ -19,8 +25,30 @@ static bool recognises(aw_token *record)
            (aw_tape_get(record, "message") || aw_tape_get(record, "response"));
 }
 
-static void take_call(aw_reply *reply, aw_token *entry)
+/* Older versions leave out an index of 0. */
+static int64_t index_of(aw_token *entry)
 {
+    int64_t index = 0;
+
+    return aw_tape_int(aw_tape_get(aw_tape_get(entry, "function"), "index"), &index) ? index : 0;
+}
+
+/* Some models' calls all have the index 0, so one that stays there proves nothing. */
+static void watch_for_retry(ollama_state *state, aw_token *entry, aw_str name)
+{
+    aw_decoder *decoder = &state->reply.decoder;
+    bool recurs = aw_first_call_recurs(decoder, &state->first_call, name);
+    bool is_numbered = aw_tape_get(aw_tape_get(entry, "function"), "index");
+    bool is_later = state->first_call.record != decoder->queue->position.offset;
+
+    state->last_index = index_of(entry);
+    if (!state->last_index && (recurs || (is_numbered && is_later)))
+        aw_reply_suspect_retry(&state->reply, entry, "a second call has the index 0 or none");
+}
+
+static void take_call(ollama_state *state, aw_token *entry)
+{
+    aw_reply *reply = &state->reply;
     aw_token *function = aw_tape_get(entry, "function");
     aw_token *name = aw_tape_get_kind(function, "name", AW_TOKEN_STRING);
 
@@ -28,6 +56,7 @@ static void take_call(aw_reply *reply, aw_token *entry)
         aw_reply_lose_field(reply, function ? function : entry, "name", "a string");
         return;
     }
+    watch_for_retry(state, entry, aw_text_of(&reply->decoder, name));
     aw_item call = aw_reply_open_call(reply, aw_reply_word(reply, aw_tape_get(entry, "id")),
                                       aw_reply_word(reply, name), 0);
     aw_reply_add_arguments(reply, call, aw_tape_get(function, "arguments"), AW_TOKEN_OBJECT);
@@ -35,8 +64,9 @@ static void take_call(aw_reply *reply, aw_token *entry)
 }
 
 /* /api/generate has no message, and keeps the same fields in the line itself. */
-static void take_content(aw_reply *reply, aw_token *holder, const char *text_key)
+static void take_content(ollama_state *state, aw_token *holder, const char *text_key)
 {
+    aw_reply *reply = &state->reply;
     aw_token *text = aw_tape_get(holder, text_key);
     aw_token *calls = aw_tape_get(holder, "tool_calls");
 
@@ -47,17 +77,31 @@ static void take_content(aw_reply *reply, aw_token *holder, const char *text_key
     if (calls && calls->kind != AW_TOKEN_ARRAY)
         aw_reply_lose_field(reply, holder, "tool_calls", "an array");
     for (aw_token *entry = aw_tape_first_item(calls); entry; entry = aw_tape_next_item(entry))
-        take_call(reply, entry);
+        take_call(state, entry);
 }
 
-static void take_line(aw_reply *reply, aw_token *record, const line *found)
+/* Lines have no id. Only calls that are numbered anew show that a response was cut and retried. */
+static bool counts_anew(const ollama_state *state, aw_token *holder)
 {
-    if (!reply->active)
+    aw_token *entry =
+        state->last_index > 0 ? aw_tape_first_item(aw_tape_get(holder, "tool_calls")) : NULL;
+
+    return entry && !index_of(entry);
+}
+
+static void take_line(ollama_state *state, aw_token *record, const line *found)
+{
+    aw_reply *reply = &state->reply;
+
+    if (!reply->active || counts_anew(state, found->message ? found->message : record)) {
         aw_reply_start(reply, NULL, aw_tape_get(record, "model"));
+        state->first_call = (aw_first_call){0};
+        state->last_index = 0;
+    }
     if (!found->message)
-        take_content(reply, record, "response");
+        take_content(state, record, "response");
     else if (found->message->kind == AW_TOKEN_OBJECT)
-        take_content(reply, found->message, "content");
+        take_content(state, found->message, "content");
     else
         aw_reply_lose_field(reply, record, "message", "an object");
 
@@ -84,13 +128,13 @@ static bool decode(aw_decoder *decoder, aw_token *record)
         !(is_boolean(found.done) || aw_tape_is(found.message, AW_TOKEN_OBJECT)))
         aw_reply_refuse_record(reply, record, "\"message\" or \"done\"");
     else
-        take_line(reply, record, &found);
+        take_line((ollama_state *)decoder, record, &found);
     return aw_reply_repeatable(reply);
 }
 
 const aw_dialect aw_ollama = {
     .name = "ollama",
-    .state_size = sizeof(aw_reply),
+    .state_size = sizeof(ollama_state),
     .markers = (const char *const[]){"\"created_at\"", "\"tool_calls\"", "\"done\"", NULL},
     .recognises = recognises,
     .decode = decode,

@@ -8,6 +8,8 @@ typedef struct chat_call {
     aw_chat_growth growth;
     bool free_text;
     bool legacy;
+    int64_t number;    /* Its index, or 0. */
+    uint64_t restarts; /* The reply's, at its last entry. */
     unsigned reported; /* The habits below that this call has shown. */
 } chat_call;
 
@@ -48,10 +50,21 @@ static const aw_call *state_of(aw_reply *reply, const chat_call *call)
     return aw_sink_call(reply->decoder.sink, call->slot.item);
 }
 
+static bool is_empty_string(aw_token *value)
+{
+    return aw_tape_is(value, AW_TOKEN_STRING) && !aw_has_text(value);
+}
+
 static bool starts_object(aw_reply *reply, aw_token *arguments)
 {
     return aw_str_starts_with(aw_str_trim(aw_text_or_json(&reply->decoder, arguments)),
                               AW_STR("{"));
+}
+
+/* Whether a retry may have started since the call's last entry. */
+static bool may_be_cut(const aw_reply *reply, const chat_call *call)
+{
+    return call->restarts != reply->restarts;
 }
 
 /* Whether an entry that was routed to an open call announces the next one instead. */
@@ -64,15 +77,21 @@ static bool announces_another(aw_reply *reply, const chat_call *call, const chat
         return false;
     aw_str id = aw_reply_word(reply, entry->id);
     bool both_have_ids = id.len && aw_call_id(state).len;
+    bool renames = !aw_str_equal(name, aw_call_name(state));
+    /* Unfinished JSON and a retry's whole text never join to one value, but free text would. */
+    if (may_be_cut(reply, call) && (renames || call->free_text))
+        return true;
     if (both_have_ids && aw_str_equal(id, aw_call_id(state)))
         return false;
 
     aw_reply_stir(reply);
     aw_progress progress = aw_sink_call_progress(reply->decoder.sink, call->slot.item);
-    if (both_have_ids)
-        return progress == AW_TEXT_EMPTY || progress == AW_TEXT_WHOLE || call->free_text;
-    return progress == AW_TEXT_WHOLE &&
-           (starts_object(reply, entry->arguments) || !aw_str_equal(name, aw_call_name(state)));
+    if (!both_have_ids)
+        return progress == AW_TEXT_WHOLE && (starts_object(reply, entry->arguments) || renames);
+    if (progress == AW_TEXT_EMPTY || progress == AW_TEXT_WHOLE || call->free_text || renames)
+        return true;
+    return may_be_cut(reply, call) && (!entry->arguments || is_empty_string(entry->arguments) ||
+                                       starts_object(reply, entry->arguments));
 }
 
 /* The call that an entry seems to continue; NULL if there is none. */
@@ -117,16 +136,12 @@ static chat_call *open_call(aw_reply *reply, const chat_entry *entry)
         register_id(reply, call, entry, id);
     call->free_text = entry->free_text;
     call->legacy = entry->legacy;
+    call->number = entry->number;
     call->slot.item = aw_reply_open_call(reply, id, aw_reply_word(reply, entry->name),
                                          call->free_text ? AW_CALL_FREE_TEXT : 0);
     if (call->free_text)
         aw_sink_append_text(reply->decoder.sink, call->slot.item, AW_STR("\""));
     return call;
-}
-
-static bool is_empty_string(aw_token *value)
-{
-    return aw_tape_is(value, AW_TOKEN_STRING) && !aw_has_text(value);
 }
 
 /* A later entry may supply an id or a name that is missing, but the first of each stands. */
@@ -214,6 +229,7 @@ static void route(aw_reply *reply, const chat_entry *entry)
         check_identity(reply, call, entry);
     if (!call)
         return;
+    call->restarts = reply->restarts;
     if (!entry->index && !entry->whole && !entry->legacy)
         report_habit(reply, call, HABIT_NO_INDEX, AW_RULE_CALL_INDEX, entry->object,
                      "an entry of \"tool_calls\" has no index");
@@ -262,6 +278,17 @@ void aw_chat_take_entry(aw_reply *reply, aw_token *object, bool whole)
     route(reply, &entry);
 }
 
+bool aw_chat_could_be_first_entry(aw_reply *reply, aw_token *object)
+{
+    aw_token *function = aw_tape_get(object, "function");
+    int64_t number = 0;
+
+    if (!aw_has_text(aw_tape_get(function ? function : aw_tape_get(object, "custom"), "name")))
+        return false;
+    return !reply->slots.count || !aw_tape_int(aw_tape_get(object, "index"), &number) ||
+           number == ((chat_call *)aw_slots_at(&reply->slots, 0))->number;
+}
+
 void aw_chat_take_function(aw_reply *reply, aw_token *function)
 {
     chat_entry entry = {.object = function, .legacy = true};
@@ -287,6 +314,11 @@ static void close_call(aw_reply *reply, chat_call *call, aw_closing closing)
     aw_sink *sink = reply->decoder.sink;
     const aw_call *state = state_of(reply, call);
 
+    if (may_be_cut(reply, call)) {
+        aw_reply_suspect_retry(reply, NULL,
+                               "a chunk like a response's first came while a call was open");
+        closing = AW_CLOSE_CUT;
+    }
     if (state && !aw_call_id(state).len && !call->legacy)
         AW_REPLY_REPORT(reply, AW_RULE_CALL_HEADER, NULL, "a call has no id");
     if (!call->free_text) {

@@ -1,11 +1,12 @@
 /* OpenAI Chat Completions and the servers that imitate it: chunks, and where a response ends. */
+#include "base/hash.h"
 #include "dialect/openai_chat/calls.h"
 #include "dialect/provider.h"
 
 enum { REASONING_KEYS = 2 };
 
 /* Some servers give every chunk the role, and some give every chunk a new id. */
-typedef enum id_habit { ID_UNKNOWN, ID_STEADY, ID_CHANGES } id_habit;
+typedef enum id_habit { ID_UNKNOWN, ID_CHANGED_ONCE, ID_STEADY, ID_CHANGES } id_habit;
 
 typedef struct chat_state {
     aw_reply reply;
@@ -14,8 +15,11 @@ typedef struct chat_state {
         bool is_sse;
         bool has_deltas;
         bool role_after_finish;
+        bool role_is_rare; /* A chunk after the first has gone without it. */
         bool reported_message;
         id_habit ids;
+        uint64_t second_id; /* The hash of the second chunk's. */
+        bool first_spoke;   /* The first chunk had text or a call. */
         unsigned usages;
         unsigned reasoning_key; /* Counts from 1: the one that has carried the text. */
     } response;
@@ -222,6 +226,87 @@ static void end_without_done(chat_state *chat)
 
 /* The start of a response */
 
+/* Some gateways make each chunk's id of the time, in seconds or milliseconds. */
+static bool ends_in_time(aw_str id)
+{
+    size_t start = id.len;
+
+    while (start && aw_is_digit(id.data[start - 1]))
+        start--;
+    return (id.len - start == 10 || id.len - start == 13) &&
+           (!start || !aw_is_alphanumeric(id.data[start - 1]));
+}
+
+/* Takes the second chunk of a response, and if its id is new, the third. */
+static void learn_id_habit(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
+{
+    aw_reply *reply = &chat->reply;
+    aw_str id = aw_reply_word(reply, chunk->id);
+    uint64_t hash = aw_hash(reply->decoder.heap->seed, id.len ? id : AW_STR(""));
+
+    aw_reply_stir(reply);
+    if (chat->response.ids == ID_UNKNOWN && aw_reply_id_differs(reply, chunk->id)) {
+        chat->response.ids = ID_CHANGED_ONCE;
+        chat->response.second_id = hash;
+    } else if ((choice->role && ends_in_time(id)) ||
+               (chat->response.ids == ID_CHANGED_ONCE && hash != chat->response.second_id)) {
+        chat->response.ids = ID_CHANGES;
+    } else {
+        if (chat->response.ids == ID_CHANGED_ONCE && chat->response.first_spoke)
+            aw_reply_suspect_retry(reply, chunk->id, "only the first chunk had another id");
+        if (id.len)
+            aw_buf_set(reply->decoder.heap, &reply->id, id);
+        chat->response.ids = ID_STEADY;
+    }
+}
+
+static bool could_be_first(aw_reply *reply, const chat_choice *choice)
+{
+    aw_token *entry = aw_tape_first_item(choice->calls);
+
+    if (entry)
+        return aw_chat_could_be_first_entry(reply, entry);
+    if (aw_tape_first_key(choice->function))
+        return aw_has_text(aw_tape_get(choice->function, "name"));
+    return choice->role && (!aw_has_text(choice->finish) || says_something(choice));
+}
+
+/* Whether the role comes again, from a server that has been leaving it out. */
+static bool role_returns(chat_state *chat, const chat_choice *choice)
+{
+    bool was_rare = chat->response.role_is_rare;
+
+    if (was_rare == !choice->role)
+        return false;
+    aw_reply_stir(&chat->reply);
+    chat->response.role_is_rare = true;
+    return was_rare;
+}
+
+/* Takes a delta of a response that has not finished. Returns whether it is surely of another. */
+static bool starts_retry(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
+{
+    aw_reply *reply = &chat->reply;
+    bool is_steady = chat->response.ids == ID_STEADY;
+
+    if (chat->response.ids == ID_UNKNOWN || chat->response.ids == ID_CHANGED_ONCE)
+        learn_id_habit(chat, chunk, choice);
+    bool returns = role_returns(chat, choice);
+    if (!(returns || (is_steady && choice->role) || reply->slots.count) ||
+        !could_be_first(reply, choice))
+        return false;
+    bool differs = aw_reply_id_differs(reply, chunk->id);
+    if (differs && is_steady && choice->role)
+        return true;
+    if (reply->slots.count && (differs || returns || (choice->role && !aw_has_text(chunk->id)))) {
+        aw_reply_stir(reply);
+        reply->restarts++;
+    } else if (returns && reply->messages[AW_MESSAGE_TEXT] && !says_something(choice)) {
+        aw_reply_suspect_retry(reply, choice->role, "the role comes again, alone, inside the text");
+    }
+    return false;
+}
+
 /* With no [DONE] between them, one response may follow another that has finished, or was cut. */
 static bool starts_response(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
 {
@@ -230,13 +315,7 @@ static bool starts_response(chat_state *chat, const chat_chunk *chunk, const cha
     if (reply->active && !reply->finish) {
         if (!choice->delta)
             return choice->message && aw_reply_id_differs(reply, chunk->id);
-        if (choice->role)
-            return chat->response.ids == ID_STEADY && aw_reply_id_differs(reply, chunk->id);
-        if (chat->response.ids == ID_UNKNOWN) {
-            aw_reply_stir(reply);
-            chat->response.ids = aw_reply_id_differs(reply, chunk->id) ? ID_CHANGES : ID_STEADY;
-        }
-        return false;
+        return starts_retry(chat, chunk, choice);
     }
     aw_reply_stir(reply);
     bool new_id = aw_reply_id_differs(reply, chunk->id);
@@ -268,8 +347,10 @@ static bool take_choice(chat_state *chat, const chat_chunk *chunk, const chat_ch
 {
     aw_reply *reply = &chat->reply;
 
-    if (starts_response(chat, chunk, choice))
+    if (starts_response(chat, chunk, choice)) {
         start_response(chat, chunk);
+        chat->response.first_spoke = says_something(choice);
+    }
     if (!reply->active)
         return false;
     if (choice->delta && !chat->response.has_deltas) {
