@@ -36,19 +36,19 @@ int main(void)
     aw_options_free(options);
 
     const char *error = "no call came";
-    const aw_call *first = NULL;
+    uint64_t first = 0;
     aw_yajl_bridge *bridge = NULL;
     const aw_event *event;
     int depth = 0;
     while (reader && aw_reader_read(reader, STDIN_FILENO, &event) == AW_OK) {
-        if (!first) {
-            first = event->call;
-            bridge = aw_yajl_bridge_new(NULL, first, &callbacks, &depth);
+        if (!bridge) {
+            first = aw_call_index(event->call);
+            bridge = aw_yajl_bridge_new(NULL, event->call, &callbacks, &depth);
         }
         if (!bridge)
             break;
         if (aw_yajl_bridge_take(bridge, event) != yajl_status_ok ||
-            (event->kind == AW_EVENT_CALL && event->call == first)) {
+            (event->kind == AW_EVENT_CALL && aw_call_index(event->call) == first)) {
             error = aw_yajl_bridge_error(bridge);
             break;
         }

@@ -6,19 +6,19 @@
 
 static bool save(aw_reader *reader, FILE *out)
 {
-    const aw_call *wanted = NULL;
+    uint64_t wanted = UINT64_MAX; /* The call's index, once it has begun. */
     const aw_event *event;
     bool has_content = false;
 
     while (aw_reader_read(reader, STDIN_FILENO, &event) == AW_OK) {
-        if (!wanted && aw_str_is(aw_call_name(event->call), "write_file")) {
-            wanted = event->call;
-            aw_reader_discard_arguments(reader, wanted);
+        if (wanted == UINT64_MAX && aw_str_is(aw_call_name(event->call), "write_file")) {
+            wanted = aw_call_index(event->call);
+            aw_reader_discard_arguments(reader, event->call);
         }
-        if (event->call != wanted)
+        if (aw_call_index(event->call) != wanted)
             continue;
         if (event->kind == AW_EVENT_CALL) {
-            aw_call_status status = aw_call_get_status(wanted);
+            aw_call_status status = aw_call_get_status(event->call);
             return has_content && (status == AW_CALL_VALID || status == AW_CALL_UNCHECKED);
         }
         if (event->kind == AW_EVENT_FIELD_START && aw_str_is(event->name, "")) {

@@ -78,6 +78,8 @@ static aw_call_status decide(aw_call *call, aw_closing closing)
         return refuse(call, AW_CALL_TRUNCATED, "the call was never closed", end);
     if (closing == AW_CLOSE_CUT && progress <= AW_TEXT_UNFINISHED)
         return refuse(call, AW_CALL_TRUNCATED, "the arguments were cut short", end);
+    if (!call->name.len && !call->hidden)
+        return refuse(call, AW_CALL_MALFORMED, "the call has no name", end);
     if (call->spoilt)
         return refuse(call, AW_CALL_MALFORMED, call->spoilt, end);
     if (call->lost_before != call->sink->lost_count)

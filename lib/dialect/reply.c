@@ -134,16 +134,6 @@ aw_item aw_reply_open_call(aw_reply *reply, aw_str id, aw_str name, unsigned fla
                              &(aw_call_info){.id = id, .name = name, .flags = flags});
 }
 
-void aw_reply_close_call(aw_reply *reply, aw_item item, aw_closing closing)
-{
-    aw_sink *sink = reply->decoder.sink;
-    const aw_call *call = aw_sink_call(sink, item);
-
-    if (call && !aw_call_name(call).len)
-        aw_sink_call_spoil(sink, item, "the call has no name");
-    aw_sink_call_close(sink, item, closing);
-}
-
 static void spoil_by_type(aw_reply *reply, aw_item call)
 {
     aw_reply_stir(reply);

@@ -122,9 +122,6 @@ void aw_reply_pass_on(aw_reply *reply, aw_str type, aw_token *value);
 /* `id` and `name` may be absent. What is said after a server-side call is a new message. */
 aw_item aw_reply_open_call(aw_reply *reply, aw_str id, aw_str name, unsigned flags);
 
-/* A call that has had no name is malformed. */
-void aw_reply_close_call(aw_reply *reply, aw_item item, aw_closing closing);
-
 /* Adds `arguments`, which may be NULL. The protocol has them as `usual`: AW_TOKEN_STRING for JSON
  * text, or AW_TOKEN_OBJECT. The other of the two is tolerated; anything else spoils the call. */
 void aw_reply_add_arguments(aw_reply *reply, aw_item call, aw_token *arguments,

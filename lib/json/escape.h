@@ -38,6 +38,12 @@ static inline bool aw_is_half(int32_t unit)
     return unit >> 11 == 0xD800 >> 11;
 }
 
+/* Negative if it is no hexadecimal digit. */
+static inline int aw_hex_value(char byte)
+{
+    return aw_hex_digits[(uint8_t)byte] - AW_IS_HEX;
+}
+
 /* The value of four hexadecimal digits, or AW_BAD_UNIT. */
 AW_INLINE int32_t aw_read_hex(const char *at)
 {

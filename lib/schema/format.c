@@ -1,6 +1,7 @@
 #include "schema/format.h"
 
 #include "schema/uri.h"
+#include "json/escape.h"
 #include "json/pointer.h"
 
 #include <arpa/inet.h>

@@ -16,12 +16,4 @@ const aw_format *aw_format_find(aw_str name);
 
 aw_truth aw_format_accepts(aw_heap *heap, const aw_format *format, aw_str text);
 
-/* -1 if it is no hexadecimal digit. */
-static inline int aw_hex_value(char byte)
-{
-    int letter = byte | 0x20;
-
-    return aw_is_digit(byte) ? byte - '0' : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
-}
-
 #endif

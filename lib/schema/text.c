@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "schema/run.h"
 #include "schema/scalars.h"
+#include "json/escape.h"
 #include "json/string.h"
 
 enum { LENGTH_STOP, CONSTANT_STOP };
@@ -72,7 +73,6 @@ static size_t skip_characters(aw_str text, size_t at, uint64_t count)
 /* The same in text with escapes. */
 static size_t skip_written_characters(aw_str raw, uint64_t count)
 {
-    enum { UNIT = 6 };
     size_t at = 0;
 
     for (; count && at < raw.len; count--) {
@@ -81,11 +81,12 @@ static size_t skip_written_characters(aw_str raw, uint64_t count)
         } else if (raw.data[at + 1] != 'u') {
             at += 2;
         } else {
-            const char *unit = raw.data + at;
-            bool pair = at + 2 * UNIT <= raw.len && aw_hex_value(unit[2]) == 0xD &&
-                        aw_hex_value(unit[3]) >> 2 == 2 && unit[6] == '\\' && unit[7] == 'u' &&
-                        aw_hex_value(unit[8]) == 0xD && aw_hex_value(unit[9]) >> 2 == 3;
-            at += pair ? 2 * UNIT : UNIT;
+            const char *next = raw.data + at + AW_UNIT_ESCAPE;
+            bool is_pair = at + 2 * AW_UNIT_ESCAPE <= raw.len &&
+                           aw_is_high_half(aw_read_hex(raw.data + at + 2)) &&
+                           !memcmp(next, "\\u", 2) && aw_is_low_half(aw_read_hex(next + 2));
+
+            at += is_pair ? 2 * AW_UNIT_ESCAPE : AW_UNIT_ESCAPE;
         }
     }
     return at;

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "schema/format.h"
+#include "json/escape.h"
 
 #include <uriparser/Uri.h>
 

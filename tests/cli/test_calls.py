@@ -82,6 +82,14 @@ class Calls(Case):
             done = run("calls", "--eager", "--tools", EXAMPLES / "tools.json", stdin=stream)
             self.assertEqual(done.returncode, status, kept)
 
+    def test_a_call_with_an_empty_name_is_malformed(self):
+        call = {"type": "tool_call", "tool_id": "a", "tool_name": "", "input": {}}
+        niminal = [{"type": "session_start", "version": 1}, {"type": "run_start"}, call]
+        for records in agui_run(*agui_call("a", "", "{}")), niminal:
+            (line,) = json_lines(run("calls", stdin=sse(records)).stdout)
+            self.assertEqual(line["status"], "malformed")
+            self.assertEqual(line["errors"][0]["error"], "the call has no name")
+
     def test_selects_a_tool_and_names_the_file(self):
         events = agui_call("a", "f", "{") + agui_call("b", "g", "{}")
         path = self.write("run.sse", sse(agui_run(*events)))

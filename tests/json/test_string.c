@@ -29,6 +29,7 @@ static const char *const pieces[] = {
     "\\\\",
     "\\\"",
     "\\u00e9",
+    "\\u0434 ",
     "\xC2\x80",
     "\xDF\xBF",
     "\xE0\xA0\x80",
@@ -47,15 +48,18 @@ static const char *const pieces[] = {
     "\xF4\x90\x80\x80",
     "\xFF",
 };
-enum { SOUND_PIECES = 14 };
+enum { SOUND_PIECES = 15 };
 
 static bool is_valid_by_characters(aw_str text)
 {
-    int len = 1;
+    for (const char *at = text.data; at < aw_str_end(text);) {
+        int len = *at & 0x80 ? aw_utf8_measure(at, aw_str_end(text)) : 1;
 
-    for (const char *at = text.data; len > 0 && at<aw_str_end(text); at += len> 0 ? len : 0)
-        len = *at & 0x80 ? aw_utf8_measure(at, aw_str_end(text)) : 1;
-    return len > 0;
+        if (len <= 0)
+            return false;
+        at += len;
+    }
+    return true;
 }
 
 START_TEST(long_strings_get_the_flags_of_their_bytes_wherever_they_are_cut)

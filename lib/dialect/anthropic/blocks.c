@@ -12,7 +12,7 @@ typedef struct content_block {
 static void close_doubtful(aw_anthropic *state, aw_closing closing)
 {
     if (state->doubtful)
-        aw_reply_close_call(&state->reply, state->doubtful, closing);
+        aw_sink_call_close(state->reply.decoder.sink, state->doubtful, closing);
     state->doubtful = 0;
 }
 
@@ -92,8 +92,8 @@ static void close_block(aw_anthropic *state, content_block *block, bool withdraw
     if (block->kind != BLOCK_CALL)
         return;
     if (withdrawn || aw_sink_call_progress(sink, block->slot.item) == AW_TEXT_WHOLE) {
-        aw_reply_close_call(reply, block->slot.item,
-                            withdrawn ? AW_CLOSE_WITHDRAWN : AW_CLOSE_NORMAL);
+        aw_sink_call_close(reply->decoder.sink, block->slot.item,
+                           withdrawn ? AW_CLOSE_WITHDRAWN : AW_CLOSE_NORMAL);
         return;
     }
     close_doubtful(state, AW_CLOSE_NORMAL);
@@ -217,7 +217,7 @@ void aw_anthropic_close_blocks(aw_anthropic *state)
         if (!block->slot.open || block->kind != BLOCK_CALL)
             continue;
         aw_reply_report_unclosed(reply, "content_block_stop");
-        aw_reply_close_call(reply, block->slot.item, aw_reply_closing(reply));
+        aw_sink_call_close(reply->decoder.sink, block->slot.item, aw_reply_closing(reply));
     }
     aw_slots_clear(reply->decoder.heap, &reply->slots);
 }

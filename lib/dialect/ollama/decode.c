@@ -60,7 +60,7 @@ static void take_call(ollama_state *state, aw_token *entry)
     aw_item call = aw_reply_open_call(reply, aw_reply_word(reply, aw_tape_get(entry, "id")),
                                       aw_reply_word(reply, name), 0);
     aw_reply_add_arguments(reply, call, aw_tape_get(function, "arguments"), AW_TOKEN_OBJECT);
-    aw_reply_close_call(reply, call, AW_CLOSE_NORMAL);
+    aw_sink_call_close(reply->decoder.sink, call, AW_CLOSE_NORMAL);
 }
 
 /* /api/generate has no message, and keeps the same fields in the line itself. */

@@ -327,7 +327,7 @@ static void close_call(aw_reply *reply, chat_call *call, aw_closing closing)
     } else if (closing == AW_CLOSE_NORMAL) {
         aw_sink_append_text(sink, call->slot.item, AW_STR("\""));
     }
-    aw_reply_close_call(reply, call->slot.item, closing);
+    aw_sink_call_close(sink, call->slot.item, closing);
     call->slot.open = false;
 }
 

@@ -34,7 +34,7 @@ static aw_pi_block *open_call(aw_reply *reply, int64_t index, aw_token *id, aw_t
 
 static void close_call(aw_pi *pi, aw_pi_block *call, aw_closing closing)
 {
-    aw_reply_close_call(&pi->reply, call->slot.item, closing);
+    aw_sink_call_close(pi->reply.decoder.sink, call->slot.item, closing);
     call->slot.open = false;
     aw_pi_expect_execution(pi, call);
 }

@@ -15,7 +15,7 @@ typedef enum aw_call_status {
     AW_CALL_UNCHECKED, /* Whole JSON, and no schema is known. */
     AW_CALL_INVALID,   /* Whole JSON that fails its schema. */
     AW_CALL_UNDECIDED, /* Whole JSON, but the validator hit a limit. */
-    AW_CALL_MALFORMED, /* Closed, but not one JSON value, or part of it may be missing. */
+    AW_CALL_MALFORMED, /* Closed, but not one JSON value, or it lacks its name or some part. */
     AW_CALL_TRUNCATED, /* Never closed, or cut by a limit. */
 } aw_call_status;
 
