@@ -188,7 +188,7 @@ static aw_framed between_frames(aw_framer *framer, aw_frame *frame)
         return pass(framer, 1);
     case ',':
         /* Outside an array, this may be what is left of a record. */
-        if (framer->json.array || framer->input.offset > framer->line_offset)
+        if (framer->json.array || aw_framer_shown_column(framer) > 1)
             return pass(framer, 1);
         return begin_lines(framer, frame);
     case '\xEF':

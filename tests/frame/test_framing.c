@@ -98,9 +98,14 @@ static const struct {
     {"\x1B[31mred\n", "skipped: ?[31mred\n"},
 };
 
+static const char *const marked_streams[] = {
+    BOM "{'a'}\n " B "\n" A "\n",
+    BOM "," B "\n" A "\n",
+};
+
 START_TEST(a_byte_order_mark_does_not_indent_a_damaged_record)
 {
-    const char *stream = BOM "{'a'}\n " B "\n" A "\n";
+    const char *stream = marked_streams[_i];
     aw_buf marked = {0}, clean = {0};
 
     trace_meaning(test_heap(), json_text(stream), &marked);
@@ -125,7 +130,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_byte_order_mark_does_not_indent_a_damaged_record);
+    ADD_TABLE_TEST(tests, a_byte_order_mark_does_not_indent_a_damaged_record, marked_streams);
     ADD_TABLE_TEST(tests, input_is_read_as_people_have_it, examples);
     ADD_TABLE_TEST(tests, a_diagnostic_says_where_and_what, places);
 }
