@@ -1,54 +1,7 @@
-/* OpenAI Chat Completions and the servers that imitate it: chunks, and where a response ends. */
-#include "base/hash.h"
+/* OpenAI Chat Completions and the servers that imitate it: what each chunk says. */
 #include "dialect/openai_chat/calls.h"
+#include "dialect/openai_chat/chunk.h"
 #include "dialect/provider.h"
-
-enum { REASONING_KEYS = 2 };
-
-/* Some servers give every chunk the role, and some give every chunk a new id. */
-typedef enum id_habit { ID_UNKNOWN, ID_CHANGED_ONCE, ID_STEADY, ID_CHANGES } id_habit;
-
-typedef struct chat_state {
-    aw_reply reply;
-    bool started; /* Any response. */
-    struct {
-        bool is_sse;
-        bool has_deltas;
-        bool role_after_finish;
-        bool role_is_rare; /* A chunk after the first has gone without it. */
-        bool reported_message;
-        id_habit ids;
-        uint64_t second_id; /* The hash of the second chunk's. */
-        bool first_spoke;   /* The first chunk had text or a call. */
-        unsigned usages;
-        unsigned reasoning_key; /* Counts from 1: the one that has carried the text. */
-    } response;
-} chat_state;
-
-typedef struct chat_chunk {
-    aw_token *record;
-    aw_token *id;
-    aw_token *choices;
-    aw_token *usage;
-    aw_token *error;
-} chat_chunk;
-
-typedef struct chat_choice {
-    aw_token *object;
-    aw_token *index;
-    aw_token *delta;
-    aw_token *message;
-    aw_token *finish;
-    aw_token *error;
-    /* The rest are of the delta, or of the message if there is no delta. */
-    aw_token *role;
-    aw_token *content;
-    aw_token *refusal;
-    aw_token *reasoning[REASONING_KEYS];
-    aw_token *details;
-    aw_token *calls;
-    aw_token *function;
-} chat_choice;
 
 static bool recognises(aw_token *record)
 {
@@ -81,14 +34,6 @@ static chat_choice read_choice(aw_token *object)
     if (!body) /* The older /v1/completions. */
         found.content = aw_tape_get(object, "text");
     return found;
-}
-
-static bool says_something(const chat_choice *choice)
-{
-    return aw_has_text(choice->content) || aw_tape_first_item(choice->content) ||
-           aw_has_text(choice->refusal) || aw_has_text(choice->reasoning[0]) ||
-           aw_has_text(choice->reasoning[1]) || aw_tape_first_item(choice->calls) ||
-           aw_tape_first_key(choice->function);
 }
 
 /* Text */
@@ -224,111 +169,7 @@ static void end_without_done(chat_state *chat)
     aw_reply_end(&chat->reply);
 }
 
-/* The start of a response */
-
-/* Some gateways make each chunk's id of the time, in seconds or milliseconds. */
-static bool ends_in_time(aw_str id)
-{
-    size_t start = id.len;
-
-    while (start && aw_is_digit(id.data[start - 1]))
-        start--;
-    return (id.len - start == 10 || id.len - start == 13) &&
-           (!start || !aw_is_alphanumeric(id.data[start - 1]));
-}
-
-/* Takes the second chunk of a response, and if its id is new, the third. */
-static void learn_id_habit(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
-{
-    aw_reply *reply = &chat->reply;
-    aw_str id = aw_reply_word(reply, chunk->id);
-    uint64_t hash = aw_hash(reply->decoder.heap->seed, id.len ? id : AW_STR(""));
-
-    aw_reply_stir(reply);
-    if (chat->response.ids == ID_UNKNOWN && aw_reply_id_differs(reply, chunk->id)) {
-        chat->response.ids = ID_CHANGED_ONCE;
-        chat->response.second_id = hash;
-    } else if ((choice->role && ends_in_time(id)) ||
-               (chat->response.ids == ID_CHANGED_ONCE && hash != chat->response.second_id)) {
-        chat->response.ids = ID_CHANGES;
-    } else {
-        if (chat->response.ids == ID_CHANGED_ONCE && chat->response.first_spoke)
-            aw_reply_suspect_retry(reply, chunk->id, "only the first chunk had another id");
-        if (id.len)
-            aw_buf_set(reply->decoder.heap, &reply->id, id);
-        chat->response.ids = ID_STEADY;
-    }
-}
-
-static bool could_be_first(aw_reply *reply, const chat_choice *choice)
-{
-    aw_token *entry = aw_tape_first_item(choice->calls);
-
-    if (entry)
-        return aw_chat_could_be_first_entry(reply, entry);
-    if (aw_tape_first_key(choice->function))
-        return aw_has_text(aw_tape_get(choice->function, "name"));
-    return choice->role && (!aw_has_text(choice->finish) || says_something(choice));
-}
-
-/* Whether the role comes again, from a server that has been leaving it out. */
-static bool role_returns(chat_state *chat, const chat_choice *choice)
-{
-    bool was_rare = chat->response.role_is_rare;
-
-    if (was_rare == !choice->role)
-        return false;
-    aw_reply_stir(&chat->reply);
-    chat->response.role_is_rare = true;
-    return was_rare;
-}
-
-/* Takes a delta of a response that has not finished. Returns whether it is surely of another. */
-static bool starts_retry(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
-{
-    aw_reply *reply = &chat->reply;
-    bool is_steady = chat->response.ids == ID_STEADY;
-
-    if (chat->response.ids == ID_UNKNOWN || chat->response.ids == ID_CHANGED_ONCE)
-        learn_id_habit(chat, chunk, choice);
-    bool returns = role_returns(chat, choice);
-    if (!(returns || (is_steady && choice->role) || reply->slots.count) ||
-        !could_be_first(reply, choice))
-        return false;
-    bool differs = aw_reply_id_differs(reply, chunk->id);
-    if (differs && is_steady && choice->role)
-        return true;
-    if (reply->slots.count && (differs || returns || (choice->role && !aw_has_text(chunk->id)))) {
-        aw_reply_stir(reply);
-        reply->restarts++;
-    } else if (returns && reply->messages[AW_MESSAGE_TEXT] && !says_something(choice)) {
-        aw_reply_suspect_retry(reply, choice->role, "the role comes again, alone, inside the text");
-    }
-    return false;
-}
-
-/* With no [DONE] between them, one response may follow another that has finished, or was cut. */
-static bool starts_response(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice)
-{
-    aw_reply *reply = &chat->reply;
-
-    if (reply->active && !reply->finish) {
-        if (!choice->delta)
-            return choice->message && aw_reply_id_differs(reply, chunk->id);
-        return starts_retry(chat, chunk, choice);
-    }
-    aw_reply_stir(reply);
-    bool new_id = aw_reply_id_differs(reply, chunk->id);
-    bool opens = choice->role && !aw_has_text(choice->finish) && !chunk->usage;
-    if (!reply->active)
-        return !chat->started || new_id || opens || says_something(choice);
-    if (!choice->delta && choice->message)
-        return new_id;
-    chat->response.role_after_finish |= opens;
-    if (!says_something(choice))
-        return new_id && opens;
-    return new_id || !reply->id.len || chat->response.role_after_finish;
-}
+/* Chunks */
 
 static void start_response(chat_state *chat, const chat_chunk *chunk)
 {
@@ -347,9 +188,9 @@ static bool take_choice(chat_state *chat, const chat_chunk *chunk, const chat_ch
 {
     aw_reply *reply = &chat->reply;
 
-    if (starts_response(chat, chunk, choice)) {
+    if (aw_chat_starts_response(chat, chunk, choice)) {
         start_response(chat, chunk);
-        chat->response.first_spoke = says_something(choice);
+        chat->response.first_spoke = aw_chat_says_something(choice);
     }
     if (!reply->active)
         return false;
@@ -364,7 +205,7 @@ static bool take_choice(chat_state *chat, const chat_chunk *chunk, const chat_ch
         chat->response.reported_message = true;
     }
     if (choice->delta || !restates) {
-        if (reply->finish && says_something(choice)) {
+        if (reply->finish && aw_chat_says_something(choice)) {
             AW_REPLY_REPORT(reply, AW_RULE_AFTER_FINISH, choice->object,
                             "the response goes on after its finish reason");
             reply->finish = AW_FINISH_NONE;

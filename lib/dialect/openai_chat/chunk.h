@@ -1,0 +1,67 @@
+/* The fields of a chunk, and what is known of the response that it belongs to. */
+#ifndef AW_DIALECT_OPENAI_CHAT_CHUNK_H
+#define AW_DIALECT_OPENAI_CHAT_CHUNK_H
+
+#include "dialect/provider.h"
+
+enum { REASONING_KEYS = 2 };
+
+/* Some servers give every chunk the role, and some give every chunk a new id. */
+typedef enum id_habit { ID_UNKNOWN, ID_CHANGED_ONCE, ID_STEADY, ID_CHANGES } id_habit;
+
+typedef struct chat_state {
+    aw_reply reply;
+    bool started; /* Any response. */
+    struct {
+        bool is_sse;
+        bool has_deltas;
+        bool role_after_finish;
+        bool role_is_rare; /* A chunk after the first has gone without it. */
+        bool reported_message;
+        id_habit ids;
+        uint64_t second_id; /* The hash of the second chunk's. */
+        bool first_spoke;   /* The first chunk had text or a call. */
+        unsigned usages;
+        unsigned reasoning_key; /* Counts from 1: the one that has carried the text. */
+    } response;
+} chat_state;
+
+typedef struct chat_chunk {
+    aw_token *record;
+    aw_token *id;
+    aw_token *choices;
+    aw_token *usage;
+    aw_token *error;
+} chat_chunk;
+
+typedef struct chat_choice {
+    aw_token *object;
+    aw_token *index;
+    aw_token *delta;
+    aw_token *message;
+    aw_token *finish;
+    aw_token *error;
+    /* The rest are of the delta, or of the message if there is no delta. */
+    aw_token *role;
+    aw_token *content;
+    aw_token *refusal;
+    aw_token *reasoning[REASONING_KEYS];
+    aw_token *details;
+    aw_token *calls;
+    aw_token *function;
+} chat_choice;
+
+static inline bool aw_chat_says_something(const chat_choice *choice)
+{
+    return aw_has_text(choice->content) || aw_tape_first_item(choice->content) ||
+           aw_has_text(choice->refusal) || aw_has_text(choice->reasoning[0]) ||
+           aw_has_text(choice->reasoning[1]) || aw_tape_first_item(choice->calls) ||
+           aw_tape_first_key(choice->function);
+}
+
+/* boundary.c */
+
+/* With no [DONE] between them, one response may follow another that has finished, or was cut. */
+bool aw_chat_starts_response(chat_state *chat, const chat_chunk *chunk, const chat_choice *choice);
+
+#endif
