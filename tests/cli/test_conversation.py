@@ -137,7 +137,9 @@ class Conversation(Case):
                 model = chat_span(1, asked(of_model[0], FIRST), asked(of_model[1], LAST))
                 calls, stderr = self.listed(model, *ran)
                 ids = [a or b or None for a, b in zip(of_model, of_tool, strict=True)]
-                self.assertEqual([(i or None, out) for i, out in calls], [(ids[0], "1"), (ids[1], "2")])
+                self.assertEqual(
+                    [(i or None, out) for i, out in calls], [(ids[0], "1"), (ids[1], "2")]
+                )
                 self.assertEqual(stderr, "")
 
     def test_without_ids_arguments_pair_calls_before_their_order_does(self):
@@ -151,7 +153,9 @@ class Conversation(Case):
         ran = tool_span(3, LAST, "b", result="1")
         calls, _ = self.listed(chat_span(1, asked("a", LAST)), ran)
         self.assertEqual([call_id for call_id, _ in calls], ["a", "b"])
-        calls, _ = self.listed(chat_span(1, asked(None, LAST)), chat_span(2, asked(None, LAST)), ran)
+        calls, _ = self.listed(
+            chat_span(1, asked(None, LAST)), chat_span(2, asked(None, LAST)), ran
+        )
         self.assertEqual([call_id for call_id, _ in calls], [None, "b"])
 
     def test_the_schema_may_come_from_the_conversation(self):

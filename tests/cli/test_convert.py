@@ -307,7 +307,9 @@ class Reframing(Case):
         deep_call = chat(entry(0, "[" * 9 + "]" * 9, "a", "f"))
         self.assertEqual(copy(deep_call), deep_call)
         deep_record = 'data: {"a":' + "[" * 9 + "]" * 9 + "}\n\n"
-        self.assertEqual(copy(deep_call + deep_record), deep_call + 'data: {"unreadable record"}\n\n')
+        self.assertEqual(
+            copy(deep_call + deep_record), deep_call + 'data: {"unreadable record"}\n\n'
+        )
         self.assertEqual(copy(deep_call + 'data: {"id'), deep_call + 'data: {"')
 
     def test_a_record_of_several_lines(self):
