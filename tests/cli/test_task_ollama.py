@@ -118,7 +118,8 @@ class RealServer(Case):
         self.assertIn("cut at the token limit", output["message"])
 
     def test_what_the_sampler_does_not_enforce_is_caught(self):
-        schema = {"type": "array", "items": {"const": 1}, "minItems": 2, "uniqueItems": True}
+        # A bare number is read to its end. Hanging up on a model this fast can block Ollama 0.24.
+        schema = {"enum": [1, 3, 5], "multipleOf": 2}
         self.assertEqual(self.task("free", "Hello", schema).get("error"), "schema_violation")
 
 
