@@ -46,4 +46,3 @@ void write_call_members(aw_json *json, const aw_call *call, bool raw)
         aw_json_cstring(json, "source", "snapshot");
     write_flag(json, "repeat", call, AW_CALL_REPEAT);
 }
-

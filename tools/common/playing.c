@@ -5,8 +5,8 @@
 #include "base/system.h"
 #include "input/input.h"
 
-#include <stdio.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -79,4 +79,3 @@ int open_playable(const char *path, bool seekable)
     close(fd);
     return spooled;
 }
-

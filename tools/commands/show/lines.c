@@ -5,8 +5,8 @@
 #include "screen.h"
 #include "show.h"
 
-#include <stdio.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
