@@ -20,10 +20,11 @@ int main(int argc, char **argv)
     int64_t priority;
     const aw_value *args = answer == AW_ANSWER_VALID ? aw_call_args(call) : NULL;
     const char *category = aw_value_string(aw_value_get(args, "category"));
-    const char *summary = aw_value_string(aw_value_get(args, "summary"));
-    bool found = category && summary && aw_value_int(aw_value_get(args, "priority"), &priority);
+    aw_str summary = aw_value_json(aw_value_get(args, "summary")); /* Free text stays escaped. */
+    bool found = category && summary.len && aw_value_int(aw_value_get(args, "priority"), &priority);
     if (found)
-        printf("category: %s\npriority: %d\nsummary: %s\n", category, (int)priority, summary);
+        printf("category: %s\npriority: %d\nsummary: %.*s\n", category, (int)priority,
+               (int)summary.len, summary.data);
     else
         fprintf(stderr, "no triage: %s\n", aw_answer_text(answer));
 

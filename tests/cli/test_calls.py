@@ -307,7 +307,7 @@ class Result(Case):
     def test_the_example_prints_typed_values(self):
         stream = (EXAMPLES / "triage-retry.sse").read_bytes()
         done = run(SCHEMA, program=BUILD / "triage", stdin=stream)
-        expected = b"category: billing\npriority: 2\nsummary: Charged twice for one order\n"
+        expected = b'category: billing\npriority: 2\nsummary: "Charged twice for one order"\n'
         self.assertEqual((done.returncode, done.stdout), (0, expected))
         self.assertEqual(run(SCHEMA, program=BUILD / "triage", stdin=stream[:-40]).returncode, 1)
 
