@@ -200,8 +200,12 @@ static const char *const awkward_streams[] = {
 #define SAID(rest) \
     "data: {'candidates':[{'content':{'parts':[{'text':'ab'}]}}],'responseId':'r'" rest "}\n\n"
     SAID("") SAID(",'usageMetadata':{'candidatesTokenCount':3}"),
+#define COUNTED(count) \
+    "data: {'candidates':[{'content':{'parts':[{'text':'ab'}]}}]," \
+    "'usageMetadata':{'candidatesTokenCount':" #count "}}\n\n"
+    COUNTED(1) COUNTED(2) COUNTED(3),
 
-/* The first data line is a bare field name. */
+    /* The first data line is a bare field name. */
     "data\ndata: {'type':'TOOL_CALL_CHUNK','toolCallId':'a','toolCallName':'f'}\n\n"
     "data: {'type':'RUN_FINISHED'}\n\n",
 
