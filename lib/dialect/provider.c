@@ -1,7 +1,6 @@
 #include "dialect/provider.h"
 
 #include "base/hash.h"
-
 #include "base/spelling.h"
 
 static const struct {

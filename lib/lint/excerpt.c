@@ -51,7 +51,7 @@ bool aw_excerpt_take(aw_excerpt *excerpt, const aw_frame *frame, aw_position whe
         return false;
     size_t at = (size_t)(where.column - start.column);
     size_t to = at + SHOWN_AFTER > AW_EXCERPT_WIDTH ? at + SHOWN_AFTER : AW_EXCERPT_WIDTH;
-    to = to < line.len ? to : line.len;
+    to = aw_least(to, line.len);
     size_t from = to > AW_EXCERPT_WIDTH ? to - AW_EXCERPT_WIDTH : 0;
     while (from && from < at && aw_utf8_continues(line.data[from]))
         from++;

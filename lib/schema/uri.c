@@ -1,7 +1,6 @@
 #include "schema/uri.h"
 
 #include "base/arena.h"
-#include "schema/format.h"
 #include "json/escape.h"
 
 #include <uriparser/Uri.h>

@@ -79,7 +79,7 @@ static aw_buf make_stream(uint64_t *seed, aw_str texts[2])
     while (texts[0].len || texts[1].len) {
         size_t call = draw(seed, 2);
         aw_str delta = {texts[call].data, aw_least(1 + draw(seed, longest), texts[call].len)};
-        delta.len += delta.len < texts[call].len && (delta.data[delta.len] & 0xC0) == 0x80;
+        delta.len += delta.len < texts[call].len && aw_utf8_continues(delta.data[delta.len]);
         texts[call] = aw_str_skip(texts[call], delta.len);
         add_delta(&stream, layout, (char)('a' + call), delta);
     }

@@ -1,6 +1,6 @@
 /* What the commands that give a structured answer share. */
-#ifndef TOOLS_SHARED_ANSWER_H
-#define TOOLS_SHARED_ANSWER_H
+#ifndef TOOLS_COMMON_ANSWER_H
+#define TOOLS_COMMON_ANSWER_H
 
 #include <agentwire.h>
 

@@ -1,6 +1,6 @@
 /* A call as the JSON that commands print. */
-#ifndef TOOLS_SHARED_CALL_LINE_H
-#define TOOLS_SHARED_CALL_LINE_H
+#ifndef TOOLS_COMMON_CALL_LINE_H
+#define TOOLS_COMMON_CALL_LINE_H
 
 #include <agentwire.h>
 

@@ -1,6 +1,6 @@
 /* The first few tools that a stream calls, to name when the one asked for is not among them. */
-#ifndef TOOLS_SHARED_CALLED_TOOLS_H
-#define TOOLS_SHARED_CALLED_TOOLS_H
+#ifndef TOOLS_COMMON_CALLED_TOOLS_H
+#define TOOLS_COMMON_CALLED_TOOLS_H
 
 #include <agentwire.h>
 

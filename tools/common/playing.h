@@ -1,6 +1,6 @@
 /* What replaying to stdout and over HTTP share. */
-#ifndef TOOLS_SHARED_PLAYING_H
-#define TOOLS_SHARED_PLAYING_H
+#ifndef TOOLS_COMMON_PLAYING_H
+#define TOOLS_COMMON_PLAYING_H
 
 #include "usage/command.h"
 

@@ -1,6 +1,6 @@
 /* What mutate and fuzz share: their options, and the stream that they vary. */
-#ifndef TOOLS_SHARED_VARYING_H
-#define TOOLS_SHARED_VARYING_H
+#ifndef TOOLS_COMMON_VARYING_H
+#define TOOLS_COMMON_VARYING_H
 
 #include "usage/command.h"
 

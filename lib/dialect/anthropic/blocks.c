@@ -92,7 +92,7 @@ static void close_block(aw_anthropic *state, content_block *block, bool withdraw
     if (block->kind != BLOCK_CALL)
         return;
     if (withdrawn || aw_sink_call_progress(sink, block->slot.item) == AW_TEXT_WHOLE) {
-        aw_sink_call_close(reply->decoder.sink, block->slot.item,
+        aw_sink_call_close(sink, block->slot.item,
                            withdrawn ? AW_CLOSE_WITHDRAWN : AW_CLOSE_NORMAL);
         return;
     }

@@ -25,12 +25,17 @@ static bool recognises(aw_token *record)
            (aw_tape_get(record, "message") || aw_tape_get(record, "response"));
 }
 
+static aw_token *index_field(aw_token *entry)
+{
+    return aw_tape_get(aw_tape_get(entry, "function"), "index");
+}
+
 /* Older versions leave out an index of 0. */
 static int64_t index_of(aw_token *entry)
 {
     int64_t index = 0;
 
-    return aw_tape_int(aw_tape_get(aw_tape_get(entry, "function"), "index"), &index) ? index : 0;
+    return aw_tape_int(index_field(entry), &index) ? index : 0;
 }
 
 /* Some models' calls all have the index 0, so one that stays there proves nothing. */
@@ -38,7 +43,7 @@ static void watch_for_retry(ollama_state *state, aw_token *entry, aw_str name)
 {
     aw_decoder *decoder = &state->reply.decoder;
     bool recurs = aw_first_call_recurs(decoder, &state->first_call, name);
-    bool is_numbered = aw_tape_get(aw_tape_get(entry, "function"), "index");
+    bool is_numbered = index_field(entry);
     bool is_later = state->first_call.record != decoder->queue->position.offset;
 
     state->last_index = index_of(entry);

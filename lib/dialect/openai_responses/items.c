@@ -181,7 +181,7 @@ void aw_item_close(aw_reply *reply, aw_output_item *item, aw_closing closing)
         aw_sink_call_spoil(sink, item->slot.item, "the start of the arguments may be missing");
     if (item->kind == AW_ITEM_FREE_CALL && closing == AW_CLOSE_NORMAL)
         aw_sink_append_text(sink, item->slot.item, AW_STR("\""));
-    aw_sink_call_close(reply->decoder.sink, item->slot.item, closing);
+    aw_sink_call_close(sink, item->slot.item, closing);
 }
 
 static void take_result(aw_reply *reply, aw_item call, const aw_item_type *type, aw_token *object)
