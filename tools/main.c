@@ -10,27 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const command ask_command;
-extern const command calls_command;
-extern const command convert_command;
-extern const command fuzz_command;
-extern const command lint_command;
-extern const command mutate_command;
-extern const command record_command;
-extern const command replay_command;
-extern const command result_command;
-extern const command task_command;
-extern const command text_command;
-extern const command events_command;
-extern const command state_command;
-extern const command show_command;
-extern const command validate_command;
+#define COMMAND(name) extern const command name##_command;
+#include "commands/table.def"
 
 const command *const commands[] = {
-    &calls_command,   &result_command, &text_command,     &events_command,
-    &state_command,   &show_command,   &validate_command, &lint_command,
-    &convert_command, &record_command, &replay_command,   &mutate_command,
-    &fuzz_command,    &ask_command,    &task_command,     NULL,
+#define COMMAND(name) &name##_command,
+#include "commands/table.def"
+    NULL,
 };
 
 static int generate(const char *kind)
