@@ -71,6 +71,8 @@ aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index)
     call->index = index;
     call->rank = (aw_rank){index, AW_RANK_STREAMED};
     call->flags = info->flags;
+    if (!(info->flags & AW_CALL_FROM_SNAPSHOT)) /* Those were made at some earlier time. */
+        call->opened_at = aw_queue_time(sink->queue);
     call->lost_before = sink->lost_count;
     call->strays_before = sink->stray_count;
     aw_call_describe(call, info);

@@ -41,6 +41,7 @@ struct aw_call {
     uint64_t index;
     aw_rank rank;
     aw_str id, name, name_space, message_id, agent;
+    aw_time opened_at, answered_at;
 
     bool announced;   /* Its events are being given. */
     bool told_status; /* Its AW_EVENT_CALL was given. */
@@ -89,7 +90,12 @@ static inline bool aw_sink_fingerprints_text(const aw_sink *sink)
 /* Adds an event about the call. NULL if it is not wanted, or the call gives none yet. */
 static inline aw_event *aw_call_event(aw_call *call, aw_event_kind kind)
 {
-    aw_event *event = call->announced ? aw_queue_add(call->sink->queue, kind) : NULL;
+    aw_queue *queue = call->sink->queue;
+    bool is_timed =
+        kind == AW_EVENT_CALL_START || kind == AW_EVENT_CALL || kind == AW_EVENT_CALL_DONE;
+    aw_event *event = !call->announced ? NULL
+                      : is_timed       ? aw_queue_add_timed(queue, kind)
+                                       : aw_queue_add(queue, kind);
 
     if (event)
         event->call = call;

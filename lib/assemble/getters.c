@@ -79,6 +79,21 @@ aw_str aw_call_result(const aw_call *call)
     return call->result;
 }
 
+bool aw_call_start_time(const aw_call *call, uint64_t *us)
+{
+    if (call->opened_at.is_known)
+        *us = call->opened_at.us;
+    return call->opened_at.is_known;
+}
+
+bool aw_call_duration(const aw_call *call, uint64_t *us)
+{
+    if (!call->answered_at.is_known || call->answered_at.us < call->opened_at.us)
+        return false;
+    *us = call->answered_at.us - call->opened_at.us;
+    return true;
+}
+
 aw_str aw_call_output(const aw_call *call)
 {
     return (aw_str){call->output.text.data, call->output.text.len};

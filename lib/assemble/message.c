@@ -4,7 +4,7 @@
 
 static void announce(aw_sink *sink, aw_event_kind kind, const aw_open_message *open)
 {
-    aw_event *event = aw_queue_add(sink->queue, kind);
+    aw_event *event = aw_queue_add_timed(sink->queue, kind);
 
     if (event)
         event->message = &open->about;

@@ -9,7 +9,7 @@ aw_str aw_run_keep(aw_sink *sink, aw_str text)
 void aw_sink_announce_run(aw_sink *sink, aw_event_kind kind)
 {
     aw_queue *queue = sink->queue;
-    aw_event *event = aw_queue_add(queue, kind);
+    aw_event *event = aw_queue_add_timed(queue, kind);
     const aw_run *run = &sink->run;
 
     if (!event)
@@ -28,6 +28,7 @@ void aw_sink_open_run(aw_sink *sink, const aw_run *run)
     sink->run = (aw_run){.id = aw_run_keep(sink, run->id)};
     sink->run.thread_id = aw_run_keep(sink, run->thread_id);
     sink->run.model = aw_run_keep(sink, run->model);
+    sink->run_date = aw_queue_stated_time(sink->queue);
     sink->run_count++;
     sink->outcome = AW_OUTCOME_TRUNCATED;
     aw_sink_announce_run(sink, AW_EVENT_RUN_START);

@@ -11,6 +11,7 @@ static void take_result(aw_sink *sink, aw_call *call, aw_str id, aw_str text, bo
                   AW_QUOTED(id));
     } else {
         call->result = text;
+        call->answered_at = call->opened_at.is_known ? aw_queue_time(sink->queue) : (aw_time){0};
         call->flags &= ~(unsigned)AW_CALL_FAILED;
         /* A second result shows that the tool did run twice, unless it may be a replay. */
         if (!sink->remembers_calls || (call->id.data && aw_call_remember_result(call)))
@@ -21,7 +22,7 @@ static void take_result(aw_sink *sink, aw_call *call, aw_str id, aw_str text, bo
                       "the call \"%.*s\" has a result before it is closed", AW_QUOTED(id));
     }
 
-    aw_event *event = aw_queue_add(sink->queue, AW_EVENT_RESULT);
+    aw_event *event = aw_queue_add_timed(sink->queue, AW_EVENT_RESULT);
     if (event) {
         event->call = call;
         event->name = call ? call->id : aw_queue_copy(sink->queue, id);

@@ -104,7 +104,7 @@ void aw_sink_truncate(aw_sink *sink, aw_rule rule, const char *why)
 
 static void announce_step(aw_sink *sink, aw_event_kind kind, const aw_part *step)
 {
-    aw_event *event = aw_queue_add(sink->queue, kind);
+    aw_event *event = aw_queue_add_timed(sink->queue, kind);
 
     if (event)
         event->name = aw_buf_view(&step->text);

@@ -149,7 +149,7 @@ aw_str aw_sink_text(aw_sink *sink, aw_item item)
 void aw_sink_signature(aw_sink *sink, aw_item item, aw_str signature)
 {
     aw_part *part = aw_parts_find(&sink->parts, item);
-    aw_event *event = aw_queue_add(sink->queue, AW_EVENT_SIGNATURE);
+    aw_event *event = aw_queue_add_timed(sink->queue, AW_EVENT_SIGNATURE);
 
     if (!event)
         return;
@@ -162,15 +162,35 @@ void aw_sink_signature(aw_sink *sink, aw_item item, aw_str signature)
 
 void aw_sink_usage(aw_sink *sink, const aw_usage *usage)
 {
-    aw_event *event = aw_queue_add(sink->queue, AW_EVENT_USAGE);
+    aw_queue *queue = sink->queue;
+    aw_usage copy = *usage;
 
-    if (event)
-        event->usage = aw_queue_copy_object(sink->queue, usage, sizeof *usage);
+    if (!aw_queue_wants(queue, AW_EVENT_USAGE))
+        return;
+    /* A repair may add a diagnostic, which would move the event. */
+    copy.id = aw_queue_repair(queue, usage->id);
+    copy.model = usage->model.len ? aw_queue_repair(queue, usage->model) : sink->run.model;
+    aw_event *event = aw_queue_add_timed(queue, AW_EVENT_USAGE);
+    if (!event)
+        return;
+    copy.id = aw_queue_copy(queue, copy.id);
+    copy.model = aw_queue_copy(queue, copy.model);
+    if (!copy.date_us)
+        copy.date_us = aw_queue_stated_time(queue).us;
+    if (!copy.date_us)
+        copy.date_us = sink->run_date.us;
+    event->usage = aw_queue_copy_object(queue, &copy, sizeof copy);
+}
+
+void aw_sink_time(aw_sink *sink, aw_time time)
+{
+    sink->queue->stated_time = time;
+    sink->queue->has_sought_time = true;
 }
 
 void aw_sink_other(aw_sink *sink, aw_str type, aw_token *value)
 {
-    aw_event *event = aw_queue_add(sink->queue, AW_EVENT_OTHER);
+    aw_event *event = aw_queue_add_timed(sink->queue, AW_EVENT_OTHER);
 
     if (!event)
         return;

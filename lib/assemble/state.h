@@ -86,6 +86,7 @@ struct aw_sink {
     bool too_many_open;
 
     aw_run run;
+    aw_time run_date; /* As stated at its start. */
     aw_arena run_arena;
     bool in_run;
     bool failing; /* The run is being ended by its own error. */

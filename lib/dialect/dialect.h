@@ -65,7 +65,7 @@ typedef struct aw_dialect {
     /* Whether the record is a reply that was not streamed, and that no stream could hold. */
     bool (*is_whole_reply)(aw_token *record);
 
-    const char *time_key; /* Of the time at which a record was sent. */
+    const char *time_key; /* Of the time at which a record was sent, which its events get. */
     /* The type of the record that fails a run with its "message". Without it, that is the usual
      * {"type":"error","error":{"message":...}}. */
     const char *error_type;

@@ -2,10 +2,39 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
+#include "json/tape.h"
 
 #include <stdio.h>
 
 enum { LARGEST_KEPT_QUEUE = 4096 };
+
+aw_time aw_queue_stated_time(aw_queue *queue)
+{
+    if (!queue->frame)
+        return (aw_time){0};
+    if (!queue->has_sought_time)
+        queue->stated_time = aw_time_of(
+            queue->time_key.data ? aw_tape_find(queue->frame->root, queue->time_key) : NULL);
+    queue->has_sought_time = true;
+    return queue->stated_time;
+}
+
+aw_time aw_queue_time(aw_queue *queue)
+{
+    return queue->arrival.is_known ? queue->arrival : aw_queue_stated_time(queue);
+}
+
+aw_event *aw_queue_add_timed(aw_queue *queue, aw_event_kind kind)
+{
+    aw_event *event = aw_queue_add(queue, kind);
+
+    if (event) {
+        aw_time time = aw_queue_time(queue);
+        event->has_time = time.is_known;
+        event->time_us = time.us;
+    }
+    return event;
+}
 
 aw_str aw_queue_copy(aw_queue *queue, aw_str text)
 {

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "event/frame.h"
 #include "event/rule.h"
+#include "event/time.h"
 
 enum { AW_LONGEST_MESSAGE = 1000 };
 
@@ -18,6 +19,11 @@ typedef struct aw_queue {
     aw_event_set wanted;
     aw_position position;  /* Given to each new event. */
     const aw_frame *frame; /* The one being decoded, or NULL. */
+
+    aw_str time_key;      /* The dialect's. */
+    aw_time stated_time;  /* By the frame, if it `has_sought_time`. */
+    bool has_sought_time; /* That is left until it is needed, which it never is for a delta. */
+    aw_time arrival;      /* As the caller gave it. */
 
     bool linting;
     const aw_rule_override *overrides; /* Those of the dialect that is linted, or NULL. */
@@ -47,6 +53,14 @@ static inline aw_event *aw_queue_add(aw_queue *queue, aw_event_kind kind)
     *event = (aw_event){.kind = kind, .position = queue->position};
     return event;
 }
+
+/* The time that the frame states, and the one that its events have. */
+aw_time aw_queue_stated_time(aw_queue *queue);
+aw_time aw_queue_time(aw_queue *queue);
+
+/* aw_queue_add() for an event that has a time. No delta may cause one, as the fast path takes those
+ * without reading their times. */
+aw_event *aw_queue_add_timed(aw_queue *queue, aw_event_kind kind);
 
 /* Copies into the arena, for the event that was just added. On failure that event is dropped, so an
  * event has been given if, and only if, the heap is sound after its last copy. */

@@ -7,12 +7,17 @@
 
 #include "event/edit.h"
 #include "event/rule.h"
+#include "event/time.h"
 
 typedef struct aw_sink aw_sink;
 
 /* A step or message until it ends, or a call until it is done. 0 is none.
  * Opening one outside a run starts a run. */
 typedef uint64_t aw_item;
+
+/* States the time of what the record says from here on, in place of the one under the dialect's
+ * `time_key`. A record that only appends a delta need not. */
+void aw_sink_time(aw_sink *sink, aw_time time);
 
 /* Runs */
 
@@ -35,6 +40,8 @@ void aw_sink_truncate(aw_sink *sink, aw_rule rule, const char *why);
 
 aw_item aw_sink_step_start(aw_sink *sink, aw_str name);
 void aw_sink_step_end(aw_sink *sink, aw_item item);
+
+/* Without a model, it gets the run's. Without a date, it gets the record's, or else the run's. */
 void aw_sink_usage(aw_sink *sink, const aw_usage *usage);
 
 /* Passes on a value that the event model has no place for. */

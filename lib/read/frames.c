@@ -11,6 +11,7 @@ bool aw_reader_use_dialect(aw_reader *reader, const aw_dialect *dialect)
     *reader->decoder =
         (aw_decoder){&reader->heap, &reader->queue, reader->sink, .choice = reader->choice};
     reader->dialect = dialect;
+    reader->queue.time_key = aw_str_from(dialect->time_key);
     if (dialect->restates_calls)
         aw_sink_remember_calls(reader->sink);
     size_t longest =
@@ -150,6 +151,7 @@ void aw_reader_take_frame(aw_reader *reader, const aw_frame *frame)
 {
     reader->queue.frame = frame;
     reader->queue.position = frame->position;
+    reader->queue.has_sought_time = false;
     route(reader, frame);
     reader->queue.frame = NULL;
 }

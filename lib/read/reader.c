@@ -77,6 +77,11 @@ aw_status aw_reader_lend(aw_reader *reader, const void *bytes, size_t len)
     return take_bytes(reader, (aw_str){bytes, len}, aw_input_lend);
 }
 
+void aw_reader_set_time(aw_reader *reader, uint64_t us)
+{
+    reader->queue.arrival = (aw_time){us, true};
+}
+
 void aw_reader_finish(aw_reader *reader)
 {
     reader->framer.input.finished = true;

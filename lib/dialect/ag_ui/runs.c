@@ -79,11 +79,15 @@ static void take_usage(ag_ui *ag, aw_token *record)
     for (aw_token *usage = aw_tape_first_item(list); usage; usage = aw_tape_next_item(usage)) {
         if (aw_ag_is_linting(ag))
             aw_ag_advise_on_usage(ag, usage);
-        aw_sink_usage(ag->base.sink, &(aw_usage){aw_count_field(usage, "inputTokens"),
-                                                 aw_count_field(usage, "outputTokens"),
-                                                 aw_count_field(usage, "reasoningTokens"),
-                                                 aw_count_field(usage, "cachedInputTokens"),
-                                                 aw_count_field(usage, "cacheWriteInputTokens")});
+        aw_sink_usage(ag->base.sink,
+                      &(aw_usage){
+                          .input_tokens = aw_count_field(usage, "inputTokens"),
+                          .output_tokens = aw_count_field(usage, "outputTokens"),
+                          .reasoning_tokens = aw_count_field(usage, "reasoningTokens"),
+                          .cache_read_tokens = aw_count_field(usage, "cachedInputTokens"),
+                          .cache_write_tokens = aw_count_field(usage, "cacheWriteInputTokens"),
+                          .model = aw_text_field(&ag->base, usage, "model"),
+                      });
     }
 }
 

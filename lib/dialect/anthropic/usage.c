@@ -13,10 +13,11 @@ static void update(aw_usage *counts, aw_token *usage)
 
 static aw_usage sum_of(aw_usage a, aw_usage b)
 {
-    return (aw_usage){a.input_tokens + b.input_tokens, a.output_tokens + b.output_tokens,
-                      a.reasoning_tokens + b.reasoning_tokens,
-                      a.cache_read_tokens + b.cache_read_tokens,
-                      a.cache_write_tokens + b.cache_write_tokens};
+    return (aw_usage){.input_tokens = a.input_tokens + b.input_tokens,
+                      .output_tokens = a.output_tokens + b.output_tokens,
+                      .reasoning_tokens = a.reasoning_tokens + b.reasoning_tokens,
+                      .cache_read_tokens = a.cache_read_tokens + b.cache_read_tokens,
+                      .cache_write_tokens = a.cache_write_tokens + b.cache_write_tokens};
 }
 
 static void take_iterations(aw_anthropic_usage *counts, aw_token *first)

@@ -168,10 +168,13 @@ static void step_end(niminal *n, aw_token *record)
     close_messages(n);
     count_results(n);
     if (usage)
-        aw_sink_usage(n->base.sink, &(aw_usage){aw_count_field(usage, "input_tokens"),
-                                                aw_count_field(usage, "output_tokens"), 0,
-                                                aw_count_field(usage, "cache_read_tokens"),
-                                                aw_count_field(usage, "cache_write_tokens")});
+        aw_sink_usage(n->base.sink,
+                      &(aw_usage){
+                          .input_tokens = aw_count_field(usage, "input_tokens"),
+                          .output_tokens = aw_count_field(usage, "output_tokens"),
+                          .cache_read_tokens = aw_count_field(usage, "cache_read_tokens"),
+                          .cache_write_tokens = aw_count_field(usage, "cache_write_tokens"),
+                      });
     aw_sink_step_end(n->base.sink, n->step);
     n->step = 0;
 }

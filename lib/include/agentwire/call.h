@@ -64,6 +64,11 @@ AW_API size_t aw_call_violations(const aw_call *call, const aw_violation **viola
 /* The tool's result; absent until it has come. */
 AW_API aw_str aw_call_result(const aw_call *call);
 
+/* When the call was opened, as in aw_event.time_us, and how long it was from then to its result.
+ * Each returns false if that is not known. */
+AW_API bool aw_call_start_time(const aw_call *call, uint64_t *us);
+AW_API bool aw_call_duration(const aw_call *call, uint64_t *us);
+
 /* What the tool has printed so far, rebuilt from its snapshots; absent if it sent none. */
 AW_API aw_str aw_call_output(const aw_call *call);
 
