@@ -25,8 +25,9 @@ typedef struct aw_piece {
     aw_piece_kind kind;
     aw_piece_end end;
     bool is_error;
-    bool is_redacted; /* Reasoning that is nothing but its signature. */
-    int64_t number;   /* Of a call, among those of its response. */
+    bool is_redacted;  /* Reasoning that is nothing but its signature. */
+    bool is_free_text; /* A call whose arguments, if they are whole, are one JSON string. */
+    int64_t number;    /* Of a call, among those of its response. */
     aw_buf id;
     aw_buf name; /* Of a message, its role. */
     aw_buf tool_namespace;
@@ -69,8 +70,13 @@ enum aw_encoding_trait {
     AW_RESTATES_REASONING = 1 << 14, /* A signature needs the text that it signs. */
     AW_JOINS_TEXT = 1 << 15,         /* Clients take all the text of a response for one. */
     AW_STRICT_IDS = 1 << 16,         /* A call's id has only letters, digits, "_" and "-". */
-    AW_SAYS_CUT_SHORT = 1 << 17,     /* It has a finish for a token limit and a content policy. */
-    AW_SAYS_CANCELLED = 1 << 18,
+    AW_SIGNS_OTHERS = 1 << 17,       /* As AW_SIGNS_REASONING, for text and calls. */
+    AW_NUMBERS_RECORDS = 1 << 18,    /* So deltas differ in more than their text. */
+    /* The finishes that it has besides a normal one. */
+    AW_SAYS_LENGTH = 1 << 19,
+    AW_SAYS_FILTERED = 1 << 20,
+    AW_SAYS_CANCELLED = 1 << 21,
+    AW_SAYS_INTERRUPTED = 1 << 22,
 };
 
 typedef struct aw_encoding {
@@ -83,14 +89,14 @@ typedef struct aw_encoding {
     void (*finish)(aw_encoder *encoder, aw_finish finish);
     void (*fail)(aw_encoder *encoder, aw_str code, aw_str message);
 
-    void (*open)(aw_encoder *encoder, const aw_piece *piece);
     /* Writes one record, with aw_encoder_text() for `text`, or nothing if the piece has no deltas.
-     * All else in it must be the same for each delta of the piece. */
+     * Without AW_NUMBERS_RECORDS, all else in it must be the same for each delta of the piece. */
     void (*delta)(aw_encoder *encoder, const aw_piece *piece, aw_str text);
     /* Returns false if a call that is not whole was left open, so that the response must fail. */
     bool (*close)(aw_encoder *encoder, const aw_piece *piece);
 
     /* The rest may be NULL. */
+    void (*open)(aw_encoder *encoder, const aw_piece *piece);
     /* Signs a piece of this response that has closed. With it, any piece may have a signature. */
     void (*sign)(aw_encoder *encoder, const aw_piece *piece);
     void (*next_turn)(aw_encoder *encoder);

@@ -164,7 +164,7 @@ static void take_tool(aw_writer *writer, aw_entry *entry, const aw_call *call)
     keep(writer, &entry->piece.name, aw_call_name(call));
     keep(writer, &entry->piece.tool_namespace, namespace_of(call));
     entry->is_built_in = aw_call_has(call, AW_CALL_BUILT_IN);
-    entry->is_free_text = aw_call_has(call, AW_CALL_FREE_TEXT);
+    entry->piece.is_free_text = aw_call_has(call, AW_CALL_FREE_TEXT);
 }
 
 static bool has_same_tool(const aw_entry *entry, const aw_call *call)

@@ -76,7 +76,7 @@ static const char *foreign_tool(const aw_writer *writer, const aw_entry *call)
 {
     if (call->is_built_in)
         return "a provider's built-in tool";
-    if (call->is_free_text && !(writer->traits & AW_HAS_FREE_TEXT))
+    if (call->piece.is_free_text && !(writer->traits & AW_HAS_FREE_TEXT))
         return "a tool that takes free text";
     if (call->piece.tool_namespace.len && !(writer->traits & AW_HAS_NAMESPACES))
         return "a tool's namespace";
@@ -128,7 +128,8 @@ static void begin(aw_writer *writer, aw_entry *entry)
     if (is_call(entry))
         entry->piece.number = writer->written_calls++;
     aw_entry_settle_id(writer, entry);
-    writer->encoding->open(writer->encoder, &entry->piece);
+    if (writer->encoding->open)
+        writer->encoding->open(writer->encoder, &entry->piece);
     if (entry->ended) {
         close_piece(writer, entry);
         return;
@@ -291,7 +292,8 @@ static void fill_in_nothing(aw_writer *writer, aw_entry *call)
 
     if (text.len && !((writer->traits & AW_OBJECTS_ONLY) && aw_str_is(text, "null")))
         return;
-    aw_buf_set(&writer->heap, &call->piece.text, AW_STR("{}"));
+    aw_buf_set(&writer->heap, &call->piece.text,
+               call->piece.is_free_text ? AW_STR("\"\"") : AW_STR("{}"));
     call->watch = (aw_brace_watch){0};
     aw_entry_watch(call);
 }

@@ -52,10 +52,10 @@ static void fail_response(aw_writer *writer, aw_str code, aw_str message)
 static void finish_response(aw_writer *writer, aw_finish finish)
 {
     /* A response that stopped early must not read as one that came to its end. */
-    if ((finish == AW_FINISH_LENGTH || finish == AW_FINISH_FILTERED) &&
-        !(writer->traits & AW_SAYS_CUT_SHORT))
-        aw_writer_fail_later(writer, "the run was cut short by a %s",
-                             finish == AW_FINISH_LENGTH ? "token limit" : "content policy");
+    if (finish == AW_FINISH_LENGTH && !(writer->traits & AW_SAYS_LENGTH))
+        aw_writer_fail_later(writer, "the run was cut short by a token limit");
+    else if (finish == AW_FINISH_FILTERED && !(writer->traits & AW_SAYS_FILTERED))
+        aw_writer_fail_later(writer, "the run was cut short by a content policy");
     else if (finish == AW_FINISH_CANCELLED && !(writer->traits & AW_SAYS_CANCELLED))
         aw_writer_fail_later(writer, "the run was cancelled");
     if (writer->failure_reason.len) {
@@ -63,6 +63,8 @@ static void finish_response(aw_writer *writer, aw_finish finish)
                       aw_buf_view(&writer->failure_reason));
         return;
     }
+    if (finish == AW_FINISH_INTERRUPTED && !(writer->traits & AW_SAYS_INTERRUPTED))
+        aw_writer_lose(writer, AW_LOSS_FINISH);
     writer->encoding->finish(writer->encoder, finish);
     writer->state = AW_RESPONSE_FINISHED;
     lose_usage(writer);

@@ -10,7 +10,7 @@
 static bool has_place(const aw_writer *writer, aw_piece_kind kind)
 {
     return writer->encoding->sign ||
-           ((writer->traits & AW_SIGNS_REASONING) && kind == AW_PIECE_REASONING);
+           (writer->traits & (kind == AW_PIECE_REASONING ? AW_SIGNS_REASONING : AW_SIGNS_OTHERS));
 }
 
 /* Gives up the reference of the list. */

@@ -62,7 +62,8 @@ static void write_delta(aw_writer *writer, aw_entry *entry, aw_str text)
     aw_buf *output = &writer->encoder->output;
 
     /* A binary frame depends on its text, by its length if nothing else. */
-    if (!entry->envelope.data && aw_framing_is_binary(writer->encoder->framing)) {
+    if (!entry->envelope.data &&
+        ((writer->traits & AW_NUMBERS_RECORDS) || aw_framing_is_binary(writer->encoder->framing))) {
         writer->encoding->delta(writer->encoder, &entry->piece, text);
         return;
     }

@@ -41,7 +41,6 @@ typedef struct aw_entry {
     bool awaits_text; /* A call that was closed with no text, which a snapshot may yet supply. */
     bool is_repeat;
     bool is_built_in;
-    bool is_free_text;
     bool is_signed;
     bool awaits_signature; /* Reasoning whose message has ended without one. */
     uint64_t signature_hash;

@@ -8,7 +8,8 @@ import unittest
 
 from harness import AGENTWIRE, BUILD, Case, agui_call, agui_run, json_lines, jsonl, run, sse
 
-OTHERS = ("niminal", "openai-chat", "anthropic")
+OTHERS = ("niminal", "openai-chat", "anthropic", "openai-responses", "gemini", "ollama")
+WITH_WHOLE_CALLS = ("niminal", "gemini", "ollama")
 TARGETS = ("ag-ui", *OTHERS)
 
 
@@ -235,7 +236,7 @@ class Translating(Case):
                 process.communicate()
 
     def test_usage_errors(self):
-        for options in (["--to", "morse"], ["--to", "gemini"], ["--framing", "xml"]):
+        for options in (["--to", "morse"], ["--to", "pi"], ["--framing", "xml"]):
             done = run("convert", *options, stdin=sse(agui_run()))
             self.assertEqual((done.returncode, done.stdout), (2, b""))
 
@@ -270,17 +271,19 @@ class LostCalls(Case):
 
     def test_free_text(self):
         stream = response({"type": "custom_tool_call", "call_id": "a", "name": "f", "input": "ls"})
-        self.assertEqual(whole(convert("ag-ui", stream).stdout), [("f", "ls")])
-        for target in OTHERS:
+        for target in "ag-ui", "openai-responses":
+            self.assertEqual(whole(convert(target, stream).stdout), [("f", "ls")])
+        for target in "openai-chat", "anthropic", *WITH_WHOLE_CALLS:
             self.assertEqual(self.assert_fails(target, stream, b"free text"), [])
 
     def test_a_namespace(self):
         call = {"type": "tool_use", "id": "a", "name": "f", "toolset_name": "crm", "input": {}}
-        (kept,) = calls(convert("anthropic", reply(call)).stdout)
-        self.assertEqual(kept["namespace"], "crm")
+        for target in "anthropic", "openai-responses":
+            (kept,) = calls(convert(target, reply(call)).stdout)
+            self.assertEqual(kept["namespace"], "crm")
         (message,) = json.loads(run("state", stdin=reply(call)).stdout)["messages"]
         self.assertEqual(message["toolCalls"][0]["metadata"], {"namespace": "crm"})
-        for target in "ag-ui", "niminal", "openai-chat":
+        for target in "ag-ui", "openai-chat", *WITH_WHOLE_CALLS:
             self.assertEqual(self.assert_fails(target, reply(call), b"namespace"), [])
             done = convert(target, reply({**call, "toolset_name": "f"}))
             self.assertEqual((done.returncode, whole(done.stdout)), (0, [("f", {})]))
@@ -343,7 +346,7 @@ class Signatures(Case):
         stream = reply({"type": "thinking", "thinking": "Hm", "signature": "S1"}, *hidden)
         expected = [("Hm", "S1"), ("", "S2"), ("", "S3")]
         self.assertEqual(signed(stream), expected)
-        for target in "ag-ui", "openai-chat", "anthropic":
+        for target in "ag-ui", "openai-chat", "anthropic", "openai-responses", "gemini":
             with self.subTest(target):
                 there = convert(target, stream).stdout
                 self.assertEqual(signed(there), expected)
@@ -392,7 +395,7 @@ class Rewriting(Case):
         for target in OTHERS:
             done = convert(target, stream)
             self.assertEqual(whole(done.stdout), [("f", {"new": 1})])
-            status = 0 if target == "niminal" else 1  # It writes no call before its end.
+            status = 0 if target in WITH_WHOLE_CALLS else 1
             reread = run("calls", stdin=done.stdout)
             self.assertEqual((done.returncode, reread.returncode), (status, status))
 
@@ -539,8 +542,7 @@ class Reframing(Case):
         deltas = [r["choices"][0]["delta"] for r in records_of("openai-chat", stream)]
         self.assertEqual(deltas, [{"role": "assistant"}, {"content": "Hi"}, {}])
         self.assertEqual(run("convert", stdin=stream).stdout.decode(), stream)
-        done = convert("openai-responses", response())
-        self.assertEqual((done.returncode, done.stdout), (2, b""))
+        self.assertEqual(records_of("openai-responses", response())[0]["type"], "response.created")
 
     def test_sse_fields_stay(self):
         stream = "".join(f"id: {n}\nevent: ag_ui\n{sse([e])}" for n, e in enumerate(agui_run()))

@@ -214,8 +214,8 @@ static void release(aw_encoder *encoder)
 
 const aw_encoding aw_ag_ui_encoding = {
     .state_size = sizeof(ag_ui_encoder),
-    .traits = AW_SAYS_CANCELLED | AW_OVERLAPS | AW_HAS_USER | AW_HAS_ROLES | AW_HAS_AGENTS |
-              AW_HAS_RESULTS | AW_HAS_FREE_TEXT,
+    .traits = AW_SAYS_CANCELLED | AW_SAYS_INTERRUPTED | AW_OVERLAPS | AW_HAS_USER | AW_HAS_ROLES |
+              AW_HAS_AGENTS | AW_HAS_RESULTS | AW_HAS_FREE_TEXT,
     .start = start,
     .finish = finish,
     .fail = fail,

@@ -157,8 +157,9 @@ static bool close_piece(aw_encoder *encoder, const aw_piece *piece)
 
 const aw_encoding aw_anthropic_encoding = {
     .state_size = sizeof(anthropic_encoder),
-    .traits = AW_SAYS_CUT_SHORT | AW_ONE_TURN | AW_OBJECTS_ONLY | AW_HAS_NAMESPACES |
-              AW_SIGNS_REASONING | AW_JOINS_TEXT | AW_STRICT_IDS,
+    .traits = AW_SAYS_LENGTH | AW_SAYS_FILTERED | AW_SAYS_INTERRUPTED | AW_ONE_TURN |
+              AW_OBJECTS_ONLY | AW_HAS_NAMESPACES | AW_SIGNS_REASONING | AW_JOINS_TEXT |
+              AW_STRICT_IDS,
     .longest_call_id = 64,
     .start = start,
     .finish = finish,

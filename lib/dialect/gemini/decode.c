@@ -196,7 +196,7 @@ static void release(aw_decoder *decoder)
 }
 
 const aw_dialect aw_gemini_dialect = {
-    .info = {.name = "gemini", .replies_in_one_chunk = true},
+    .info = {.name = "gemini", .can_write = true, .replies_in_one_chunk = true},
     .state_size = sizeof(aw_gemini),
     .markers = AW_KEYS("\"candidates\"", "\"functionCall\"", "\"jsonPath\"", "\"usageMetadata\""),
     .recognises = recognises,

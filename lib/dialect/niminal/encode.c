@@ -147,7 +147,6 @@ static void finish(aw_encoder *encoder, aw_finish finish)
         stop_with(n, "interrupted", AW_STR("Interrupted."));
         return;
     }
-    encoder->losses[AW_LOSS_FINISH] += finish != AW_FINISH_STOP;
     end_step(encoder);
     begin_in_run(n, "run_end");
     end_with_model(n);

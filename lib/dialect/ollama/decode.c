@@ -163,6 +163,7 @@ static aw_decoded decode(aw_decoder *decoder, aw_token *record)
 
 const aw_dialect aw_ollama_dialect = {
     .info = {.name = "ollama",
+             .can_write = true,
              .replies_in_one_chunk = true,
              .usual_framing = AW_FRAMING_JSON_LINES},
     .state_size = sizeof(ollama_state),

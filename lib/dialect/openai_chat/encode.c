@@ -84,7 +84,6 @@ static const char *finish_reason(chat_encoder *chat, aw_finish finish)
 {
     if (finish == AW_FINISH_FILTERED)
         return "content_filter";
-    chat->base.losses[AW_LOSS_FINISH] += finish != AW_FINISH_STOP && finish != AW_FINISH_LENGTH;
     if (finish == AW_FINISH_LENGTH || chat->has_cut_call)
         return "length";
     return chat->has_calls ? "tool_calls" : "stop";
@@ -224,7 +223,7 @@ static void end_stream(aw_encoder *encoder, bool truncated)
 
 const aw_encoding aw_openai_chat_encoding = {
     .state_size = sizeof(chat_encoder),
-    .traits = AW_SAYS_CUT_SHORT | AW_ONE_TURN | AW_CLOSES_CUT | AW_HAS_REFUSALS |
+    .traits = AW_SAYS_LENGTH | AW_SAYS_FILTERED | AW_ONE_TURN | AW_CLOSES_CUT | AW_HAS_REFUSALS |
               AW_RESTATES_REASONING | AW_JOINS_TEXT,
     .longest_call_id = 40,
     .start = start,

@@ -291,7 +291,7 @@ static void release(aw_decoder *decoder)
 extern const aw_lint_profile aw_openai_responses_lint;
 
 const aw_dialect aw_openai_responses_dialect = {
-    .info = {.name = "openai-responses", .names_events = true},
+    .info = {.name = "openai-responses", .can_write = true, .names_events = true},
     .state_size = sizeof(aw_responses),
     .markers = AW_KEYS("\"response.", "\"output_index\"", "\"sequence_number\""),
     .recognises = recognises,
