@@ -2,6 +2,7 @@
 #include "base/reserved.h"
 #include "base/utf8.h"
 #include "replay/censor.h"
+#include "replay/exchange.h"
 #include "replay/format.h"
 #include "json/writer.h"
 
@@ -62,7 +63,7 @@ static aw_status write_header(aw_recorder *recorder, const aw_origin *origin)
 {
     char label[2048];
 
-    if (aw_uses_reserved(origin->reserved))
+    if (origin->reserved[1] | origin->reserved[2] | origin->reserved[3])
         return AW_ERR_USAGE;
     aw_json_begin_object(recorder->json, NULL);
     aw_json_cstring(recorder->json, "agentwire", "recording");
@@ -73,7 +74,10 @@ static aw_status write_header(aw_recorder *recorder, const aw_origin *origin)
     }
     aw_json_optional(recorder->json, "content_type", aw_str_from(origin->content_type));
     aw_json_optional(recorder->json, "program", aw_str_from(origin->program));
-    return end_line(recorder);
+    aw_status status = origin->exchange
+                           ? aw_exchange_write(&recorder->heap, recorder->json, origin->exchange)
+                           : AW_OK;
+    return status == AW_OK ? end_line(recorder) : status;
 }
 
 aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_origin *origin,

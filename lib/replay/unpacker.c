@@ -1,6 +1,7 @@
 #include "base/base64.h"
 #include "base/error.h"
 #include "base/utf8.h"
+#include "replay/exchange.h"
 #include "replay/format.h"
 #include "json/string.h"
 #include "json/value.h"
@@ -11,7 +12,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 32 * 1024, LONGEST_OPENING = 256, DEEPEST_LINE = 64 };
+enum { READ_SIZE = 32 * 1024, LONGEST_OPENING = 256, DEEPEST_LINE = AW_DEEPEST_REQUEST + 2 };
 
 typedef enum { UNDECIDED, PLAIN, RECORDING } input_kind;
 
@@ -29,6 +30,7 @@ struct aw_unpacker {
     aw_value *header;
     aw_value *end_line;
     aw_origin origin;
+    aw_read_exchange exchange;
     aw_ending ending;
     aw_status failure;
     aw_error cause;
@@ -43,6 +45,7 @@ void aw_unpacker_free(aw_unpacker *unpacker)
 {
     if (!unpacker)
         return;
+    aw_exchange_release(&unpacker->heap, &unpacker->exchange);
     aw_free(&unpacker->heap, unpacker->header);
     aw_free(&unpacker->heap, unpacker->end_line);
     aw_buf_free(&unpacker->heap, &unpacker->line);
@@ -146,6 +149,12 @@ static aw_status take_header(aw_unpacker *unpacker, aw_value *line)
         .content_type = aw_value_string(aw_value_get(line, "content_type")),
         .program = aw_value_string(aw_value_get(line, "program")),
     };
+    if (!aw_value_get(line, "request"))
+        return AW_OK;
+    const char *fault = aw_exchange_read(&unpacker->heap, line, &unpacker->exchange);
+    if (fault)
+        return damaged(unpacker, unpacker->line_number, fault);
+    unpacker->origin.exchange = &unpacker->exchange.info;
     return AW_OK;
 }
 
@@ -258,11 +267,12 @@ static aw_status gather_line(aw_unpacker *unpacker)
     aw_str input = unpacker->input;
     const char *newline = input.len ? memchr(input.data, '\n', input.len) : NULL;
     aw_str part = newline ? aw_str_between(input.data, newline + 1) : input;
+    size_t most = unpacker->line_number ? AW_LONGEST_RECORDING_LINE : AW_LONGEST_RECORDING_HEADER;
 
-    if (unpacker->line.len + part.len > AW_LONGEST_RECORDING_LINE)
+    if (unpacker->line.len + part.len > most)
         return aw_fail(&unpacker->cause, AW_ERR_LIMIT,
-                       "line %" PRIu64 " of the recording is longer than 16 MiB",
-                       unpacker->line_number + 1);
+                       "line %" PRIu64 " of the recording is longer than %zu MiB",
+                       unpacker->line_number + 1, most >> 20);
     aw_buf_append(&unpacker->heap, &unpacker->line, part);
     unpacker->input = aw_str_skip(input, part.len);
     if (!newline && !unpacker->finished)

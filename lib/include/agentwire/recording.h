@@ -16,12 +16,46 @@ typedef struct aw_timed_bytes {
     uint64_t us;
 } aw_timed_bytes;
 
+/* The longest body of a request that a tape can hold, in bytes. */
+#define AW_LONGEST_REQUEST ((size_t)64 * 1024 * 1024)
+
+/* An HTTP request. Only the method and the path are needed. */
+typedef struct aw_request_info {
+    const char *method;
+    const char *path; /* With its query, as it was sent. */
+    aw_str body;      /* JSON is stored without its white space, and anything else as it is. */
+    const char *content_type;
+    const char *provider; /* Tells apart equal requests to two servers. */
+    uint64_t reserved[4]; /* Must be zero; later members take their room from here. */
+} aw_request_info;
+
+/* It will not gain members. */
+typedef struct aw_header {
+    const char *name;
+    const char *value;
+} aw_header;
+
+/* What a tape holds beyond a recording: the request, and the head of its reply. */
+typedef struct aw_exchange_info {
+    aw_request_info request;
+    int status;
+    const aw_header *headers; /* Of the reply, but for its content type. */
+    size_t header_count;
+    uint32_t order;       /* Its place among the requests of the run that made it; or 0. */
+    bool is_scrubbed;     /* Stars in the request stand for a secret. */
+    bool is_paced;        /* The reply keeps its pauses, unless a speed is asked for. */
+    uint64_t reserved[4]; /* Must be zero; later members take their room from here. */
+} aw_exchange_info;
+
 /* Where a stream came from. Any member may be NULL. */
 typedef struct aw_origin {
     const char *url; /* Stored as aw_url_label() gives it. */
     const char *content_type;
     const char *program;
-    uint64_t reserved[4]; /* Must be zero; later members take their room from here. */
+    union {
+        const aw_exchange_info *exchange; /* With this, the recording is a tape. */
+        uint64_t reserved[4];             /* Must be zero past the members above. */
+    };
 } aw_origin;
 
 typedef enum aw_ending_kind {
@@ -47,7 +81,8 @@ typedef struct aw_recorder aw_recorder;
 /* Writes the header to `fd`, which stays the caller's. `origin` may be NULL.
  *
  * Returns AW_OK, after which the caller frees `*recorder`; AW_ERR_IO with errno set; AW_ERR_USAGE
- * if `reserved` is not zero; or AW_ERR_NOMEM. */
+ * if `reserved` is not zero, or the exchange is not one of HTTP; AW_ERR_LIMIT for a request past
+ * AW_LONGEST_REQUEST; or AW_ERR_NOMEM. */
 AW_API aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_origin *origin,
                                    aw_recorder **recorder);
 
@@ -84,7 +119,7 @@ AW_API void aw_unpacker_finish(aw_unpacker *unpacker);
  *
  * Returns AW_OK; AW_MORE (lend or finish first); AW_END; or, with the cause in `error`, a failure
  * that every later call repeats: AW_ERR_INVALID for a damaged line or a newer version, AW_ERR_LIMIT
- * for a line of over 16 MiB, or AW_ERR_NOMEM. */
+ * for a line of over 16 MiB (a header may have 130), or AW_ERR_NOMEM. */
 AW_API aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_timed_bytes *piece, aw_error *error);
 
 /* aw_unpacker_next(), reading from the descriptor `fd` and finishing as needed. Returns AW_MORE
