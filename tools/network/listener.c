@@ -1,4 +1,4 @@
-/* The replay server's socket. */
+/* The server's socket. */
 #include "base/message.h"
 #include "base/output.h"
 #include "server.h"
@@ -50,17 +50,28 @@ int open_listener(const char *address)
     die("cannot listen on %s: %s", address, strerror(cause));
 }
 
-void print_listener_url(int listener)
+char *listener_url(int listener)
 {
     struct sockaddr_storage address;
     socklen_t len = sizeof address;
     char host[NI_MAXHOST];
     char port[NI_MAXSERV];
+    char *url;
 
     if (getsockname(listener, (struct sockaddr *)&address, &len) != 0 ||
         getnameinfo((struct sockaddr *)&address, len, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         die("cannot tell the server's own address");
-    printf(strchr(host, ':') ? "http://[%s]:%s\n" : "http://%s:%s\n", host, port);
+    if (asprintf(&url, strchr(host, ':') ? "http://[%s]:%s" : "http://%s:%s", host, port) < 0)
+        die("out of memory");
+    return url;
+}
+
+void print_listener_url(int listener)
+{
+    char *url = listener_url(listener);
+
+    puts(url);
     flush_output();
+    free(url);
 }

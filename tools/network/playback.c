@@ -44,20 +44,18 @@ static const fixture *as_requested(const fixture *file, struct MHD_Connection *c
     return file->as_sse && alt && !strcmp(alt, "sse") ? file->as_sse : file;
 }
 
-playback *start_playback(const fixture *file, struct MHD_Connection *connection,
-                         const char *version)
+playback *start_playback(const fixture *file, const served_request *request)
 {
     playback *playing = need(calloc(1, sizeof *playing));
     aw_error error;
 
-    playing->file = file = as_requested(file, connection);
-    playing->is_chunked = strcmp(version, MHD_HTTP_VERSION_1_0) != 0;
-    playing->socket =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    playing->file = file = as_requested(file, request->connection);
+    playing->is_chunked = strcmp(request->version, MHD_HTTP_VERSION_1_0) != 0;
+    playing->socket = socket_of(request->connection);
     playing->start_us = now_us();
     playing->fd = reopen_fixture(file);
     aw_replay_plan plan = file->is_recording ? file->plan : in_large_pieces(file->plan);
-    plan.resume_after = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Last-Event-ID");
+    plan.resume_after = request_header(request, "Last-Event-ID");
     if (playing->fd < 0 ||
         aw_player_open(NULL, playing->fd, &plan, &playing->player, &error) != AW_OK) {
         complain("%s: %s", file->name, playing->fd < 0 ? strerror(errno) : error.message);

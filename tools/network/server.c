@@ -1,121 +1,38 @@
-/* The replay server: decides what answers each request. */
+/* The HTTP server: takes each request whole, and has a service answer it. */
 #include "server.h"
 
 #include "base/message.h"
-#include "common/playing.h"
-#include "input/network.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/socket.h>
 
-enum { LONGEST_BODY = 64 * 1024 * 1024 };
+enum { MOST_CONNECTIONS = 16 * 1024 };
 
-typedef struct {
-    fixture *files;
-    size_t file_count;
-    bool once;
-    bool cors;
-    unsigned fail_status;
-    char retry_after[24]; /* Empty if none is sent. */
-    FILE *log;
+const char *request_header(const served_request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
 
-    pthread_mutex_t lock; /* For what follows, and the log. */
-    uint64_t failures_left;
-    size_t files_begun;
-    size_t playing_count;
-    /* The latest playback of the latest file, while it lasts; then whether it stopped short. */
-    const playback *latest;
-    bool latest_was_short;
-} server;
+int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
 
-typedef struct {
-    served_request request;
-    const char *version;
-    size_t received;
-    playback *playing;
-} visit;
-
-#define ERROR_BODY(message) "{\"error\":{\"message\":\"" message "\"}}\n"
-
-/* `body` is JSON, or empty. */
-static struct MHD_Response *plain_reply(visit *guest, unsigned status, const char *body)
+struct MHD_Response *plain_reply(served_request *request, unsigned status, const char *body)
 {
     struct MHD_Response *response =
-        need(MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_PERSISTENT));
+        need(MHD_create_response_from_buffer(strlen(body), (void *)body, MHD_RESPMEM_MUST_COPY));
 
     if (*body)
         MHD_add_response_header(response, "Content-Type", "application/json");
-    guest->request.status = status;
+    request->status = status;
     return response;
 }
 
-static struct MHD_Response *planned_failure(server *host, visit *guest)
-{
-    struct MHD_Response *response =
-        plain_reply(guest, host->fail_status, ERROR_BODY("a planned failure"));
-
-    host->failures_left--;
-    if (*host->retry_after)
-        MHD_add_response_header(response, "Retry-After", host->retry_after);
-    return response;
-}
-
-/* A client that was cut off gets the rest of its file; any other request gets the next file. */
-static const fixture *choose_file(server *host, visit *guest)
-{
-    struct MHD_Connection *connection = guest->request.connection;
-    bool was_short = host->latest ? !playback_finished(host->latest) : host->latest_was_short;
-
-    if (was_short && host->files_begun < host->file_count) {
-        const fixture *same = &host->files[host->files_begun - 1];
-        guest->playing = start_playback(same, connection, guest->version);
-        if (guest->playing && playback_resumed(guest->playing))
-            return same;
-        free_playback(guest->playing);
-    }
-    host->files_begun += host->files_begun < host->file_count;
-    const fixture *next = &host->files[host->files_begun - 1];
-    guest->playing = start_playback(next, connection, guest->version);
-    return next;
-}
-
-static struct MHD_Response *stream_reply(server *host, visit *guest)
-{
-    guest->request.file = choose_file(host, guest)->name;
-    if (!guest->playing)
-        return plain_reply(guest, MHD_HTTP_INTERNAL_SERVER_ERROR,
-                           ERROR_BODY("the file cannot be played"));
-    host->latest = guest->playing;
-    host->playing_count++;
-    /* It resumed at the very end. This status tells an EventSource to stop reconnecting. */
-    if (playback_resumed(guest->playing) && playback_finished(guest->playing))
-        return plain_reply(guest, MHD_HTTP_NO_CONTENT, "");
-    guest->request.status = MHD_HTTP_OK;
-    return playback_response(guest->playing);
-}
-
-static struct MHD_Response *choose_reply(server *host, visit *guest)
-{
-    const served_request *request = &guest->request;
-
-    /* What a browser or a health check asks by itself uses up no file. */
-    if (!strcmp(request->method, "OPTIONS"))
-        return plain_reply(guest, MHD_HTTP_NO_CONTENT, "");
-    if (!strcmp(request->method, "HEAD"))
-        return plain_reply(guest, MHD_HTTP_OK, "");
-    if (!strcmp(request->path, "/favicon.ico"))
-        return plain_reply(guest, MHD_HTTP_NOT_FOUND, "");
-    if (guest->received > LONGEST_BODY)
-        return plain_reply(guest, MHD_HTTP_CONTENT_TOO_LARGE,
-                           ERROR_BODY("the body is over 64 MiB"));
-    return host->failures_left ? planned_failure(host, guest) : stream_reply(host, guest);
-}
-
-static void allow_any_origin(struct MHD_Connection *connection, struct MHD_Response *response)
+static void allow_any_origin(const served_request *request, struct MHD_Response *response)
 {
     static const char *const echoes[][2] = {
         {"Access-Control-Request-Method", "Access-Control-Allow-Methods"},
@@ -125,100 +42,126 @@ static void allow_any_origin(struct MHD_Connection *connection, struct MHD_Respo
     MHD_add_response_header(response, "Access-Control-Allow-Origin", "*");
     MHD_add_response_header(response, "Access-Control-Expose-Headers", "Retry-After");
     for (size_t i = 0; i < sizeof echoes / sizeof echoes[0]; i++) {
-        const char *asked = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, echoes[i][0]);
+        const char *asked = request_header(request, echoes[i][0]);
         if (asked)
             MHD_add_response_header(response, echoes[i][1], asked);
     }
 }
 
-static enum MHD_Result answer(server *host, visit *guest)
+static void drop_body(served_request *request)
 {
-    pthread_mutex_lock(&host->lock);
-    struct MHD_Response *response = choose_reply(host, guest);
-    if (host->log)
-        log_request(host->log, &guest->request);
-    pthread_mutex_unlock(&host->lock);
-    free(guest->request.body.data); /* The reply may take long. */
-    guest->request.body = (buffer){0};
+    free(request->body.data);
+    request->body = (buffer){0};
+}
 
-    if (host->cors)
-        allow_any_origin(guest->request.connection, response);
-    enum MHD_Result queued =
-        MHD_queue_response(guest->request.connection, guest->request.status, response);
+static enum MHD_Result answer(const http_service *service, served_request *request)
+{
+    struct MHD_Response *response = service->answer(service->context, request);
+
+    drop_body(request); /* The reply may take long. */
+    if (!response)
+        return MHD_NO;
+    if (service->cors)
+        allow_any_origin(request, response);
+    enum MHD_Result queued = MHD_queue_response(request->connection, request->status, response);
     MHD_destroy_response(response);
     return queued;
 }
 
+/* libmicrohttpd cannot answer during an upload. And it would close at once, so that a client that
+ * is still sending would get a reset instead of the answer. */
+static void refuse(const http_service *service, served_request *request)
+{
+    static const char body[] = ERROR_BODY("the body is over 64 MiB");
+    int socket = socket_of(request->connection);
+    char reply[256];
+    int len = snprintf(reply, sizeof reply,
+                       "HTTP/1.1 413 Content Too Large\r\nConnection: close\r\n"
+                       "Content-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
+                       strlen(body), body);
+
+    drop_body(request);
+    request->status = MHD_HTTP_CONTENT_TOO_LARGE;
+    service->note_refusal(service->context, request);
+    send(socket, reply, (size_t)len, MSG_NOSIGNAL);
+    shutdown(socket, SHUT_WR);
+}
+
+/* This alone sees the target as it was sent. */
+static void *begin_request(void *context, const char *target, struct MHD_Connection *connection)
+{
+    served_request *request = need(calloc(1, sizeof *request + strlen(target) + 1));
+
+    (void)context;
+    request->connection = connection;
+    request->target = memcpy(request + 1, target, strlen(target));
+    return request;
+}
+
 /* Called once for the headers, once for each part of the body, and once more at its end. */
-static enum MHD_Result take_request(void *context, struct MHD_Connection *connection,
+static enum MHD_Result take_request(void *service, struct MHD_Connection *connection,
                                     const char *path, const char *method, const char *version,
                                     const char *upload, size_t *upload_len, void **state)
 {
-    server *host = context;
-    visit *guest = *state;
+    served_request *request = *state;
+    bool is_refused = request->status != 0;
 
-    if (!guest) {
-        *state = guest = need(calloc(1, sizeof *guest));
-        guest->version = version;
-        guest->request = (served_request){.connection = connection, .method = method, .path = path};
+    (void)connection;
+    if (!request->method) {
+        const char *length = request_header(request, "Content-Length");
+        request->method = method;
+        request->path = path;
+        request->version = version;
+        if (length && strtoull(length, NULL, 10) > AW_LONGEST_REQUEST)
+            refuse(service, request);
         return MHD_YES;
     }
     if (!*upload_len)
-        return answer(host, guest);
-    guest->received += *upload_len;
-    if (host->log && guest->received <= LONGEST_BODY)
-        buffer_add(&guest->request.body, (aw_str){upload, *upload_len});
+        return is_refused ? MHD_NO : answer(service, request);
+    if (request->body.len + *upload_len > AW_LONGEST_REQUEST)
+        refuse(service, request);
+    else if (!is_refused)
+        buffer_add(&request->body, (aw_str){upload, *upload_len});
     *upload_len = 0;
     return MHD_YES;
-}
-
-static void note_playback_end(server *host, const playback *playing)
-{
-    pthread_mutex_lock(&host->lock);
-    if (host->latest == playing) {
-        host->latest_was_short = !playback_finished(playing);
-        host->latest = NULL;
-    }
-    if (--host->playing_count == 0 && host->once && host->files_begun == host->file_count)
-        kill(getpid(), SIGTERM);
-    pthread_mutex_unlock(&host->lock);
 }
 
 static void end_request(void *context, struct MHD_Connection *connection, void **state,
                         enum MHD_RequestTerminationCode reason)
 {
-    visit *guest = *state;
+    const http_service *service = context;
+    served_request *request = *state;
 
     (void)connection, (void)reason;
-    if (!guest)
+    if (!request)
         return;
-    if (guest->playing)
-        note_playback_end(context, guest->playing);
-    free_playback(guest->playing);
-    free(guest->request.body.data);
-    free(guest);
+    if (request->state)
+        service->finish(service->context, request);
+    drop_body(request);
+    free(request);
     *state = NULL;
 }
 
-static void plan_failures(const arguments *args, server *host)
+struct MHD_Daemon *start_server(int listener, const http_service *service)
 {
-    uint64_t status = option_count(args, "fail", 0);
+    sigset_t all;
+    sigset_t before;
 
-    if (!has_option(args, "fail")) {
-        if (has_option(args, "fail-times") || has_option(args, "retry-after"))
-            usage_error(args, "--fail-times and --retry-after need --fail");
-        return;
-    }
-    if (status < 400 || status > 599)
-        usage_error(args, "--fail takes a status from 400 to 599");
-    host->fail_status = (unsigned)status;
-    host->failures_left = option_count(args, "fail-times", 1);
-    if (has_option(args, "retry-after"))
-        snprintf(host->retry_after, sizeof host->retry_after, "%" PRIu64,
-                 option_count(args, "retry-after", 0));
+    /* Its threads leave every signal to the caller's. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
+        take_request, (void *)service, MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_URI_LOG_CALLBACK,
+        begin_request, NULL, MHD_OPTION_NOTIFY_COMPLETED, end_request, service, MHD_OPTION_END);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!daemon)
+        die("cannot start the server");
+    return daemon;
 }
 
-static void serve_until_signal(server *host, int listener)
+void serve_until_signal(int listener, const http_service *service)
 {
     sigset_t stops;
     int received;
@@ -227,32 +170,9 @@ static void serve_until_signal(server *host, int listener)
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
-    /* Printed first, since the log may share stdout. Clients queue on the socket meanwhile. */
+    /* Printed first, since the service may share stdout. Clients queue on the socket meanwhile. */
     print_listener_url(listener);
-    struct MHD_Daemon *daemon =
-        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
-                         0, NULL, NULL, take_request, host, MHD_OPTION_LISTEN_SOCKET, listener,
-                         MHD_OPTION_NOTIFY_COMPLETED, end_request, host, MHD_OPTION_END);
-    if (!daemon)
-        die("cannot start the server");
+    struct MHD_Daemon *daemon = start_server(listener, service);
     sigwait(&stops, &received);
     MHD_stop_daemon(daemon);
-}
-
-int serve_replays(const arguments *args)
-{
-    aw_replay_plan plan = plan_from_options(args);
-    static server host = {.lock = PTHREAD_MUTEX_INITIALIZER}; /* It lasts until the exit. */
-
-    host.file_count = args->operand_count ? args->operand_count : 1;
-    host.once = has_option(args, "once");
-    host.cors = has_option(args, "cors");
-    plan_failures(args, &host);
-    host.files = need(calloc(host.file_count, sizeof *host.files));
-    for (size_t i = 0; i < host.file_count; i++)
-        host.files[i] = load_fixture(args->operand_count ? args->operands[i] : "-", plan);
-    if (has_option(args, "log"))
-        host.log = open_request_log(option_value(args, "log"));
-    serve_until_signal(&host, open_listener(option_value(args, "listen")));
-    return EXIT_FINE;
 }

@@ -1,4 +1,4 @@
-/* The parts of the replay server, which server.c puts together. */
+/* The HTTP server, and the parts from which its services are made. */
 #ifndef TOOLS_NETWORK_SERVER_H
 #define TOOLS_NETWORK_SERVER_H
 
@@ -10,8 +10,53 @@
 /* Listens on "[HOST:]PORT", where no host means loopback. Exits if it cannot. */
 int open_listener(const char *address);
 
-/* Prints the URL of `listener` on stdout, at once. */
+/* Its URL, such as http://127.0.0.1:8000. The caller frees it. */
+char *listener_url(int listener);
+
+/* Prints that on stdout, at once. */
 void print_listener_url(int listener);
+
+typedef struct {
+    struct MHD_Connection *connection;
+    const char *method;
+    const char *target; /* As it was sent, with its query. */
+    const char *path;   /* Decoded, and without the query. */
+    const char *version;
+    buffer body; /* Until it is answered. */
+
+    /* The service sets these. */
+    unsigned status;
+    const char *file; /* NULL if none answered. */
+    void *state;
+} served_request;
+
+/* What answers requests. Each connection calls it on a thread of its own, so it may block. */
+typedef struct {
+    /* Sets the status, and gives the response away. NULL drops the connection. */
+    struct MHD_Response *(*answer)(void *context, served_request *request);
+    /* For a request that has a state, once it is over, however it ended. */
+    void (*finish)(void *context, served_request *request);
+    /* In place of `answer`, for a body past AW_LONGEST_REQUEST. */
+    void (*note_refusal)(void *context, const served_request *request);
+    void *context;
+    bool cors; /* Pages of any origin may read the replies. */
+} http_service;
+
+/* Serves until MHD_stop_daemon(), which closes `listener`. `service` must last that long. */
+struct MHD_Daemon *start_server(int listener, const http_service *service);
+
+/* Prints the URL, and serves until SIGINT or SIGTERM. */
+void serve_until_signal(int listener, const http_service *service);
+
+/* NULL if the request has none of that name. */
+const char *request_header(const served_request *request, const char *name);
+
+int socket_of(struct MHD_Connection *connection);
+
+#define ERROR_BODY(message) "{\"error\":{\"message\":\"" message "\"}}\n"
+
+/* Sets the status too. `body` is JSON, or empty; it is copied. */
+struct MHD_Response *plain_reply(served_request *request, unsigned status, const char *body);
 
 /* A file that the server answers with. */
 typedef struct fixture {
@@ -35,8 +80,7 @@ typedef struct playback playback;
 
 /* Plays from the request's Last-Event-ID, if the file has it. Returns NULL, after saying why, if
  * the file cannot be opened. */
-playback *start_playback(const fixture *file, struct MHD_Connection *connection,
-                         const char *version);
+playback *start_playback(const fixture *file, const served_request *request);
 
 /* Accepts NULL. */
 void free_playback(playback *playing);
@@ -48,15 +92,6 @@ bool playback_finished(const playback *playing);
 
 /* A response that sends it. `playing` must outlast the request. */
 struct MHD_Response *playback_response(playback *playing);
-
-typedef struct {
-    struct MHD_Connection *connection;
-    const char *method;
-    const char *path;
-    buffer body; /* Kept only if there is a log. */
-    unsigned status;
-    const char *file; /* NULL if none answered. */
-} served_request;
 
 /* Opens `path` to append to it; "-" is stdout. Exits if it cannot. */
 FILE *open_request_log(const char *path);
