@@ -41,7 +41,7 @@ struct aw_call {
     uint64_t index;
     aw_rank rank;
     aw_str id, name, name_space, message_id, agent;
-    aw_time opened_at, answered_at;
+    aw_time opened_at, duration;
 
     bool announced;   /* Its events are being given. */
     bool told_status; /* Its AW_EVENT_CALL was given. */

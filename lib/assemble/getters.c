@@ -88,10 +88,9 @@ bool aw_call_start_time(const aw_call *call, uint64_t *us)
 
 bool aw_call_duration(const aw_call *call, uint64_t *us)
 {
-    if (!call->answered_at.is_known || call->answered_at.us < call->opened_at.us)
-        return false;
-    *us = call->answered_at.us - call->opened_at.us;
-    return true;
+    if (call->duration.is_known)
+        *us = call->duration.us;
+    return call->duration.is_known;
 }
 
 aw_str aw_call_output(const aw_call *call)

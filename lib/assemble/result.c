@@ -3,6 +3,23 @@
 
 #include "json/tape.h"
 
+void aw_sink_call_duration(aw_sink *sink, aw_item item, int64_t milliseconds)
+{
+    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
+
+    if (call && milliseconds >= 0 && milliseconds <= INT64_MAX / 1000)
+        call->duration = (aw_time){(uint64_t)milliseconds * 1000, true};
+}
+
+static void measure(aw_call *call)
+{
+    if (call->duration.is_known || !call->opened_at.is_known)
+        return;
+    aw_time now = aw_queue_time(call->sink->queue);
+    if (now.is_known && now.us >= call->opened_at.us)
+        call->duration = (aw_time){now.us - call->opened_at.us, true};
+}
+
 /* `text` lasts as long as `call`, or if that is NULL, as the event. */
 static void take_result(aw_sink *sink, aw_call *call, aw_str id, aw_str text, bool is_error)
 {
@@ -11,7 +28,7 @@ static void take_result(aw_sink *sink, aw_call *call, aw_str id, aw_str text, bo
                   AW_QUOTED(id));
     } else {
         call->result = text;
-        call->answered_at = call->opened_at.is_known ? aw_queue_time(sink->queue) : (aw_time){0};
+        measure(call);
         call->flags &= ~(unsigned)AW_CALL_FAILED;
         /* A second result shows that the tool did run twice, unless it may be a replay. */
         if (!sink->remembers_calls || (call->id.data && aw_call_remember_result(call)))

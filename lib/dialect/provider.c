@@ -1,5 +1,7 @@
 #include "dialect/provider.h"
 
+#include "json/number.h"
+
 #include "base/hash.h"
 
 aw_token *aw_error_of(aw_decoder *decoder, aw_token *record)
@@ -83,6 +85,22 @@ void aw_update_count(uint64_t *count, aw_token *object, const char *key)
 {
     if (aw_tape_get(object, key))
         *count = aw_count_field(object, key);
+}
+
+void aw_take_cost(aw_usage *totals, const aw_token *number, double dollars_each)
+{
+    double units;
+
+    if (!aw_tape_is(number, AW_TOKEN_NUMBER) || !aw_number_to_double(number->text, &units))
+        return;
+    totals->cost = units * dollars_each;
+    totals->has_cost = true;
+}
+
+void aw_update_cost(aw_usage *totals, aw_token *usage)
+{
+    aw_take_cost(totals, aw_tape_get(usage, "cost_in_usd_ticks"), 1e-10);
+    aw_take_cost(totals, aw_tape_get(usage, "cost"), 1);
 }
 
 aw_str aw_joined_text(aw_decoder *decoder, aw_token *content)

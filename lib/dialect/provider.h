@@ -47,6 +47,12 @@ bool aw_first_call_recurs(aw_decoder *decoder, aw_first_call *first, aw_str name
 /* Takes `object[key]` if it is there. */
 void aw_update_count(uint64_t *count, aw_token *object, const char *key);
 
+/* Takes a cost, in units of so many dollars, if `number` is one. */
+void aw_take_cost(aw_usage *totals, const aw_token *number, double dollars_each);
+
+/* Takes the cost that OpenRouter or xAI adds to a "usage", if it is there. */
+void aw_update_cost(aw_usage *totals, aw_token *usage);
+
 /* The "text" of each block of the array `content`, joined; or `content`, if it is a string. */
 aw_str aw_joined_text(aw_decoder *decoder, aw_token *content);
 

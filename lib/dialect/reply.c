@@ -22,6 +22,17 @@ void aw_reply_start(aw_reply *reply, aw_token *id, aw_token *model)
         reply, &(aw_run){.id = aw_reply_word(reply, id), .model = aw_reply_word(reply, model)});
 }
 
+void aw_reply_start_dated(aw_reply *reply, aw_token *id, aw_token *model, const aw_token *created)
+{
+    aw_time date = aw_time_of(created);
+
+    aw_reply_settle(reply);
+    /* Some servers write 0 for want of a date. */
+    aw_sink_time(reply->decoder.sink, date.us ? date : (aw_time){0});
+    aw_reply_start(reply, id, model);
+    aw_sink_time(reply->decoder.sink, (aw_time){0});
+}
+
 bool aw_reply_id_differs(aw_reply *reply, aw_token *id)
 {
     aw_str text = aw_reply_word(reply, id);

@@ -86,6 +86,9 @@ AW_INLINE aw_str aw_reply_field(aw_reply *reply, aw_token *object, const char *k
 void aw_reply_start_as(aw_reply *reply, const aw_run *run);
 void aw_reply_start(aw_reply *reply, aw_token *id, aw_token *model);
 
+/* The same where each record states when the response was created, which dates only its start. */
+void aw_reply_start_dated(aw_reply *reply, aw_token *id, aw_token *model, const aw_token *created);
+
 /* Whether `id` is given, and is not that of the last run. */
 bool aw_reply_id_differs(aw_reply *reply, aw_token *id);
 

@@ -21,7 +21,8 @@ aw_time aw_queue_stated_time(aw_queue *queue)
 
 aw_time aw_queue_time(aw_queue *queue)
 {
-    return queue->arrival.is_known ? queue->arrival : aw_queue_stated_time(queue);
+    return queue->arrival.is_known && !queue->has_own_clock ? queue->arrival
+                                                            : aw_queue_stated_time(queue);
 }
 
 aw_event *aw_queue_add_timed(aw_queue *queue, aw_event_kind kind)

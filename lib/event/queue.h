@@ -24,6 +24,7 @@ typedef struct aw_queue {
     aw_time stated_time;  /* By the frame, if it `has_sought_time`. */
     bool has_sought_time; /* That is left until it is needed, which it never is for a delta. */
     aw_time arrival;      /* As the caller gave it. */
+    bool has_own_clock;   /* The first record stated a time. One stream never mixes the two. */
 
     bool linting;
     const aw_rule_override *overrides; /* Those of the dialect that is linted, or NULL. */

@@ -215,6 +215,9 @@ bool aw_sink_output_snapshot(aw_sink *sink, aw_item item, aw_token *string);
 /* The output is now its first `keep` bytes (see aw_call_output()), followed by `text`. */
 void aw_sink_output_edit(aw_sink *sink, aw_item item, size_t keep, aw_str text);
 
+/* Precedes a result whose producer states how long the tool ran. */
+void aw_sink_call_duration(aw_sink *sink, aw_item item, int64_t milliseconds);
+
 /* `item` may be 0, for a result whose call is not known. */
 void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error);
 

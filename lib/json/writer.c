@@ -2,7 +2,9 @@
 
 #include "base/utf8.h"
 
+#include <inttypes.h>
 #include <stdalign.h>
+#include <stdio.h>
 #include <yajl/yajl_gen.h>
 
 /* yajl does not check its allocations. A generator makes two, of known size, and no more once it
@@ -297,6 +299,25 @@ void aw_json_int(aw_json *json, const char *key, int64_t value)
     if (begin_value(json, key))
         aw_json_append_int(json->heap, &json->output, value);
     end_value(json);
+}
+
+void aw_json_decimal(aw_json *json, const char *key, double value)
+{
+    const uint64_t one = UINT64_C(10000000000);
+    double size = value < 0 ? -value : value;
+    char text[32 + AW_PAD] = "";
+
+    if (!(size <= 1e8)) {
+        aw_json_null(json, key);
+        return;
+    }
+    /* %f would follow the locale. */
+    uint64_t units = (uint64_t)(size * (double)one + 0.5);
+    size_t len = (size_t)snprintf(text, sizeof text, "%s%" PRIu64 ".%010" PRIu64,
+                                  value < 0 && units ? "-" : "", units / one, units % one);
+    while (text[len - 1] == '0')
+        len--;
+    aw_json_raw(json, key, (aw_str){text, len - (text[len - 1] == '.')});
 }
 
 void aw_json_string(aw_json *json, const char *key, aw_str text)

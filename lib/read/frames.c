@@ -39,8 +39,11 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
 
     if (reader->linter)
         reader->inspector->take_record(reader->linter, frame);
-    if (AW_UNLIKELY(!reader->record_count) && reader->dialect->is_whole_reply)
-        reader->is_whole_reply = reader->dialect->is_whole_reply(frame->root);
+    if (AW_UNLIKELY(!reader->record_count)) {
+        reader->is_whole_reply =
+            reader->dialect->is_whole_reply && reader->dialect->is_whole_reply(frame->root);
+        reader->queue.has_own_clock = aw_queue_stated_time(&reader->queue).is_known;
+    }
     announce_record(reader, frame);
     reader->decoder->record_number = aw_reader_record_count(reader);
     aw_fastpath_watch(&reader->fast);

@@ -20,6 +20,16 @@ static void write_output(aw_json *json, const aw_call *call)
     }
 }
 
+static void write_times(aw_json *json, const aw_call *call)
+{
+    uint64_t us;
+
+    if (aw_call_start_time(call, &us))
+        aw_json_int(json, "started_ms", (int64_t)(us / 1000));
+    if (aw_call_duration(call, &us))
+        aw_json_int(json, "duration_ms", (int64_t)(us / 1000));
+}
+
 static void write_call(aw_json *json, const aw_call *call, bool raw)
 {
     aw_str whole = aw_call_json(call);
@@ -105,6 +115,10 @@ static void write_usage(aw_json *json, const aw_usage *usage)
     aw_json_int(json, "reasoning_tokens", (int64_t)usage->reasoning_tokens);
     aw_json_int(json, "cache_read_tokens", (int64_t)usage->cache_read_tokens);
     aw_json_int(json, "cache_write_tokens", (int64_t)usage->cache_write_tokens);
+    aw_json_optional(json, "id", usage->id);
+    aw_json_optional(json, "model", usage->model);
+    if (usage->has_cost)
+        aw_json_decimal(json, "cost_usd", usage->cost);
 }
 
 static void write_details(aw_json *json, const aw_event *event)
@@ -196,6 +210,8 @@ void aw_event_write(aw_json *json, const aw_event *event, const char *file)
     if (!follows_form(json, event, file)) {
         aw_json_begin_object(json, NULL);
         aw_json_constant(json, "type", aw_event_kind_name(event->kind));
+        if (event->has_time) /* None that has a form does. */
+            aw_json_int(json, "time_ms", (int64_t)(event->time_us / 1000));
     }
     aw_json_int(json, "line", (int64_t)event->position.line);
     if (event->message)
@@ -211,5 +227,6 @@ void aw_call_write(aw_json *json, const aw_call *call, bool raw, const char *fil
     aw_json_begin_object(json, NULL);
     aw_json_int(json, "index", (int64_t)aw_call_index(call));
     write_call(json, call, raw);
+    write_times(json, call);
     end_line(json, file);
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -37,6 +38,11 @@ def run(*words, stdin=b"", program=AGENTWIRE, timeout=120, **options):
 
 def json_lines(output):
     return [json.loads(line) for line in output.split(b"\n") if line]
+
+
+def untimed(output):
+    """Lines of `calls` or `events` without the times that a recording adds."""
+    return re.sub(rb',"(time|started|duration)_ms":\d+', b"", output)
 
 
 def jsonl(records):

@@ -38,7 +38,7 @@ class Calls(Case):
             done.stdout,
             b'{"index":0,"id":"c2","name":"submit_result","status":"valid","arguments":'
             b'{"category":"billing","priority":2,"summary":"Charged twice for one order"},'
-            b'"output":"Saved.","is_error":false}\n',
+            b'"output":"Saved.","is_error":false,"started_ms":1767000000260,"duration_ms":120}\n',
         )
 
     def test_keeps_numbers_and_strings_as_written(self):

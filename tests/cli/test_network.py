@@ -16,12 +16,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from harness import AGENTWIRE, ROOT, Case, agui_call, agui_run, jsonl, run, sse
+from harness import AGENTWIRE, ROOT, Case, agui_call, agui_run, jsonl, run, sse, untimed
 from network import answering, replaying
 
 FIXTURE = ROOT / "tests/data/recordings/version-1.jsonl"
 STREAM = run("replay", "--speed", "0", FIXTURE).stdout
-CALLS = run("calls", FIXTURE).stdout
+CALLS = untimed(run("calls", FIXTURE).stdout)
 
 
 def replay_of(recording):

@@ -8,7 +8,7 @@ import subprocess
 import time
 import unittest
 
-from harness import AGENTWIRE, ROOT, Case, agui_run, run, sse
+from harness import AGENTWIRE, ROOT, Case, agui_run, run, sse, untimed
 
 FIXTURE = ROOT / "tests/data/recordings/version-1.jsonl"
 NIMINAL = b"""\
@@ -189,7 +189,9 @@ class Replay(Case):
         self.assertIn("Zürich".encode(), expected)
         saved = b"\xef\xbb\xbf" + FIXTURE.read_bytes().replace(b"\n", b"\r\n")
         for done in run("calls", FIXTURE), run("calls", stdin=saved):
-            self.assertEqual((done.returncode, done.stdout, done.stderr), (0, expected, b""))
+            self.assertEqual(
+                (done.returncode, untimed(done.stdout), done.stderr), (0, expected, b"")
+            )
 
     def test_a_newer_version_is_refused_by_name(self):
         for command in "calls", "replay":

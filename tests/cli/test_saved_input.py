@@ -10,7 +10,7 @@ import subprocess
 import unittest
 import zlib
 
-from harness import AGENTWIRE, ROOT, Case, agui_call, agui_run, json_lines, jsonl, run, sse
+from harness import AGENTWIRE, ROOT, Case, agui_call, agui_run, json_lines, jsonl, run, sse, untimed
 
 RECORDS = agui_run(*agui_call("a", "pay", '{"to":"Zo', 'ë 🍵","sum":1', "00}", result="ok"))
 SSE = "".join(
@@ -55,7 +55,7 @@ class SavedInput(Case):
         # `show` tells how long a pipe took.
         shown, clean_shown = (re.sub(rb" \S+ \d+ ms\n", b"\n", one.stdout) for one in (got, wanted))
         self.assertEqual(
-            (got.returncode, shown, got.stderr), (0, clean_shown, wanted.stderr), saved
+            (got.returncode, untimed(shown), got.stderr), (0, clean_shown, wanted.stderr), saved
         )
 
     def test_every_form_reads_as_the_clean_one_however_it_is_cut(self):

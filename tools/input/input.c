@@ -116,6 +116,7 @@ int read_text_input(const arguments *args, const char *path, aw_bytes_handler ha
 
 typedef struct {
     aw_unpacker *unpacker;
+    aw_reader *reader; /* May be NULL. */
     aw_bytes_handler handle;
     void *context;
     aw_status status; /* AW_OK if the handler has stopped. */
@@ -137,6 +138,8 @@ static bool unpack(void *context, aw_str bytes)
             arrival_us = (int64_t)piece.us;
         else
             arrival_us = is_live ? (int64_t)(now_us() - job->start_us) : -1;
+        if (is_recorded && job->reader)
+            aw_reader_set_time(job->reader, piece.us);
         if (is_recorded ? !decode(job->recorded, piece.bytes)
                         : !job->handle(job->context, piece.bytes))
             break;
@@ -156,7 +159,8 @@ void mention_ending(const char *path, const aw_ending *ending)
 int read_input(const arguments *args, aw_reader *reader, const char *path, aw_bytes_handler handle,
                void *context)
 {
-    unpacking job = {need(aw_unpacker_new(NULL)), handle, context, AW_MORE, .start_us = now_us()};
+    unpacking job = {need(aw_unpacker_new(NULL)), reader, handle, context, AW_MORE,
+                     .start_us = now_us()};
     decoder *saved = start_decoder(unpack, &job, true);
     aw_error outer, inner;
 

@@ -90,8 +90,9 @@ static bool starts_response(aw_gemini *state, const gemini_chunk *chunk, aw_toke
 static void start_response(aw_gemini *state, const gemini_chunk *chunk)
 {
     end_response(state);
-    aw_reply_start(&state->reply, chunk->id,
-                   aw_gemini_get(chunk->body, "modelVersion", "model_version"));
+    aw_reply_start_dated(&state->reply, chunk->id,
+                         aw_gemini_get(chunk->body, "modelVersion", "model_version"),
+                         aw_gemini_get(chunk->body, "createTime", "create_time"));
     state->server_call = 0;
     state->steady_id = false;
     state->last_calls = state->signed_calls = 0;

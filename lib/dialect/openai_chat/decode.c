@@ -160,6 +160,7 @@ static void take_usage(chat_state *chat, aw_token *usage)
     aw_update_count(&totals->reasoning_tokens, usage, "reasoning_tokens");
     aw_update_count(&totals->reasoning_tokens, aw_tape_get(usage, "completion_tokens_details"),
                     "reasoning_tokens");
+    aw_update_cost(totals, usage);
     /* The total shows whether a server counts reasoning apart from the completion. */
     if (aw_count_field(usage, "total_tokens") ==
         totals->input_tokens + totals->output_tokens + totals->reasoning_tokens)
@@ -199,7 +200,8 @@ static void start_response(chat_state *chat, const chat_chunk *chunk)
 
     if (reply->active && reply->finish)
         end_without_done(chat);
-    aw_reply_start(reply, chunk->id, aw_tape_get(chunk->record, "model"));
+    aw_reply_start_dated(reply, chunk->id, aw_tape_get(chunk->record, "model"),
+                         aw_tape_get(chunk->record, "created"));
     aw_slots_clear(reply->decoder.heap, &chat->executed);
     chat->started = true;
     memset(&chat->response, 0, sizeof chat->response);

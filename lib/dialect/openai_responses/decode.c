@@ -29,7 +29,8 @@ static void start_response(aw_responses *state, aw_token *response, uint64_t fir
 {
     aw_reply *reply = &state->reply;
 
-    aw_reply_start(reply, aw_tape_get(response, "id"), aw_tape_get(response, "model"));
+    aw_reply_start_dated(reply, aw_tape_get(response, "id"), aw_tape_get(response, "model"),
+                         aw_tape_get(response, "created_at"));
     aw_slots_clear(reply->decoder.heap, &state->checked);
     *state = (aw_responses){*reply, state->checked,
                             .sequence.lead = first_number - reply->decoder.record_number};
@@ -47,6 +48,7 @@ static void take_usage(aw_reply *reply, aw_token *usage)
         .cache_read_tokens = aw_count_field(input, "cached_tokens"),
         .cache_write_tokens = aw_count_field(input, "cache_write_tokens"),
     };
+    aw_update_cost(&reply->usage, usage);
 }
 
 /* `status` is the event's, or absent; that of the response counts if it is worse. */

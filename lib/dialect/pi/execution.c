@@ -90,7 +90,10 @@ void aw_pi_update_execution(aw_pi *pi, aw_token *event)
 static void answer(aw_pi *pi, aw_pi_block *call, aw_token *holder, aw_token *result)
 {
     aw_decoder *decoder = &pi->reply.decoder;
+    int64_t ms;
 
+    if (call && aw_tape_int(aw_tape_get(holder, "durationMs"), &ms))
+        aw_sink_call_duration(decoder->sink, call->slot.item, ms);
     aw_sink_result(decoder->sink, call ? call->slot.item : 0, id_of(pi, holder),
                    aw_joined_text(decoder, aw_tape_get(result, "content")),
                    aw_tape_get_kind(holder, "isError", AW_TOKEN_TRUE));

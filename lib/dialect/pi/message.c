@@ -235,6 +235,7 @@ void aw_pi_update_message(aw_pi *pi, aw_token *event)
     block_update update = {.object =
                                aw_tape_get_kind(event, "assistantMessageEvent", AW_TOKEN_OBJECT)};
 
+    aw_sink_time(pi->reply.decoder.sink, pi->stamp);
     if (!update.object) {
         aw_reply_lose_field(reply, event, "assistantMessageEvent", "an object");
         return;
@@ -344,6 +345,9 @@ static void end_assistant(aw_pi *pi, aw_token *message)
         aw_count_field(usage, "input") + totals->cache_read_tokens + totals->cache_write_tokens;
     totals->output_tokens = aw_count_field(usage, "output");
     totals->reasoning_tokens = aw_count_field(usage, "reasoning");
+    totals->model = aw_text_field(decoder, message, "model");
+    totals->id = aw_text_field(decoder, message, "responseId");
+    aw_take_cost(totals, aw_tape_get(aw_tape_get(usage, "cost"), "total"), 1);
     aw_reply_settle(reply);
     pi->in_message = false;
 }
@@ -376,11 +380,18 @@ static void take_prompt(aw_decoder *decoder, aw_str role, aw_token *message)
     aw_sink_message_close(decoder->sink, item);
 }
 
+static void take_stamp(aw_pi *pi, aw_token *message)
+{
+    pi->stamp = aw_time_of(aw_tape_get(message, "timestamp"));
+    aw_sink_time(pi->reply.decoder.sink, pi->stamp);
+}
+
 void aw_pi_start_message(aw_pi *pi, aw_token *event)
 {
     aw_decoder *decoder = &pi->reply.decoder;
     aw_token *message = aw_tape_get(event, "message");
 
+    take_stamp(pi, message);
     if (aw_tape_equals(aw_tape_get(message, "role"), "system"))
         take_tools(decoder, message);
     if (!aw_tape_equals(aw_tape_get(message, "role"), "assistant"))
@@ -408,6 +419,7 @@ void aw_pi_end_message(aw_pi *pi, aw_token *event)
     aw_token *message = aw_tape_get(event, "message");
     aw_str role = aw_text_field(decoder, message, "role");
 
+    take_stamp(pi, message);
     if (aw_str_is(role, "assistant") && is_second_end(pi, message)) {
         aw_report(decoder->queue, AW_RULE_STRAY_END, event, "a message is ended again");
     } else if (aw_str_is(role, "assistant")) {

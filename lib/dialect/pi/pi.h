@@ -32,6 +32,7 @@ typedef struct aw_pi {
     aw_buf session;
     aw_buf error;
     aw_item turn;
+    aw_time stamp;   /* Of the last message. Its updates have none of their own. */
     bool in_message; /* Of the assistant. */
     bool ended;      /* By agent_end, which a retry may follow. */
     bool retrying;

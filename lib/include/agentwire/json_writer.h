@@ -24,6 +24,11 @@ AW_API void aw_json_null(aw_json *json, const char *key);
 AW_API void aw_json_bool(aw_json *json, const char *key, bool value);
 AW_API void aw_json_int(aw_json *json, const char *key, int64_t value);
 
+/* Writes a number rounded to ten decimal places, as for money; null if it is beyond 10^8 either
+ * way.
+ */
+AW_API void aw_json_decimal(aw_json *json, const char *key, double value);
+
 /* Absent text is written as null, and invalid UTF-8 as U+FFFD. */
 AW_API void aw_json_string(aw_json *json, const char *key, aw_str text);
 AW_API void aw_json_cstring(aw_json *json, const char *key, const char *text);

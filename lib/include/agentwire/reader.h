@@ -25,7 +25,8 @@ AW_API aw_status aw_reader_feed(aw_reader *reader, const void *bytes, size_t len
 AW_API aw_status aw_reader_lend(aw_reader *reader, const void *bytes, size_t len);
 
 /* Says when the bytes that are fed next arrived, on any clock. Events and calls then have these
- * times instead of the ones that records state. Call it at the start, or after AW_MORE. */
+ * times, unless the stream's first record states its own. Call it at the start, or after AW_MORE.
+ */
 AW_API void aw_reader_set_time(aw_reader *reader, uint64_t us);
 
 /* Says that no more bytes will come. */
