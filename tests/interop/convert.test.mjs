@@ -1,7 +1,7 @@
-// The official AG-UI, OpenAI and Anthropic clients, reading what convert writes.
+// The official clients, reading what convert writes.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
 import { agentwire, sourcePath } from "./support.mjs";
@@ -9,6 +9,8 @@ import { agentwire, sourcePath } from "./support.mjs";
 const { HttpAgent } = await import("@ag-ui/client");
 const { default: OpenAI } = await import("openai");
 const { default: Anthropic } = await import("@anthropic-ai/sdk");
+const { GoogleGenAI } = await import("@google/genai");
+const { Ollama } = await import("ollama");
 
 const command = (args, input) => spawnSync(agentwire, args, { input, encoding: "utf8" }).stdout;
 const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
@@ -29,6 +31,26 @@ const summary = (messages, key) => ({
     .flatMap((message) => message[key] ?? [])
     .map((call) => [call.function.name, JSON.parse(call.function.arguments)]),
 });
+
+const finalResponse = (stream) =>
+  new OpenAI(answering(stream)).responses.stream({ model: "m", input: "Hi" }).finalResponse();
+
+async function geminiChunks(stream) {
+  const { fetch, baseURL } = answering(stream);
+  const { models } = new GoogleGenAI({ apiKey: "none", httpOptions: { fetch, baseUrl: baseURL } });
+  const chunks = [];
+  for await (const one of await models.generateContentStream({ model: "m", contents: "Hi" }))
+    chunks.push(one);
+  return chunks;
+}
+
+async function ollamaLines(stream) {
+  const { fetch, url } = answering(stream);
+  const found = [];
+  for await (const line of await new Ollama({ fetch, host: url }).chat({ ...request, stream: true }))
+    found.push(line);
+  return found;
+}
 
 // Each gives the text and the calls that its client would hand on, or throws.
 const clients = {
@@ -59,6 +81,39 @@ const clients = {
     return {
       text: blocks.map((block) => block.text ?? "").join(""),
       calls: blocks.filter(({ type }) => type === "tool_use").map((b) => [b.name, b.input]),
+    };
+  },
+
+  async "openai-responses"(stream) {
+    const found = { text: "", calls: [] };
+    for (const part of stream.split(/(?=event: response\.created\n)/)) {
+      const response = await finalResponse(part);
+      assert.match(response.status, /^(completed|incomplete)$/);
+      found.text += response.output_text;
+      for (const item of response.output.filter(({ call_id }) => call_id))
+        found.calls.push([item.name, item.input ?? JSON.parse(item.arguments)]);
+    }
+    return found;
+  },
+
+  async gemini(stream) {
+    const chunks = await geminiChunks(stream);
+    assert.ok(chunks.at(-1).candidates[0].finishReason);
+    return {
+      text: chunks.map((one) => (one.functionCalls ? "" : (one.text ?? ""))).join(""),
+      calls: chunks.flatMap((one) => one.functionCalls ?? []).map((call) => [call.name, call.args]),
+    };
+  },
+
+  async ollama(stream) {
+    const messages = [];
+    for (const response of stream.split(/(?<="done":true.*\n)/))
+      messages.push(...(await ollamaLines(response)).map((line) => line.message));
+    return {
+      text: messages.map((message) => message.content).join(""),
+      calls: messages
+        .flatMap((message) => message.tool_calls ?? [])
+        .map((call) => [call.function.name, call.function.arguments]),
     };
   },
 };
@@ -125,19 +180,24 @@ const broken = {
     lines([entry(0, '{"a":1', "f")]) +
     '{"choices":[{"delta"?\n' +
     lines([entry(0, "}"), chunk({}, "tool_calls")]),
+  "an error after the end": lines([entry(0, "{}", "f"), chunk({}, "tool_calls"), { error: "no credit" }]),
   "a failed run": lines([chunk({ content: "Hi" }), { error: { message: "no credit" } }]),
 };
 
 function asWeReadIt(stream) {
-  const calls = command(["calls"], stream).trim().split("\n").map((line) => JSON.parse(line));
+  const calls = command(["calls"], stream).split("\n").filter(Boolean).map((line) => JSON.parse(line));
   return {
     text: command(["text"], stream).replaceAll("\n", ""),
-    calls: calls.map((call) => [call.name, call.arguments]),
+    calls: calls.filter((call) => !call.server && !call.repeat).map((call) => [call.name, call.arguments]),
   };
 }
 
 // A stream in the target's own dialect would only be copied, so it goes by way of another.
-const detours = { "ag-ui": ["RUN_STARTED", "niminal"], "openai-chat": ['"choices"', "ag-ui"] };
+const detours = {
+  "ag-ui": ["RUN_STARTED", "niminal"],
+  "openai-chat": ['"choices"', "ag-ui"],
+  ollama: ['"done"', "ag-ui"],
+};
 
 function convert(target, stream) {
   const [mark, other] = detours[target] ?? [];
@@ -154,10 +214,30 @@ for (const [target, read] of Object.entries(clients)) {
   for (const [name, stream] of Object.entries(broken)) {
     test(`${target} hands on nothing from ${name}`, async () => {
       const output = convert(target, stream);
-      assert.match(output, /^(data|event): /);
+      assert.match(output, /^(data: |event: |{)/);
       await assert.rejects(read(output));
     });
   }
+}
+
+// There is a sample of each dialect. What a target has no place for must make its client throw.
+const samples = sourcePath("fuzz/seeds/dialects");
+for (const name of readdirSync(samples)) {
+  const stream = readFileSync(`${samples}/${name}`);
+  if (spawnSync(agentwire, ["calls"], { input: stream }).status !== 0) continue;
+  test(`every client reads the sample ${name}`, async () => {
+    const expected = asWeReadIt(stream);
+    for (const [target, read] of Object.entries(clients)) {
+      if (name.startsWith(target)) continue;
+      const done = spawnSync(agentwire, ["convert", "--to", target], { input: stream, encoding: "utf8" });
+      if (done.status !== 0) {
+        await assert.rejects(read(done.stdout), target);
+        continue;
+      }
+      const { text, calls } = await read(done.stdout);
+      assert.deepEqual([target, text.replaceAll("\n", ""), calls], [target, expected.text, expected.calls]);
+    }
+  });
 }
 
 const firstChoice = async (stream) =>
@@ -212,9 +292,56 @@ test("anthropic gets a legal id and an object", async () => {
   assert.deepEqual(block.input, {});
 });
 
+const usage = { input_tokens: 5, cache_read_input_tokens: 7, output_tokens: 3 };
+const counted = lines([{ type: "message", content: thoughts, stop_reason: "max_tokens", usage }]);
+
+test("openai-responses gets reasoning, counts and a limit", async () => {
+  const { output, usage, incomplete_details } = await finalResponse(convert("openai-responses", counted));
+  assert.deepEqual(
+    output.map((item) => [item.summary.map((part) => part.text), item.encrypted_content]),
+    [[["Hm."], "S1"], [[], "S2"]],
+  );
+  assert.deepEqual(
+    [usage.total_tokens, usage.input_tokens_details.cached_tokens, incomplete_details.reason],
+    [15, 7, "max_output_tokens"],
+  );
+});
+
+test("gemini gets reasoning, counts and a limit", async () => {
+  const chunks = await geminiChunks(convert("gemini", counted));
+  const { candidates, usageMetadata } = chunks.pop();
+  assert.deepEqual(
+    chunks.flatMap((one) => one.candidates[0].content.parts).map((p) => [p.thought, p.text, p.thoughtSignature]),
+    [[true, "Hm.", undefined], [true, "", "S1"], [true, "", "S2"]],
+  );
+  assert.deepEqual(
+    [usageMetadata.totalTokenCount, usageMetadata.cachedContentTokenCount, candidates[0].finishReason],
+    [15, 7, "MAX_TOKENS"],
+  );
+});
+
+test("ollama gets reasoning, counts and a limit", async () => {
+  const [first, last] = await ollamaLines(convert("ollama", counted));
+  assert.deepEqual(
+    [first.message.thinking, last.prompt_eval_count, last.eval_count, last.done_reason],
+    ["Hm.", 12, 3, "length"],
+  );
+});
+
 const inToolset = reply({ type: "tool_use", id: "a", name: "f", toolset_name: "crm", input: {} });
 const noObject = lines([entry(0, "[1]", "f"), chunk({}, "tool_calls")]);
-for (const [target, stream] of [["ag-ui", inToolset], ["openai-chat", inToolset], ["anthropic", noObject]]) {
+const builtIn = lines([
+  { object: "response", status: "completed", output: [{ type: "local_shell_call", call_id: "a", action: {} }] },
+]);
+const misfits = {
+  "ag-ui": inToolset,
+  "openai-chat": inToolset,
+  "openai-responses": builtIn,
+  anthropic: noObject,
+  gemini: noObject,
+  ollama: noObject,
+};
+for (const [target, stream] of Object.entries(misfits)) {
   test(`${target} throws where a call is lost`, async () => {
     await assert.rejects(clients[target](convert(target, stream)), /is lost/);
   });
