@@ -59,7 +59,7 @@ if(AGENTWIRE_HTTP)
     target_link_libraries(${name} PRIVATE agentwire-http-static PkgConfig::CURL Threads::Threads)
   endforeach()
 else()
-  set_tests_properties(cli_network cli_ask cli_ask_introspection cli_task cli_task_ollama
+  set_tests_properties(cli_network cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
                        interop_ask interop_replay PROPERTIES DISABLED ON)
 endif()
 

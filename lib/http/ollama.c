@@ -238,6 +238,8 @@ static aw_chat_end judge(const listener *ear, const aw_request *request, aw_stat
 
 aw_chat_end aw_ollama_chat(aw_task *task, const aw_chat *chat)
 {
+    if (task->is_cancelled)
+        aw_task_fail(task, AW_TASK_CANCELLED, "the task was cancelled");
     if (aw_task_has_failed(task))
         return AW_CHAT_FAILED;
 

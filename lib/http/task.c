@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum {
     LARGEST_FILE = 1024 * 1024,
@@ -40,6 +41,7 @@ static const struct {
     [AW_TASK_RESOURCE_LIMIT] = {"resource_limit",
                                 "Ask for a shorter answer, or give a larger context."},
     [AW_TASK_INTERNAL_ERROR] = {"internal_error", "Free some memory and try again."},
+    [AW_TASK_CANCELLED] = {"cancelled", "Start another task."},
 };
 
 const char *aw_task_code_name(aw_task_code code)
@@ -156,21 +158,33 @@ static bool fail_to_read(aw_task *task, const char *path)
     return aw_task_fail(task, AW_TASK_FILE_NOT_FOUND, "%s: %s", path, strerror(errno));
 }
 
-/* Stores where `path` leads, links followed, if that is under `root`. */
+/* Stores where `path` leads, links followed, if that is a file under `root`. */
 static bool confine(aw_task *task, const char *path, const char *root, char real[PATH_MAX])
 {
     char real_root[PATH_MAX];
     char joined[2 * PATH_MAX];
+    struct stat about;
+    int cause = 0;
 
     if (!realpath(root, real_root))
         return fail_to_read(task, root);
-    snprintf(joined, sizeof joined, "%s/%s", *path == '/' ? "" : real_root, path);
-    if (!realpath(joined, real))
-        return fail_to_read(task, path);
+    snprintf(joined, sizeof joined, "/%s/%s", *path == '/' ? "" : real_root, path);
+    /* What is missing is judged by the folder above it, or the error would tell which files exist
+     * outside the root. */
+    while (!realpath(*joined ? joined : "/", real)) {
+        if (!*joined)
+            return fail_to_read(task, path);
+        cause = cause ? cause : errno;
+        *strrchr(joined, '/') = '\0';
+    }
     size_t len = strlen(real_root);
     if (strncmp(real, real_root, len) != 0 || (len > 1 && real[len] && real[len] != '/'))
-        return aw_task_fail(task, AW_TASK_OUTSIDE_WORKSPACE, "%s is not under %s", path, root);
-    return true;
+        return aw_task_fail(task, AW_TASK_OUTSIDE_WORKSPACE, "%s is not under the root folder",
+                            path);
+    if (!cause && stat(real, &about) == 0 && S_ISREG(about.st_mode))
+        return true;
+    return aw_task_fail(task, AW_TASK_FILE_NOT_FOUND, "%s: %s", path,
+                        cause ? strerror(cause) : "not a regular file");
 }
 
 void aw_task_add_file(aw_task *task, const char *path, const char *root)
@@ -212,6 +226,11 @@ void aw_task_set_context(aw_task *task, size_t tokens)
 void aw_task_on_progress(aw_task *task, aw_progress_hook hook, void *context)
 {
     task->progress = (aw_announcer){hook, context};
+}
+
+void aw_task_cancel(aw_task *task)
+{
+    task->is_cancelled = true;
 }
 
 static void settle_result(aw_task *task)

@@ -5,6 +5,7 @@
 #include "http/request.h"
 
 #include <agentwire/task.h>
+#include <stdatomic.h>
 
 enum { AW_TASK_MOST_FILES = 8 };
 
@@ -27,6 +28,7 @@ struct aw_task {
     size_t context_tokens;
     aw_announcer progress;
 
+    atomic_bool is_cancelled;
     bool has_run;
     aw_task_result result;
     aw_error error;

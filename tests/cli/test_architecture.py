@@ -8,7 +8,7 @@ from harness import BUILD, ROOT, run
 PAGE = (ROOT / "docs/architecture.md").read_text()
 OBJECTS = BUILD / "lib/CMakeFiles/agentwire-objects.dir"
 # The clients of particular servers, with their headers and commands.
-CLIENTS = re.compile(r"lib/http/|.*/(ask|task)\.[ch]$")
+CLIENTS = re.compile(r"lib/http/|.*/(ask|task\w*)\.[ch]$")
 
 
 def object_graph():

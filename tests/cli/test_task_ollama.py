@@ -12,8 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import tiny_gguf
-from harness import ROOT, Case, run, skip_suite
+from harness import ROOT, Case, jsonl, run, skip_suite
 from network import refusing, serving
+from test_task_mcp import call, inner
 
 OLLAMA = ROOT / ".cache" / "ollama" / "bin" / "ollama"
 PR_SET_PDEATHSIG = 1
@@ -106,6 +107,12 @@ class RealServer(Case):
         output = self.task("extract", text, LABELS)
         self.assert_labels(output)
         self.assertGreater(output["promptTokens"], 3000)
+
+    def test_an_agent_gets_the_same_over_mcp(self):
+        words = "task", "--mcp", "--model", "tiny", "--num-ctx", "2048"
+        asked = call(1, kind="classify", text="The delivery was late again.", jsonSchema=LABELS)
+        done = run(*words, stdin=jsonl([asked]), env={"OLLAMA_HOST": self.address}, timeout=600)
+        self.assert_labels(inner(json.loads(done.stdout)))
 
     def test_an_unknown_model_is_named(self):
         output = self.task("free", "Hello", LABELS, model="nope")

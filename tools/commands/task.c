@@ -12,6 +12,7 @@ static const option_spec options[] = {
     {"url", 0, "BASE", "The server ($OLLAMA_HOST, or http://127.0.0.1:11434)"},
     {"num-ctx", 0, "TOKENS", "The model's window (16384)"},
     {"root", 0, "DIR", "Look for files in this folder, and refuse any outside it"},
+    {"mcp", 0, NULL, "Serve such jobs on stdin and stdout, as the MCP tool local_task"},
     NO_FORMATS_OPTION,
     CONNECTION_OPTIONS,
     {0},

@@ -33,6 +33,7 @@ typedef enum aw_task_code {
     AW_TASK_SCHEMA_VIOLATION,    /* Twice, the last time with JSON that fails the schema. */
     AW_TASK_RESOURCE_LIMIT,      /* Prose cut at the token limit, or a reply past 512 KiB. */
     AW_TASK_INTERNAL_ERROR,      /* Memory ran out. */
+    AW_TASK_CANCELLED,
 } aw_task_code;
 
 /* The struct may gain members at its end. */
@@ -60,7 +61,8 @@ AW_API void aw_task_free(aw_task *task);
  * From here on a failure sticks and is the result of aw_task_run(), so no call needs a check. */
 AW_API void aw_task_add_text(aw_task *task, const char *name, aw_str text);
 
-/* Unless `root` is NULL, a relative `path` starts there, and the file must lie under it. */
+/* Unless `root` is NULL, a relative `path` starts there, and it must lead to a regular file under
+ * it. */
 AW_API void aw_task_add_file(aw_task *task, const char *path, const char *root);
 
 /* Asks for JSON. `schema` must outlast the task, and aw_schema_json() must have its text. */
@@ -79,6 +81,10 @@ AW_API void aw_task_on_progress(aw_task *task, aw_progress_hook hook, void *cont
  * Never returns NULL. The result belongs to `task`. A second call only gives it again. */
 AW_API const aw_task_result *aw_task_run(aw_task *task, const aw_request *server,
                                          const char *model);
+
+/* Lets the task make no further request, so that one which needs any ends as AW_TASK_CANCELLED.
+ * A reply that has begun is read to its end. Any thread may call this, also while the task runs. */
+AW_API void aw_task_cancel(aw_task *task);
 
 /* "summarize", "input_too_large" and so on, in static storage; NULL past the last. */
 AW_API const char *aw_task_kind_name(aw_task_kind kind);
