@@ -1,19 +1,14 @@
 /* The faults. Each is made once in a variant. */
 #include "mutate/mutate.h"
 
-enum { TRIES = 32, LONG_STRING = 100000, DEEP_NESTING = 10000 };
-
-/* Returns whether the piece at `at` could take the fault. */
-typedef bool piece_fault(aw_mutator *mutator, size_t at, uint64_t *dice);
+enum { LONG_STRING = 100000, DEEP_NESTING = 10000 };
 
 #define PICK(dice, list) aw_str_from((list)[aw_roll(dice, AW_COUNT(list))])
 
 static bool drop(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
-    aw_variant_piece *piece = &mutator->pieces[at];
-
     (void)dice;
-    memmove(piece, piece + 1, (--mutator->piece_count - at) * sizeof *piece);
+    aw_remove_piece(mutator, at);
     return true;
 }
 
@@ -38,17 +33,6 @@ static bool swap(aw_mutator *mutator, size_t at, uint64_t *dice)
     return true;
 }
 
-/* `victim` is NULL for the whole piece. */
-static bool damage(aw_mutator *mutator, size_t at, const aw_token *victim, aw_str replacement)
-{
-    aw_damage *done = aw_arena_take(&mutator->heap, &mutator->arena, sizeof *done);
-
-    if (done)
-        *done = (aw_damage){victim ? victim->text : NULL, replacement};
-    mutator->pieces[at].damage = done;
-    return done;
-}
-
 static bool add_noise(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     static const char *const noises[] = {"",
@@ -62,7 +46,7 @@ static bool add_noise(aw_mutator *mutator, size_t at, uint64_t *dice)
                                          "<html>502 Bad Gateway</html>"};
     aw_variant_piece noise = {.source = mutator->pieces[at].source};
 
-    return aw_insert_piece(mutator, at, noise) && damage(mutator, at, NULL, PICK(dice, noises));
+    return aw_insert_piece(mutator, at, noise) && aw_replace(mutator, at, NULL, PICK(dice, noises));
 }
 
 static bool names_something(const aw_token *key)
@@ -117,14 +101,14 @@ static bool change_type(aw_mutator *mutator, size_t at, uint64_t *dice)
     do
         replacement = PICK(dice, values);
     while (aw_str_is(replacement, values[old]));
-    return damage(mutator, at, victim, replacement);
+    return aw_replace(mutator, at, victim, replacement);
 }
 
 static bool remove_key(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     const aw_token *victim = pick_victim(mutator, at, dice, NULL);
 
-    return victim && damage(mutator, at, victim, AW_NO_STR);
+    return victim && aw_replace(mutator, at, victim, AW_NO_STR);
 }
 
 static bool change_id(aw_mutator *mutator, size_t at, uint64_t *dice)
@@ -134,8 +118,8 @@ static bool change_id(aw_mutator *mutator, size_t at, uint64_t *dice)
     const aw_token *victim = pick_victim(mutator, at, dice, names_something);
 
     return victim &&
-           damage(mutator, at, victim,
-                  victim->kind == AW_TOKEN_NUMBER ? PICK(dice, indexes) : PICK(dice, ids));
+           aw_replace(mutator, at, victim,
+                      victim->kind == AW_TOKEN_NUMBER ? PICK(dice, indexes) : PICK(dice, ids));
 }
 
 static bool change_event(aw_mutator *mutator, size_t at, uint64_t *dice)
@@ -143,7 +127,7 @@ static bool change_event(aw_mutator *mutator, size_t at, uint64_t *dice)
     static const char *const types[] = {"\"no_such_type\"", "\"\"", "\"constructor\""};
     const aw_token *victim = pick_victim(mutator, at, dice, names_type);
 
-    return victim && damage(mutator, at, victim, PICK(dice, types));
+    return victim && aw_replace(mutator, at, victim, PICK(dice, types));
 }
 
 /* `count` of each of two bytes. */
@@ -179,18 +163,13 @@ static bool make_extreme(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
     const aw_token *victim = pick_victim(mutator, at, dice, NULL);
 
-    return victim && damage(mutator, at, victim, extreme_value(mutator, victim, dice));
+    return victim && aw_replace(mutator, at, victim, extreme_value(mutator, victim, dice));
 }
 
 /* `text` with `removed` bytes at `at` replaced. */
 static aw_str spliced(aw_mutator *mutator, aw_str text, size_t at, size_t removed, aw_str added)
 {
-    aw_buf *room = &mutator->scratch;
-
-    aw_buf_set(&mutator->heap, room, (aw_str){text.data, at});
-    aw_buf_append(&mutator->heap, room, added);
-    aw_buf_append(&mutator->heap, room, aw_str_skip(text, at + removed));
-    return aw_arena_copy(&mutator->heap, &mutator->arena, aw_buf_view(room));
+    return aw_joined(mutator, (aw_str){text.data, at}, added, aw_str_skip(text, at + removed));
 }
 
 static bool break_utf8(aw_mutator *mutator, size_t at, uint64_t *dice)
@@ -204,7 +183,7 @@ static bool break_utf8(aw_mutator *mutator, size_t at, uint64_t *dice)
     size_t place = 0;
     for (size_t goal = aw_roll(dice, raw.len + 1); place < goal;)
         place += aw_unit_length(aw_str_skip(raw, place));
-    return damage(
+    return aw_replace(
         mutator, at, victim,
         spliced(mutator, (aw_str){raw.data - 1, raw.len + 2}, 1 + place, 0, PICK(dice, flaws)));
 }
@@ -224,52 +203,104 @@ static bool break_json(aw_mutator *mutator, size_t at, uint64_t *dice)
         text = spliced(mutator, text, place, 0, AW_STR("\x01"));
     else
         text.len = place;
-    return damage(mutator, at, NULL, text);
+    return aw_replace(mutator, at, NULL, text);
+}
+
+static bool fail_midway(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    (void)dice;
+    if (!at || !aw_insert_sample(mutator, at, mutator->rules->error_record))
+        return false;
+    mutator->piece_count = at + 1;
+    return true;
+}
+
+/* Of what lies between this delta and the finish reason, only the end of its call stays. */
+static bool reach_limit(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    const aw_mutation_rules *rules = mutator->rules;
+    aw_variant_piece *pieces = mutator->pieces;
+    uint32_t call = pieces[at].source->call;
+    size_t finish = at;
+
+    (void)dice;
+    while (finish < mutator->piece_count && !pieces[finish].source->has_finish)
+        finish++;
+    if (!rules->limit_reason || finish == mutator->piece_count || aw_starts_call(&pieces[at]))
+        return false;
+    aw_replace(mutator, finish, aw_member_at(mutator, pieces[finish].source, rules->finish),
+               aw_str_from(rules->limit_reason));
+    size_t kept = at;
+    for (size_t i = at + 1; i < mutator->piece_count; i++)
+        if (i >= finish || (pieces[i].source->ends_call && pieces[i].source->call == call))
+            pieces[kept++] = pieces[i];
+    mutator->piece_count = kept;
+    return true;
+}
+
+/* What a gateway passes on when it tries again in the middle of a reply. */
+static bool start_again(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    (void)dice;
+    if (!at || !AW_RESERVE(&mutator->heap, mutator->pieces, mutator->piece_capacity,
+                           mutator->piece_count + at))
+        return false;
+    memmove(mutator->pieces + at, mutator->pieces, mutator->piece_count * sizeof *mutator->pieces);
+    mutator->piece_count += at;
+    return true;
+}
+
+/* aw_spoil_bytes() then cuts the piece that this leaves last. */
+static bool stop_short(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    (void)dice;
+    mutator->piece_count = at + 1;
+    return true;
 }
 
 void aw_spoil_pieces(aw_mutator *mutator)
 {
-    static piece_fault *const faults[AW_CHANGE_COUNT] = {
-        [AW_CHANGE_DROP] = drop,
-        [AW_CHANGE_DOUBLE] = send_twice,
-        [AW_CHANGE_SWAP] = swap,
-        [AW_CHANGE_NOISE] = add_noise,
-        [AW_CHANGE_WRONG_TYPE] = change_type,
-        [AW_CHANGE_MISSING_KEY] = remove_key,
-        [AW_CHANGE_UNKNOWN_ID] = change_id,
-        [AW_CHANGE_UNKNOWN_EVENT] = change_event,
-        [AW_CHANGE_EXTREME] = make_extreme,
-        [AW_CHANGE_BAD_UTF8] = break_utf8,
-        [AW_CHANGE_BAD_JSON] = break_json,
+    /* Those that end the stream come last. */
+    static const struct {
+        aw_change change;
+        aw_piece_change *make;
+        aw_piece_test *suits;
+    } faults[] = {
+        {AW_CHANGE_TOKEN_LIMIT, reach_limit, aw_is_call_delta},
+        {AW_CHANGE_DROP, drop, NULL},
+        {AW_CHANGE_DOUBLE, send_twice, NULL},
+        {AW_CHANGE_SWAP, swap, NULL},
+        {AW_CHANGE_NOISE, add_noise, NULL},
+        {AW_CHANGE_WRONG_TYPE, change_type, NULL},
+        {AW_CHANGE_MISSING_KEY, remove_key, NULL},
+        {AW_CHANGE_UNKNOWN_ID, change_id, NULL},
+        {AW_CHANGE_UNKNOWN_EVENT, change_event, NULL},
+        {AW_CHANGE_EXTREME, make_extreme, NULL},
+        {AW_CHANGE_BAD_UTF8, break_utf8, NULL},
+        {AW_CHANGE_BAD_JSON, break_json, NULL},
+        {AW_CHANGE_RESTART, start_again, NULL},
+        {AW_CHANGE_SERVER_ERROR, fail_midway, NULL},
+        {AW_CHANGE_CUT, stop_short, NULL},
+        {AW_CHANGE_RESET, stop_short, NULL},
     };
 
-    for (aw_change fault = 0; fault <= AW_CHANGE_CUT; fault++) {
-        uint64_t dice = aw_dice_for(mutator, fault, 0);
-        bool wanted = faults[fault] && mutator->chosen & AW_CHANGE_BIT(fault);
-        for (int i = 0; wanted && i < TRIES && mutator->piece_count; i++) {
-            /* In a long stream the few records that are no deltas would seldom be hit. */
-            size_t at = aw_roll(&dice, mutator->piece_count);
-            bool skips_deltas = aw_roll(&dice, 2);
-            while (skips_deltas && at && mutator->pieces[at].source->payload.data)
-                at--;
-            const aw_source_record *source = mutator->pieces[at].source;
-            wanted = !faults[fault](mutator, at, &dice);
-            if (!wanted)
-                aw_note_change(mutator, fault, source);
-        }
-    }
+    for (size_t i = 0; i < AW_COUNT(faults); i++)
+        aw_change_once(mutator, faults[i].change, faults[i].suits, faults[i].make);
 }
 
 void aw_spoil_bytes(aw_mutator *mutator)
 {
     uint64_t dice = aw_dice_for(mutator, AW_CHANGE_CUT, 0);
     aw_buf *bytes = &mutator->bytes;
+    size_t start = mutator->last_piece_start;
 
-    if (!(mutator->chosen & AW_CHANGE_BIT(AW_CHANGE_CUT)) || !bytes->len)
+    if (!(mutator->made[AW_CHANGE_CUT].count || mutator->made[AW_CHANGE_RESET].count) ||
+        bytes->len <= start)
         return;
-    bytes->len = aw_roll(&dice, bytes->len);
-    for (bool at_line = aw_roll(&dice, 3) == 0;
-         at_line && bytes->len && bytes->data[bytes->len - 1] != '\n';)
-        bytes->len--;
-    aw_note_change(mutator, AW_CHANGE_CUT, NULL);
+    /* Half fall between events, where no syntax error gives them away. */
+    bytes->len = start + (aw_roll(&dice, 2) ? 0 : aw_roll(&dice, bytes->len - start));
+    if (mutator->break_count && mutator->breaks[mutator->break_count - 1] >= bytes->len) {
+        mutator->break_count--;
+        mutator->made[AW_CHANGE_PIECES].count--;
+    }
 }

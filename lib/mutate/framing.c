@@ -43,10 +43,13 @@ typedef struct {
 } framed_text;
 
 /* A new frame around `text`, until the next is made. */
-static framed_text wrap(aw_mutator *mutator, const aw_source_record *source, aw_str text, aw_str id)
+static framed_text wrap(aw_mutator *mutator, const aw_variant_piece *piece, aw_str text, aw_str id)
 {
+    const aw_source_record *source = piece->source;
     aw_record record = {text, .event = source->event ? *source->event : AW_NO_STR, .id = id};
 
+    if (source->event && piece->event)
+        record.event = *piece->event ? aw_str_from(piece->event) : AW_NO_STR;
     mutator->wrapped.len = 0;
     aw_span body = aw_framings[source->framing]->wrap(&mutator->heap, &mutator->wrapped, &record);
     aw_str all = aw_buf_view(&mutator->wrapped);
@@ -80,12 +83,12 @@ static void put_piece(aw_mutator *mutator, const aw_variant_piece *piece)
 
     /* A binary frame states its length, and so is made anew as a whole. */
     if (text.data && aw_framing_is_binary(source->framing)) {
-        wrap(mutator, source, text, frame ? frame->unwrapped->id : AW_NO_STR);
+        wrap(mutator, piece, text, frame ? frame->unwrapped->id : AW_NO_STR);
         text = aw_buf_view(&mutator->wrapped);
     } else if (is_sse && text.data) {
-        made = wrap(mutator, source, text, AW_NO_STR);
+        made = wrap(mutator, piece, text, AW_NO_STR);
     } else if (!frame && !aw_framing_is_binary(source->framing)) {
-        made = wrap(mutator, source, AW_STR(""), AW_NO_STR);
+        made = wrap(mutator, piece, AW_STR(""), AW_NO_STR);
     }
     if (is_sse) {
         put_sse_lead(mutator, piece, frame ? aw_lead_of(frame) : made.lead);
@@ -94,6 +97,37 @@ static void put_piece(aw_mutator *mutator, const aw_variant_piece *piece)
         aw_buf_append(&mutator->heap, &mutator->bytes, text.data ? text : source->body);
     }
     put(mutator, frame ? aw_tail_of(frame) : made.tail, !frame);
+}
+
+/* Where a careless consumer goes wrong if a read ends: inside a character, or inside a line end. */
+static bool is_awkward_place(const char *at, bool in_character)
+{
+    return in_character ? (*at & 0xC0) == 0x80 : *at == '\n' && (at[-1] == '\r' || at[-1] == '\n');
+}
+
+/* Breaks the piece that was written last, at one such place or else anywhere. */
+static void add_break(aw_mutator *mutator, const aw_variant_piece *piece)
+{
+    aw_str text = aw_str_skip(aw_buf_view(&mutator->bytes), mutator->last_piece_start);
+    uint64_t dice;
+
+    if (text.len < 2 || mutator->break_count == AW_MOST_BREAKS ||
+        !aw_change_applies(mutator, AW_CHANGE_PIECES, piece, &dice))
+        return;
+    size_t place = 1 + aw_roll(&dice, text.len - 1);
+    size_t seen = 0;
+    for (int in_character = 1, last = (int)aw_roll(&dice, 2); !seen && in_character >= last;
+         in_character--)
+        for (size_t at = 1; at < text.len; at++)
+            if (is_awkward_place(text.data + at, in_character) && aw_roll(&dice, ++seen) == 0)
+                place = at;
+    /* Each break costs a pause, so a long stream gets few. Characters are rare, and get more. */
+    size_t share =
+        is_awkward_place(text.data + place, true) ? 8 * AW_MOST_BREAKS : AW_MOST_BREAKS / 2;
+    if (aw_roll(&dice, mutator->record_count) >= share)
+        return;
+    mutator->breaks[mutator->break_count++] = mutator->last_piece_start + place;
+    aw_note_change(mutator, AW_CHANGE_PIECES, piece->source);
 }
 
 static bool is_all_sse(const aw_mutator *mutator)
@@ -117,7 +151,7 @@ static aw_str pick_line_end(const aw_mutator *mutator)
 
 void aw_write_pieces(aw_mutator *mutator)
 {
-    mutator->bytes.len = 0;
+    mutator->bytes.len = mutator->break_count = mutator->last_piece_start = 0;
     mutator->new_line_end = mutator->chosen & AW_CHANGE_BIT(AW_CHANGE_LINE_ENDS) &&
                                     !aw_framing_is_binary(mutator->records->framing)
                                 ? pick_line_end(mutator)
@@ -129,6 +163,9 @@ void aw_write_pieces(aw_mutator *mutator)
         aw_note_change(mutator, AW_CHANGE_BOM, NULL);
     }
     put(mutator, mutator->head, false);
-    for (size_t i = 0; i < mutator->piece_count; i++)
+    for (size_t i = 0; i < mutator->piece_count; i++) {
+        mutator->last_piece_start = mutator->bytes.len;
         put_piece(mutator, &mutator->pieces[i]);
+        add_break(mutator, &mutator->pieces[i]);
+    }
 }

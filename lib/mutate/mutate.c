@@ -2,7 +2,6 @@
 #include "mutate/mutate.h"
 
 #include "base/error.h"
-#include "base/reserved.h"
 
 #include <inttypes.h>
 
@@ -11,6 +10,20 @@ enum { TRIES = 24, TRIES_TO_FIT = 4 };
 static const aw_change_set structural = AW_CHANGE_BIT(AW_CHANGE_RECUT) |
                                         AW_CHANGE_BIT(AW_CHANGE_MERGE) |
                                         AW_CHANGE_BIT(AW_CHANGE_INTERLEAVE);
+
+static const aw_change_set spelling =
+    AW_CHANGE_BIT(AW_CHANGE_KEY_ORDER) | AW_CHANGE_BIT(AW_CHANGE_ESCAPES) |
+    AW_CHANGE_BIT(AW_CHANGE_SPACES) | AW_CHANGE_BIT(AW_CHANGE_UNKNOWN_KEYS) |
+    AW_CHANGE_BIT(AW_CHANGE_MULTI_LINE);
+
+static const aw_change_set delivery =
+    AW_CHANGE_BIT(AW_CHANGE_PIECES) | AW_CHANGE_BIT(AW_CHANGE_RESET);
+
+/* The faults that most often leave a call unfinished, and that are most often met. */
+static const aw_change_set everyday = AW_CHANGE_BIT(AW_CHANGE_DROP) | AW_CHANGE_BIT(AW_CHANGE_CUT) |
+                                      AW_CHANGE_BIT(AW_CHANGE_SERVER_ERROR) |
+                                      AW_CHANGE_BIT(AW_CHANGE_TOKEN_LIMIT) |
+                                      AW_CHANGE_BIT(AW_CHANGE_RESET);
 
 static const struct {
     const char *name;
@@ -39,11 +52,17 @@ static const struct {
     [AW_CHANGE_BAD_UTF8] = {"bad-utf8", "a string holds invalid UTF-8"},
     [AW_CHANGE_BAD_JSON] = {"bad-json", "an event is not JSON"},
     [AW_CHANGE_CUT] = {"cut", "the stream stops short"},
+    [AW_CHANGE_SERVER_ERROR] = {"server-error", "an error ends the stream midway"},
+    [AW_CHANGE_TOKEN_LIMIT] = {"token-limit", "a token limit ends the response inside a call"},
+    [AW_CHANGE_RESTART] = {"restart", "the stream starts again midway"},
+    [AW_CHANGE_QUIRK] = {"quirk", NULL},
+    [AW_CHANGE_PIECES] = {"pieces", "a read ends inside an event"},
+    [AW_CHANGE_RESET] = {"reset", "the connection is dropped"},
 };
 
 const char *aw_change_name(aw_change change)
 {
-    return change <= AW_CHANGE_CUT ? changes[change].name : NULL;
+    return (unsigned)change < AW_CHANGE_COUNT ? changes[change].name : NULL;
 }
 
 aw_status aw_mutator_new(const aw_allocator *allocator, aw_str stream, const char *dialect,
@@ -139,7 +158,8 @@ void aw_note_change(aw_mutator *mutator, aw_change change, const aw_source_recor
 
 static aw_change_set faults_of(const aw_mutator *mutator)
 {
-    return (AW_CHANGE_BIT(AW_CHANGE_COUNT) - AW_CHANGE_BIT(AW_FIRST_FAULT)) |
+    return (AW_CHANGE_BIT(AW_CHANGE_COUNT) - AW_CHANGE_BIT(AW_FIRST_FAULT) -
+            AW_CHANGE_BIT(AW_CHANGE_PIECES)) |
            (mutator->rules->only_lf ? AW_CHANGE_BIT(AW_CHANGE_LINE_ENDS) : 0);
 }
 
@@ -150,19 +170,21 @@ static aw_change_set describe(aw_mutator *mutator)
     aw_change_set made = 0;
 
     text->len = 0;
-    for (aw_change change = 0; change <= AW_CHANGE_CUT; change++) {
+    for (aw_change change = 0; (unsigned)change < AW_CHANGE_COUNT; change++) {
         size_t count = mutator->made[change].count;
         uint64_t line = mutator->made[change].line;
         if (!count)
             continue;
         made |= AW_CHANGE_BIT(change);
-        aw_buf_printf(heap, text, "%s: %s", changes[change].name, changes[change].effect);
+        if (change == AW_CHANGE_QUIRK)
+            aw_buf_printf(heap, text, "%s: %s", aw_quirk_name(mutator->quirk),
+                          aw_quirk_effect(mutator->quirk));
+        else
+            aw_buf_printf(heap, text, "%s: %s", changes[change].name, changes[change].effect);
         if (line && count > 1)
             aw_buf_printf(heap, text, " (%zu times, from line %" PRIu64 ")", count, line);
         else if (line)
             aw_buf_printf(heap, text, " (line %" PRIu64 ")", line);
-        if (change == AW_CHANGE_CUT)
-            aw_buf_printf(heap, text, " (after %zu bytes)", mutator->bytes.len);
         aw_buf_push(heap, text, '\n');
     }
     return made;
@@ -173,6 +195,8 @@ static aw_change_set make_changes(aw_mutator *mutator)
     memset(mutator->made, 0, sizeof mutator->made);
     aw_arena_reset(&mutator->heap, &mutator->arena);
     aw_lay_out_pieces(mutator);
+    aw_add_quirk(mutator);
+    aw_renumber_pieces(mutator);
     aw_spoil_pieces(mutator);
     aw_write_pieces(mutator);
     aw_spoil_bytes(mutator);
@@ -181,13 +205,17 @@ static aw_change_set make_changes(aw_mutator *mutator)
 
 void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *variant)
 {
+    /* Some servers restate the text so far in what looks like a delta, and an event that comes
+     * again is known by its bytes. Only reading the variant shows it, and then it keeps more. */
+    const aw_change_set suspects[] = {structural, meaning.complaints ? spelling : 0};
     aw_change_set made = make_changes(mutator);
 
-    /* Some servers restate the text so far in what looks like a delta, and only the end shows it.
-     * The deltas of such a stream stay as they are. */
-    if (made & structural && !(made & faults_of(mutator)) &&
-        aw_meaning_of(mutator, aw_buf_view(&mutator->bytes)).digest != meaning.digest) {
-        mutator->chosen &= ~structural;
+    for (size_t i = 0; i < AW_COUNT(suspects) && !(made & faults_of(mutator)); i++) {
+        if (!(made & suspects[i]))
+            continue;
+        if (aw_meaning_of(mutator, aw_buf_view(&mutator->bytes)).digest == meaning.digest)
+            break;
+        mutator->chosen &= ~suspects[i];
         made = make_changes(mutator);
     }
     *variant = (aw_variant){
@@ -196,17 +224,27 @@ void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *varian
         .description = aw_buf_view(&mutator->description),
         .changes = made,
         .legal = !(made & faults_of(mutator)),
+        .quirk = mutator->made[AW_CHANGE_QUIRK].count ? aw_quirk_name(mutator->quirk) : NULL,
+        .breaks = mutator->breaks,
+        .break_count = mutator->break_count,
     };
+}
+
+/* The number of one bit of `set`, which is not empty. */
+static unsigned pick_bit(uint64_t *dice, uint32_t set)
+{
+    unsigned bit;
+
+    do
+        bit = (unsigned)aw_roll(dice, 32);
+    while (!(set >> bit & 1));
+    return bit;
 }
 
 /* One of `set`, or none if it is empty. */
 static aw_change_set pick_one(uint64_t *dice, aw_change_set set)
 {
-    aw_change_set one = 0;
-
-    while (set && !(one & set))
-        one = AW_CHANGE_BIT(aw_roll(dice, AW_CHANGE_COUNT));
-    return one;
+    return set ? AW_CHANGE_BIT(pick_bit(dice, set)) : 0;
 }
 
 static aw_change_set pick_several(uint64_t *dice, aw_change_set set)
@@ -214,33 +252,65 @@ static aw_change_set pick_several(uint64_t *dice, aw_change_set set)
     aw_change_set picked = pick_one(dice, set);
 
     for (size_t more = aw_roll(dice, 6); more; more--)
-        picked |= pick_one(dice, aw_roll(dice, 3) ? set : set & structural);
+        picked |= pick_one(dice, aw_roll(dice, 3) ? set : set & (structural | delivery));
     return picked;
+}
+
+static aw_change_set pick_faults(uint64_t *dice, aw_change_set faults)
+{
+    aw_change_set picked =
+        pick_one(dice, faults & everyday && aw_roll(dice, 4) == 0 ? faults & everyday : faults);
+
+    return picked | (aw_roll(dice, 4) ? 0 : pick_one(dice, faults));
+}
+
+/* Seeds in a row take the quirks in turn, so that a short series meets them all. */
+static aw_quirk quirk_in_turn(uint32_t quirks, uint64_t turn)
+{
+    for (turn %= (uint64_t)__builtin_popcount(quirks); turn; turn--)
+        quirks &= quirks - 1;
+    return (aw_quirk)__builtin_ctz(quirks);
 }
 
 aw_status aw_mutator_vary(aw_mutator *mutator, const aw_mutation_plan *plan, aw_variant *variant)
 {
-    aw_change_set allowed = (AW_CHANGE_BIT(AW_CHANGE_COUNT) - 1) & ~plan->skipped;
-    aw_change_set faults = plan->legal ? 0 : allowed & faults_of(mutator);
+    const aw_change_set quirk = AW_CHANGE_BIT(AW_CHANGE_QUIRK);
+    aw_change_set allowed =
+        (AW_CHANGE_BIT(AW_CHANGE_COUNT) - 1) & ~plan->skipped & ~(plan->over_http ? 0 : delivery);
     aw_change_set legal = allowed & ~faults_of(mutator);
+    aw_change_set faults = plan->legal ? 0 : allowed & ~legal & ~quirk;
+    uint32_t quirks =
+        plan->legal || !(allowed & quirk) ? 0 : mutator->rules->quirks & ~plan->skipped_quirks;
     uint64_t dice = plan->seed;
-    bool faulty = faults && (aw_roll(&dice, 5) || !legal);
+    bool wants_quirk = quirks && (plan->seed % 5 == 0 || !(faults | legal));
+    bool wants_fault = faults && (wants_quirk || aw_roll(&dice, 4) || !legal);
 
-    if (aw_uses_reserved(plan->reserved))
+    if (plan->reserved[0] || plan->reserved[1])
         return AW_ERR_USAGE;
-    if (mutator->repeats_events)
-        legal &= AW_CHANGE_BIT(AW_CHANGE_LINE_ENDS) | AW_CHANGE_BIT(AW_CHANGE_COMMENTS) |
-                 AW_CHANGE_BIT(AW_CHANGE_BOM);
     /* Not every stream can take every change. */
-    for (int i = 0; i < TRIES; i++) {
+    for (unsigned i = 0; i < TRIES; i++) {
+        bool quirky = wants_quirk && (i < TRIES / 2 || !(faults | legal));
         mutator->seed = aw_random_next(&dice);
-        mutator->chosen = !faulty || aw_roll(&dice, 3) == 0 ? pick_several(&dice, legal) : 0;
-        for (size_t count = faulty ? 1 + (aw_roll(&dice, 4) == 0) : 0; count; count--)
-            mutator->chosen |= pick_one(&dice, faults);
+        if (quirky) {
+            mutator->quirk = i ? pick_bit(&dice, quirks)
+                               : quirk_in_turn(quirks, plan->seed / 5 + plan->seed % 5);
+            /* Many need a call with several deltas. */
+            mutator->chosen =
+                quirk | (aw_roll(&dice, 2) ? legal & AW_CHANGE_BIT(AW_CHANGE_RECUT) : 0);
+        } else {
+            mutator->chosen =
+                !wants_fault || aw_roll(&dice, 3) == 0 ? pick_several(&dice, legal) : 0;
+            mutator->chosen |= wants_fault ? pick_faults(&dice, faults) : 0;
+        }
         aw_make_variant(mutator, mutator->meaning, variant);
         if (mutator->heap.failure ||
-            (variant->legal != faulty && !aw_str_equal(variant->bytes, mutator->stream)))
+            (variant->legal != (quirky || wants_fault) &&
+             (variant->changes & delivery || !aw_str_equal(variant->bytes, mutator->stream))))
             break;
+    }
+    if (mutator->chosen & plan->withheld) {
+        mutator->chosen &= ~plan->withheld;
+        aw_make_variant(mutator, mutator->meaning, variant);
     }
     return mutator->heap.failure;
 }

@@ -13,12 +13,14 @@
 #include <agentwire/mutate.h>
 #include <agentwire/reader.h>
 
-enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_CUT + 1 };
+enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_RESET + 1 };
+enum { AW_MOST_BREAKS = 48 };
 
 /* A member of a record's envelope. Its value follows its key. */
 typedef struct aw_member {
     aw_token *key;
     aw_token *object;
+    const aw_token *parent; /* The key of the envelope that it is in; NULL in the record itself. */
     unsigned depth;
     bool alone; /* No array around it has a second item. */
 } aw_member;
@@ -38,11 +40,13 @@ typedef struct aw_source_record {
     uint32_t owner;  /* If it may be moved, a hash of what tells its call from others; else 0. */
 
     unsigned framing : 8; /* An aw_framing. */
+    bool is_first : 1;
     bool has_id : 1;
     bool is_closed : 1; /* A blank line ends this SSE event right after its data. */
     bool is_object : 1; /* It is a JSON object that can be spelt and framed again. */
     bool has_counter : 1;
     bool restarts_count : 1;
+    bool has_finish : 1; /* It gives a finish reason, and no content. */
 
     /* What a reader made of it. */
     bool opens : 1; /* It does something before it appends. */
@@ -75,10 +79,12 @@ static inline aw_str aw_tail_of(const aw_source_record *record)
     return aw_str_between(aw_str_end(record->body), record[1].lead);
 }
 
-/* What a fault does to a piece. */
+/* What a fault or a quirk does to a piece. */
 typedef struct aw_damage {
     const char *victim; /* The text of the token that is replaced; NULL for the whole piece. */
     aw_str replacement; /* If it is absent, the victim's member is removed. */
+    bool follows;       /* The victim stays, and the replacement comes after it. */
+    const struct aw_damage *next;
 } aw_damage;
 
 /* A record of the variant. */
@@ -87,6 +93,7 @@ typedef struct aw_variant_piece {
     const aw_source_record *frame; /* Whose lead and tail it has; NULL for new ones. */
     const aw_damage *damage;       /* NULL if it has none. */
     aw_str payload;                /* In place of the source's, if it is present. */
+    const char *event;             /* In place of the source's SSE name; "" for none. */
     uint32_t count;                /* For the counter, if the pieces were renumbered. */
     uint8_t number;                /* Among the pieces of its source. */
     bool continues;                /* Another piece of its source follows. */
@@ -110,7 +117,6 @@ struct aw_mutator {
     aw_source_record *records; /* One more follows the last, whose lead is the stream's end. */
     size_t record_count, record_capacity;
     aw_meaning meaning;
-    bool repeats_events; /* Those are known by their bytes, which a legal variant must then keep. */
     aw_tokenizer tokenizer;
     aw_member *members; /* Of the record that was listed last. */
     size_t member_count, member_capacity;
@@ -118,10 +124,14 @@ struct aw_mutator {
     /* Of the variant in the making. */
     uint64_t seed;
     aw_change_set chosen;
+    aw_quirk quirk;
     aw_arena arena;
     aw_variant_piece *pieces;
     size_t piece_count, piece_capacity;
     bool renumbered;
+    size_t last_piece_start; /* In `bytes`. */
+    size_t breaks[AW_MOST_BREAKS];
+    size_t break_count;
     aw_str new_line_end; /* Absent if they stay. */
     struct {
         size_t count;
@@ -137,6 +147,21 @@ static inline bool aw_key_is_among(const aw_token *key, aw_key_list list)
             aw_tape_spells(key, aw_str_from(*list)))
             return true;
     return false;
+}
+
+static inline aw_str aw_payload_of(const aw_variant_piece *piece)
+{
+    return piece->payload.data ? piece->payload : piece->source->payload;
+}
+
+static inline bool aw_is_call_delta(const aw_variant_piece *piece)
+{
+    return piece->source->call && piece->source->payload.data;
+}
+
+static inline bool aw_starts_call(const aw_variant_piece *piece)
+{
+    return piece->source->starts_call && !piece->number;
 }
 
 /* The number of the record at `root`; NULL if it has none, or `root` is NULL. */
@@ -170,12 +195,39 @@ aw_status aw_read_source(aw_mutator *mutator);
 aw_token *aw_parse_record(aw_mutator *mutator, const aw_source_record *record);
 /* `root` may be NULL. */
 void aw_list_members(aw_mutator *mutator, aw_token *root);
+/* The value of the next such member among those listed, from `*cursor` 0; NULL past the last. */
+aw_token *aw_next_member_at(const aw_mutator *mutator, aw_member_place place, size_t *cursor);
+/* The first such value in a record, until the next is parsed; or NULL. */
+aw_token *aw_member_at(aw_mutator *mutator, const aw_source_record *record, aw_member_place place);
 aw_meaning aw_meaning_of(aw_mutator *mutator, aw_str stream);
 
 /* pieces.c */
 void aw_lay_out_pieces(aw_mutator *mutator);
+/* Gives the counters new numbers, if the pieces are no longer the stream's records. */
+void aw_renumber_pieces(aw_mutator *mutator);
 /* False on failure. */
 bool aw_insert_piece(aw_mutator *mutator, size_t at, aw_variant_piece piece);
+void aw_remove_piece(aw_mutator *mutator, size_t at);
+
+/* damage.c */
+/* Returns whether the piece at `at` could take it. If not, nothing was changed. */
+typedef bool aw_piece_change(aw_mutator *mutator, size_t at, uint64_t *dice);
+typedef bool aw_piece_test(const aw_variant_piece *piece);
+/* Makes a change, if it was chosen, at one of the pieces that it `suits`, which may be NULL. */
+void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
+                    aw_piece_change *make);
+/* These return false on failure. `victim` is NULL for the whole piece. */
+bool aw_replace(aw_mutator *mutator, size_t at, const aw_token *victim, aw_str replacement);
+/* Adds a member after `value`. */
+bool aw_add_member(aw_mutator *mutator, size_t at, const char *value, const char *key, aw_str json);
+/* Puts a record before the piece at `at`. False also if there is no such record. */
+bool aw_insert_sample(aw_mutator *mutator, size_t at, aw_sample_record sample);
+/* A text that lasts as long as the variant. */
+aw_str aw_joined(aw_mutator *mutator, aw_str first, aw_str second, aw_str third);
+
+/* quirks.c */
+void aw_add_quirk(aw_mutator *mutator);
+const char *aw_quirk_effect(aw_quirk quirk);
 
 /* faults.c */
 void aw_spoil_pieces(aw_mutator *mutator);
@@ -188,7 +240,7 @@ size_t aw_unit_length(aw_str raw);
 /* Appends that character as one \u escape, or as two. */
 void aw_append_escaped(aw_heap *heap, aw_buf *out, aw_str unit, bool upper_case);
 
-/* framing.c: writes the pieces into `bytes`. */
+/* framing.c: writes the pieces into `bytes`, and chooses the `breaks`. */
 void aw_write_pieces(aw_mutator *mutator);
 
 #endif

@@ -14,6 +14,13 @@ bool aw_insert_piece(aw_mutator *mutator, size_t at, aw_variant_piece piece)
     return true;
 }
 
+void aw_remove_piece(aw_mutator *mutator, size_t at)
+{
+    aw_variant_piece *piece = &mutator->pieces[at];
+
+    memmove(piece, piece + 1, (--mutator->piece_count - at) * sizeof *piece);
+}
+
 static bool only_separates(aw_str tail)
 {
     tail = aw_str_trim(tail);
@@ -78,7 +85,7 @@ static void recut(aw_mutator *mutator, aw_variant_piece *piece)
 
     if (!source->payload.data || !aw_change_applies(mutator, AW_CHANGE_RECUT, piece, &dice))
         return;
-    aw_str rest = piece->payload.data ? piece->payload : source->payload;
+    aw_str rest = aw_payload_of(piece);
     if (!source->is_free_text && !source->is_verbatim)
         rest = expose_surrogates(mutator, rest);
     size_t odds = 1 + rest.len / (1 + aw_roll(&dice, aw_roll(&dice, 4) ? 4 : MOST_PIECES));
@@ -100,11 +107,6 @@ static void recut(aw_mutator *mutator, aw_variant_piece *piece)
         aw_note_change(mutator, AW_CHANGE_RECUT, source);
 }
 
-static bool starts_call(const aw_variant_piece *piece)
-{
-    return piece->source->starts_call && !piece->number;
-}
-
 static bool is_movable(const aw_variant_piece *piece)
 {
     return piece->source->owner && (!piece->frame || piece->frame->owner);
@@ -117,7 +119,7 @@ static bool can_overtake(const aw_variant_piece *later, const aw_variant_piece *
     const aw_source_record *b = later->source;
 
     return is_movable(earlier) && a->owner != b->owner && a->call != b->call &&
-           !(starts_call(earlier) && starts_call(later)) && !(a->ends_call && b->ends_call);
+           !(aw_starts_call(earlier) && aw_starts_call(later)) && !(a->ends_call && b->ends_call);
 }
 
 static void interleave(aw_mutator *mutator, size_t at)
@@ -140,11 +142,14 @@ static void interleave(aw_mutator *mutator, size_t at)
         aw_note_change(mutator, AW_CHANGE_INTERLEAVE, moved.source);
 }
 
-static void renumber(aw_mutator *mutator)
+void aw_renumber_pieces(aw_mutator *mutator)
 {
     int64_t next = 0;
 
-    for (size_t i = 0; i < mutator->piece_count; i++) {
+    mutator->renumbered |=
+        mutator->made[AW_CHANGE_RECUT].count || mutator->made[AW_CHANGE_MERGE].count ||
+        mutator->made[AW_CHANGE_INTERLEAVE].count || mutator->made[AW_CHANGE_QUIRK].count;
+    for (size_t i = 0; mutator->renumbered && i < mutator->piece_count; i++) {
         aw_variant_piece *piece = &mutator->pieces[i];
         if (piece->source->restarts_count && !piece->number)
             aw_tape_int(aw_counter_in(mutator->rules, aw_parse_record(mutator, piece->source)),
@@ -159,8 +164,10 @@ void aw_lay_out_pieces(aw_mutator *mutator)
     const aw_source_record *end = mutator->records + mutator->record_count;
 
     mutator->piece_count = 0;
+    mutator->renumbered = false;
     for (const aw_source_record *record = mutator->records; record < end; record++) {
         aw_variant_piece piece = {.source = record, .frame = record};
+        mutator->renumbered |= record->dropped;
         if (record->dropped)
             continue;
         merge(mutator, &piece);
@@ -170,9 +177,4 @@ void aw_lay_out_pieces(aw_mutator *mutator)
     }
     for (size_t at = 0; at < mutator->piece_count; at++)
         interleave(mutator, at);
-    mutator->renumbered = mutator->made[AW_CHANGE_RECUT].count ||
-                          mutator->made[AW_CHANGE_MERGE].count ||
-                          mutator->made[AW_CHANGE_INTERLEAVE].count;
-    if (mutator->renumbered)
-        renumber(mutator);
 }

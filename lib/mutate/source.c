@@ -64,7 +64,7 @@ static void sum_up(void *context, const aw_event *event)
         sum->complaints++;
     } else if (event->kind == AW_EVENT_CALL) {
         uint64_t index = aw_call_index(call);
-        verdict = (char)aw_call_get_status(call);
+        verdict = (char)(aw_call_get_status(call) | aw_call_has(call, AW_CALL_REPEAT) << 4);
         aw_hasher_add(&sum->hasher, (aw_str){(const char *)&index, sizeof index});
         aw_hasher_add(&sum->hasher, aw_call_id(call));
         aw_hasher_add(&sum->hasher, aw_call_name(call));
@@ -74,7 +74,10 @@ static void sum_up(void *context, const aw_event *event)
     } else if (event->kind == AW_EVENT_MESSAGE_START) {
         aw_hasher_add(&sum->hasher, event->message->role);
     } else if (event->kind == AW_EVENT_USAGE) {
-        aw_hasher_add(&sum->hasher, (aw_str){(const char *)event->usage, sizeof *event->usage});
+        uint64_t counts[] = {event->usage->input_tokens, event->usage->output_tokens,
+                             event->usage->reasoning_tokens, event->usage->cache_read_tokens,
+                             event->usage->cache_write_tokens};
+        aw_hasher_add(&sum->hasher, (aw_str){(const char *)counts, sizeof counts});
     }
     aw_hasher_add(&sum->hasher, (aw_str){&verdict, verdict != 0});
     aw_hasher_add(&sum->hasher, event->text);
@@ -174,6 +177,7 @@ static void add_record(aw_mutator *mutator, const aw_event *event)
         .event = keep_name(mutator, record->event),
         .framing = (uint8_t)record->framing,
         .line = event->position.line,
+        .is_first = !mutator->record_count,
         .has_id = record->id.data != NULL,
         .is_object = !broken, /* Until it has been parsed. */
     };
@@ -204,9 +208,6 @@ static void take_event(void *context, const aw_event *event)
         add_record(mutator, event);
         return;
     }
-    mutator->repeats_events |=
-        raises(event, AW_RULE_EVENT_REPEATED) || raises(event, AW_RULE_EVENT_ORDER) ||
-        raises(event, AW_RULE_STRAY_END) || raises(event, AW_RULE_MAYBE_RETRIED);
     if (!mutator->record_count || mutator->heap.failure)
         return;
     aw_source_record *record = &mutator->records[mutator->record_count - 1];
@@ -228,25 +229,48 @@ static void take_event(void *context, const aw_event *event)
 
 /* The envelope */
 
-static void list_members(aw_mutator *mutator, aw_token *value, unsigned depth, bool alone)
+static void list_members(aw_mutator *mutator, const aw_token *parent, aw_token *value,
+                         unsigned depth, bool alone)
 {
     aw_token *first = aw_tape_first_item(value);
 
     for (aw_token *item = first; item; item = aw_tape_next_item(item))
-        list_members(mutator, item, depth, alone && !aw_tape_next_item(first));
+        list_members(mutator, parent, item, depth, alone && !aw_tape_next_item(first));
     for (aw_token *key = aw_tape_first_key(value); key; key = aw_tape_next_key(key)) {
         if (AW_RESERVE(&mutator->heap, mutator->members, mutator->member_capacity,
                        mutator->member_count + 1))
-            mutator->members[mutator->member_count++] = (aw_member){key, value, depth, alone};
+            mutator->members[mutator->member_count++] =
+                (aw_member){key, value, parent, depth, alone};
         if (aw_token_opens(key + 1) && aw_key_is_among(key, mutator->rules->envelopes))
-            list_members(mutator, key + 1, depth + 1, alone);
+            list_members(mutator, key, key + 1, depth + 1, alone);
     }
 }
 
 void aw_list_members(aw_mutator *mutator, aw_token *root)
 {
     mutator->member_count = 0;
-    list_members(mutator, root, 0, true);
+    list_members(mutator, NULL, root, 0, true);
+}
+
+static bool is_key(const aw_token *key, const char *name)
+{
+    return key && name ? aw_tape_spells(key, aw_str_from(name)) : !key && !name;
+}
+
+aw_token *aw_next_member_at(const aw_mutator *mutator, aw_member_place place, size_t *cursor)
+{
+    while (place.key && *cursor < mutator->member_count) {
+        const aw_member *member = &mutator->members[(*cursor)++];
+        if (is_key(member->key, place.key) && is_key(member->parent, place.parent))
+            return member->key + 1;
+    }
+    return NULL;
+}
+
+aw_token *aw_member_at(aw_mutator *mutator, const aw_source_record *record, aw_member_place place)
+{
+    aw_list_members(mutator, aw_parse_record(mutator, record));
+    return aw_next_member_at(mutator, place, &(size_t){0});
 }
 
 aw_token *aw_parse_record(aw_mutator *mutator, const aw_source_record *record)
@@ -372,6 +396,9 @@ static void study_records(aw_mutator *mutator)
         record->is_closed =
             record->framing == AW_FRAMING_SSE && starts_with_blank_line(aw_tail_of(record));
         aw_list_members(mutator, root);
+        const aw_token *finish = aw_next_member_at(mutator, mutator->rules->finish, &(size_t){0});
+        record->has_finish =
+            finish && !is_empty(finish) && !record->has_appended && !record->starts_call;
         path = study_payload(mutator, record, path);
         count = study_counter(record, aw_counter_in(mutator->rules, root), count);
         if (!record->is_mixed && !record->is_odd && !is_last && stands_alone(record))

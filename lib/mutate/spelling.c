@@ -134,9 +134,14 @@ static bool is_payload(const aw_variant_piece *piece, const aw_token *value)
     return value->text == piece->source->payload.data;
 }
 
-static bool is_victim(const aw_variant_piece *piece, const aw_token *value)
+/* `value` is NULL for the whole piece. */
+static const aw_damage *damage_to(const aw_variant_piece *piece, const aw_token *value)
 {
-    return piece->damage && value->text == piece->damage->victim;
+    const aw_damage *damage = piece->damage;
+
+    while (damage && damage->victim != (value ? value->text : NULL))
+        damage = damage->next;
+    return damage;
 }
 
 /* Whether `object` holds a payload that was cut, and must say that its string goes on. */
@@ -153,9 +158,10 @@ static bool must_continue(const speller *pen, aw_token *object)
 static bool is_left_out(const speller *pen, aw_token *object, const aw_token *key)
 {
     const aw_variant_piece *piece = pen->piece;
+    const aw_damage *damage = damage_to(piece, key + 1);
 
-    if (is_victim(piece, key + 1))
-        return !piece->damage->replacement.data;
+    if (damage)
+        return !damage->replacement.data;
     if (piece->continues && aw_key_is_among(key, pen->mutator->rules->continues) &&
         must_continue(pen, object))
         return true;
@@ -212,9 +218,10 @@ static void put_value(speller *pen, const aw_token *key, aw_token *value)
 {
     const aw_variant_piece *piece = pen->piece;
     const aw_mutation_rules *rules = pen->mutator->rules;
+    const aw_damage *damage = damage_to(piece, value);
 
-    if (is_victim(piece, value))
-        put(pen, piece->damage->replacement);
+    if (damage && !damage->follows)
+        put(pen, damage->replacement);
     else if (value == pen->counter)
         aw_buf_printf(&pen->mutator->heap, &pen->mutator->scratch, "%" PRIu32, piece->count);
     else if (value->kind == AW_TOKEN_STRING)
@@ -227,6 +234,8 @@ static void put_value(speller *pen, const aw_token *key, aw_token *value)
         put_container(pen, value);
     else
         put(pen, aw_tape_json(value));
+    if (damage && damage->follows)
+        put(pen, damage->replacement);
 }
 
 /* The comma between a container's first two entries, with its white space as it was written. */
@@ -283,8 +292,8 @@ aw_str aw_spell_piece(aw_mutator *mutator, const aw_variant_piece *piece)
     bool changed = piece->payload.data || piece->damage || has_new_count;
     bool has_habit = false;
 
-    if (piece->damage && !piece->damage->victim)
-        return piece->damage->replacement;
+    if (damage_to(piece, NULL))
+        return damage_to(piece, NULL)->replacement;
     if (!source->is_object)
         return AW_NO_STR;
     speller pen = {.mutator = mutator, .piece = piece};

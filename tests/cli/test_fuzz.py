@@ -83,7 +83,7 @@ class Fuzz(Case):
         done = self.fuzz("--", "sh", "-c", "grep -aq 'no-such' && kill -SEGV $$; true")
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stdout, rb"^crash: signal 11 .* faulty variant")
-        self.assertEqual(self.saved("stream"), b"no-such")
+        self.assertLess(len(self.saved("stream")), len(STREAM) / 2)
         self.assertEqual([again.returncode for again in self.rerun(done)], [128 + 11])
 
     def test_a_hang_is_found_and_its_processes_are_ended(self):

@@ -84,6 +84,11 @@ static const struct {
      ANY | BIT(LINE_ENDS)},
 };
 
+static const char chat[] =
+    CHUNK("'index':0,'id':'a','type':'function','function':{'name':'f','arguments':'[1,'}")
+    CHUNK("'index':0,'function':{'arguments':'2]'}")
+    "data: {'choices':[{'index':0,'delta':{},'finish_reason':'tool_calls'}]}\n\n";
+
 static const char restating[] =
     CHUNK("'index':0,'id':'a','type':'function','function':{'name':'f','arguments':'{\\'a'}")
     CHUNK("'index':0,'function':{'arguments':'{\\'a\\':1'}")
@@ -156,13 +161,57 @@ END_TEST
 
 START_TEST(each_change_can_be_made_alone)
 {
-    aw_mutator *mutator = mutator_of(two_calls);
+    aw_mutator *mutator = mutator_of(_i == AW_CHANGE_TOKEN_LIMIT ? chat : two_calls);
     aw_change_set one = AW_CHANGE_BIT(_i);
-    aw_variant variant = vary(mutator, 1, false, ~one);
+    aw_mutation_plan plan = {.seed = 1, .skipped = ~one, .over_http = true};
+    aw_variant variant;
 
+    ck_assert_int_eq(aw_mutator_vary(mutator, &plan, &variant), AW_OK);
     ck_assert_uint_eq(variant.changes, one);
-    ck_assert(variant.legal == (one & LEGAL && _i != AW_CHANGE_LINE_ENDS));
-    ck_assert(aw_str_starts_with(variant.description, aw_str_from(aw_change_name((aw_change)_i))));
+    ck_assert(variant.legal == (one & (LEGAL | BIT(PIECES)) && _i != AW_CHANGE_LINE_ENDS));
+    const char *name = variant.quirk ? variant.quirk : aw_change_name((aw_change)_i);
+    ck_assert(aw_str_starts_with(variant.description, aw_str_from(name)));
+    aw_mutator_free(mutator);
+}
+END_TEST
+
+START_TEST(breaks_rise_and_fall_inside_characters_and_line_ends)
+{
+    aw_mutator *mutator = mutator_of(two_calls);
+    bool in_character = false;
+    bool in_line_end = false;
+    aw_variant variant;
+
+    for (aw_mutation_plan plan = {.over_http = true}; plan.seed < 1000; plan.seed++) {
+        ck_assert_int_eq(aw_mutator_vary(mutator, &plan, &variant), AW_OK);
+        ck_assert(!variant.break_count == !(variant.changes & BIT(PIECES)));
+        for (size_t i = 0; i < variant.break_count; i++) {
+            size_t at = variant.breaks[i];
+            ck_assert(at > (i ? variant.breaks[i - 1] : 0) && at < variant.bytes.len);
+            in_character |= variant.bytes.data[at] == '\x98';
+            in_line_end |= !memcmp(variant.bytes.data + at - 1, "\r\n", 2);
+        }
+        ck_assert(!(vary(mutator, plan.seed, false, 0).changes & (BIT(PIECES) | BIT(RESET))));
+    }
+    ck_assert(in_character && in_line_end);
+    aw_mutator_free(mutator);
+}
+END_TEST
+
+START_TEST(withholding_a_change_leaves_the_others)
+{
+    aw_mutator *mutator = mutator_of(two_calls);
+    aw_mutation_plan plan = {.skipped = ONLY(BOM) & ONLY(DROP)};
+    aw_variant variant;
+    aw_buf both = {0};
+
+    while ((variant = vary(mutator, plan.seed, false, plan.skipped)).changes != ~plan.skipped)
+        plan.seed++;
+    aw_buf_set(test_heap(), &both, variant.bytes);
+    plan.withheld = BIT(BOM);
+    ck_assert_int_eq(aw_mutator_vary(mutator, &plan, &variant), AW_OK);
+    assert_text(variant.bytes, aw_buf_cstring(&both) + 3);
+    aw_buf_free(test_heap(), &both);
     aw_mutator_free(mutator);
 }
 END_TEST
@@ -250,11 +299,19 @@ static aw_variant shrunk_around(aw_mutator *mutator, char *text, bool legal)
     return variant;
 }
 
-START_TEST(a_faulty_variant_shrinks_to_the_bytes_that_matter)
+START_TEST(a_faulty_variant_shrinks_to_one_fault_of_a_sound_stream)
 {
     aw_mutator *mutator = mutator_of(two_calls);
+    aw_variant variant = shrunk_around(mutator, "\"no-such-id\",\"delta\":\"[1,2]", false);
 
-    assert_text(shrunk_around(mutator, "no-such-id", false).bytes, "no-such-id");
+    ck_assert(variant.changes == BIT(UNKNOWN_ID));
+    assert_text(variant.original,
+                json_text("data: {'type':'RUN_STARTED','threadId':'t','runId':'r'}\n\n"
+                          "data: {'type':'TOOL_CALL_START','toolCallId':'b','toolCallName':'f'}\n\n"
+                          "data: {'type':'TOOL_CALL_ARGS','toolCallId':'b','delta':'[1,2]'}\n\n"
+                          "data: {'type':'TOOL_CALL_END','toolCallId':'b'}\n\n"
+                          "data: {'type':'RUN_FINISHED','threadId':'t','runId':'r'}\n\n")
+                    .data);
     aw_mutator_free(mutator);
 }
 END_TEST
@@ -348,11 +405,13 @@ void add_tests(TCase *tests)
                    legal_variants_keep_the_meaning_and_make_every_change_that_the_protocol_allows,
                    samples);
     ADD_TABLE_TEST(tests, most_other_variants_have_a_fault, samples);
-    tcase_add_loop_test(tests, each_change_can_be_made_alone, 0, AW_CHANGE_CUT + 1);
+    tcase_add_loop_test(tests, each_change_can_be_made_alone, 0, AW_CHANGE_COUNT);
+    tcase_add_test(tests, breaks_rise_and_fall_inside_characters_and_line_ends);
+    tcase_add_test(tests, withholding_a_change_leaves_the_others);
     tcase_add_test(tests, cuts_fall_inside_escapes_and_between_surrogates);
     tcase_add_test(tests, deltas_that_restate_the_text_so_far_are_left_alone);
     ADD_TABLE_TEST(tests, awkward_streams_keep_their_meaning, awkward_streams);
-    tcase_add_test(tests, a_faulty_variant_shrinks_to_the_bytes_that_matter);
+    tcase_add_test(tests, a_faulty_variant_shrinks_to_one_fault_of_a_sound_stream);
     tcase_add_test(tests, a_legal_variant_shrinks_to_one_change_of_a_sound_stream);
     tcase_add_test(tests, in_place_it_keeps_within_the_room_given);
     tcase_add_test(tests, memory_is_a_small_multiple_of_the_stream);

@@ -21,24 +21,39 @@ const option_spec varying_options[] = {
     {0},
 };
 
-static aw_change_set change_named(const arguments *args, aw_str name)
+typedef struct {
+    aw_change_set changes;
+    uint32_t quirks;
+} named_changes;
+
+static void add_named(const arguments *args, aw_str name, named_changes *set)
 {
-    for (aw_change change = 0; aw_change_name(change); change++)
-        if (aw_str_is(name, aw_change_name(change)))
-            return AW_CHANGE_BIT(change);
+    for (aw_change change = 0; aw_change_name(change); change++) {
+        if (aw_str_is(name, aw_change_name(change))) {
+            set->changes |= AW_CHANGE_BIT(change);
+            set->quirks |= change == AW_CHANGE_QUIRK ? UINT32_MAX : 0;
+            return;
+        }
+    }
+    for (unsigned quirk = 0; aw_quirk_name(quirk); quirk++) {
+        if (aw_str_is(name, aw_quirk_name(quirk))) {
+            set->quirks |= UINT32_C(1) << quirk;
+            return;
+        }
+    }
     usage_error(args, "the changes are %s; not \"%.*s\"", choices_of("CHANGE", ", "), (int)name.len,
                 name.data);
 }
 
-static aw_change_set changes_in(const arguments *args, const char *option)
+static named_changes changes_in(const arguments *args, const char *option)
 {
-    aw_change_set set = 0;
+    named_changes set = {0};
     size_t cursor = 0;
 
     for (const char *list; (list = next_option_value(args, option, &cursor));) {
         do {
             aw_str name = {list, strcspn(list, ",")};
-            set |= change_named(args, name);
+            add_named(args, name, &set);
             list += name.len;
         } while (*list++);
     }
@@ -47,12 +62,18 @@ static aw_change_set changes_in(const arguments *args, const char *option)
 
 aw_mutation_plan mutation_plan_from(const arguments *args)
 {
-    aw_change_set only = changes_in(args, "only");
+    named_changes only = changes_in(args, "only");
+    named_changes skipped = changes_in(args, "skip");
 
+    if (has_option(args, "only")) {
+        skipped.changes |= ~(only.changes | (only.quirks ? AW_CHANGE_BIT(AW_CHANGE_QUIRK) : 0));
+        skipped.quirks |= ~only.quirks;
+    }
     return (aw_mutation_plan){
         .seed = option_count(args, "seed", 1),
         .legal = has_option(args, "legal"),
-        .skipped = changes_in(args, "skip") | (only ? ~only : 0),
+        .skipped = skipped.changes,
+        .skipped_quirks = skipped.quirks,
     };
 }
 

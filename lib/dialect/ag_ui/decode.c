@@ -194,5 +194,7 @@ const aw_dialect aw_ag_ui_dialect = {
             .owner = AW_KEYS("toolCallId"),
             .closing_type = "TOOL_CALL_CHUNK",
             .only_lf = true,
+            .quirks = AW_QUIRK(CALL_RESENT),
+            .error_record = {"{\"type\":\"RUN_ERROR\",\"message\":\"Overloaded\"}", "RUN_ERROR"},
         },
 };

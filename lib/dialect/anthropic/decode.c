@@ -174,5 +174,13 @@ const aw_dialect aw_anthropic_dialect = {
             .payloads = AW_KEYS("partial_json", "text", "thinking"),
             .verbatim = AW_KEYS("input"),
             .one_offs = AW_KEYS("message", "content_block"),
+            .quirks = AW_QUIRK(ARGUMENTS_LATE) | AW_QUIRK(START_TWICE) | AW_QUIRK(NO_EVENT_NAMES) |
+                      AW_QUIRK(EMPTY_EVENT),
+            .finish = {"delta", "stop_reason"},
+            .limit_reason = "\"max_tokens\"",
+            .empty_record = {"{\"type\":\"ping\"}", "ping"},
+            .error_record = {"{\"type\":\"error\",\"error\":{\"type\":\"overloaded_error\","
+                             "\"message\":\"Overloaded\"}}",
+                             "error"},
         },
 };

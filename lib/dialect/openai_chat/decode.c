@@ -373,5 +373,22 @@ const aw_dialect aw_openai_chat_dialect = {
                                 "reasoning_details", "annotations"),
             .owner = AW_KEYS("index"),
             .summaries = AW_KEYS("message", "finish_reason"),
+            .quirks = AW_QUIRK(INDEX_REUSED) | AW_QUIRK(INDEX_MISSING) | AW_QUIRK(INDEX_FROM_ONE) |
+                      AW_QUIRK(ID_SHARED) | AW_QUIRK(ID_CHANGES) | AW_QUIRK(HEADER_REPEATED) |
+                      AW_QUIRK(NAME_IN_PIECES) | AW_QUIRK(ARGUMENTS_LATE) |
+                      AW_QUIRK(ARGUMENTS_PLACEHOLDER) | AW_QUIRK(ARGUMENTS_RESENT) |
+                      AW_QUIRK(ARGUMENTS_CUMULATIVE) | AW_QUIRK(ARGUMENTS_OBJECT) |
+                      AW_QUIRK(FINISH_EARLY) | AW_QUIRK(FINISH_STOP) | AW_QUIRK(NO_FINISH) |
+                      AW_QUIRK(NO_DONE) | AW_QUIRK(EMPTY_EVENT),
+            .call_index = {"tool_calls", "index"},
+            .call_id = {"tool_calls", "id"},
+            .call_name = {"function", "name"},
+            .finish = {"choices", "finish_reason"},
+            .stop_reason = "\"stop\"",
+            .limit_reason = "\"length\"",
+            .empty_record = {"{\"id\":\"\",\"object\":\"\",\"created\":0,\"model\":\"\","
+                             "\"choices\":[]}"},
+            .error_record = {"{\"error\":{\"type\":\"server_error\","
+                             "\"message\":\"Overloaded\"}}"},
         },
 };

@@ -311,5 +311,12 @@ const aw_dialect aw_openai_responses_dialect = {
             .one_offs = AW_KEYS("logprobs"),
             .owner = AW_KEYS("output_index"),
             .counter = "sequence_number",
+            .quirks = AW_QUIRK(INDEX_REUSED) | AW_QUIRK(ID_CHANGES) | AW_QUIRK(ARGUMENTS_EARLY) |
+                      AW_QUIRK(NO_DELTAS),
+            .call_index = {NULL, "output_index"},
+            .call_id = {NULL, "item_id"},
+            .error_record = {"{\"type\":\"error\",\"code\":\"server_error\","
+                             "\"message\":\"Overloaded\"}",
+                             "error"},
         },
 };

@@ -35,10 +35,24 @@ typedef enum aw_change {
     AW_CHANGE_BAD_UTF8,
     AW_CHANGE_BAD_JSON,
     AW_CHANGE_CUT,
+    AW_CHANGE_SERVER_ERROR,
+    AW_CHANGE_TOKEN_LIMIT,
+    AW_CHANGE_RESTART,
+
+    /* Something that real servers do, though their protocol does not allow it. It is not legal, but
+     * as a rule the calls can still be read. */
+    AW_CHANGE_QUIRK,
+
+    /* These are made only `over_http`. */
+    AW_CHANGE_PIECES, /* Legal. The bytes are to be sent with a pause at each of the `breaks`. */
+    AW_CHANGE_RESET,  /* A cut, after which the connection is to be dropped rather than closed. */
 } aw_change;
 
 /* Such as "recut", in static storage; NULL past the last. */
 AW_API const char *aw_change_name(aw_change change);
+
+/* The kinds of AW_CHANGE_QUIRK, from 0, such as "index-reused"; NULL past the last. */
+AW_API const char *aw_quirk_name(unsigned number);
 
 /* A set of changes, such as AW_CHANGE_BIT(AW_CHANGE_BOM) | AW_CHANGE_BIT(AW_CHANGE_CUT). */
 typedef uint32_t aw_change_set;
@@ -46,9 +60,13 @@ typedef uint32_t aw_change_set;
 
 typedef struct aw_mutation_plan {
     uint64_t seed;
-    bool legal; /* Otherwise, four variants in five have a fault. */
+    bool legal; /* Otherwise, four variants in five have a fault or a quirk. */
     aw_change_set skipped;
-    uint64_t reserved[4]; /* Must be zero; later members take their room from here. */
+    uint32_t skipped_quirks; /* A bit for each number. */
+    /* Taken out once the seed has chosen, so that the other changes stay as they were. */
+    aw_change_set withheld;
+    bool over_http;
+    uint64_t reserved[2]; /* Must be zero; later members take their room from here. */
 } aw_mutation_plan;
 
 typedef struct aw_variant {
@@ -57,7 +75,10 @@ typedef struct aw_variant {
     aw_str description; /* A line for each change, which names lines of the whole stream. */
     aw_change_set changes; /* Empty only if the plan allows nothing that this stream can take. */
     bool legal;
-    uint64_t reserved[4]; /* Must be zero; later members take their room from here. */
+    const char *quirk;    /* Its name, in static storage; NULL without AW_CHANGE_QUIRK. */
+    const size_t *breaks; /* Offsets inside `bytes`, which rise. */
+    size_t break_count;
+    uint64_t reserved[1]; /* Must be zero; later members take their room from here. */
 } aw_variant;
 
 /* Holds a whole stream in memory, and one variant. One thread at a time may use it. */
@@ -94,9 +115,9 @@ typedef enum aw_trial {
 /* `candidate` lasts until it returns. It must not use the mutator. */
 typedef aw_trial (*aw_trial_handler)(void *context, const aw_variant *candidate);
 
-/* Looks for a smaller variant that fails as that of `plan` does. A legal one loses changes and
- * events, but stays a legal variant of an `original` that has no more wrong with it than the
- * stream. A faulty one loses events and then bytes.
+/* Looks for a smaller variant that fails as that of `plan` does. It loses changes and events, and
+ * its `original` loses the same events, but never has more wrong with it than the stream. If the
+ * handler finds that the original passes, the failure is therefore still due to the changes.
  *
  * Gives the smallest that failed, or that of `plan`, and returns as aw_mutator_vary() does. */
 AW_API aw_status aw_mutator_shrink(aw_mutator *mutator, const aw_mutation_plan *plan,

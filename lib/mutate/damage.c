@@ -1,0 +1,102 @@
+/* What faults and quirks share: the choice of a piece, and the edits to it. */
+#include "mutate/mutate.h"
+
+enum { TRIES = 32 };
+
+/* In a long stream, the few records that are no text would seldom be hit without a preference. */
+typedef enum { ANY_RECORD, NO_DELTA, OF_A_CALL, PREFERENCES } preference;
+
+static uint64_t place_of(const aw_mutator *mutator, const aw_variant_piece *piece)
+{
+    return (uint64_t)(piece->source - mutator->records + 1) << 16 | piece->number;
+}
+
+/* Pieces are tried from the lowest rank up. A rank does not depend on the other pieces, so a change
+ * stays where it is while shrinking takes those away. */
+static uint64_t rank_of(const aw_mutator *mutator, aw_change change, preference preferred,
+                        const aw_variant_piece *piece)
+{
+    bool is_preferred = preferred == NO_DELTA    ? !piece->source->payload.data
+                        : preferred == OF_A_CALL ? piece->source->call != 0
+                                                 : true;
+
+    return (uint64_t)!is_preferred << 62 |
+           aw_dice_for(mutator, change, place_of(mutator, piece)) >> 2;
+}
+
+void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
+                    aw_piece_change *make)
+{
+    uint64_t lowest = 0;
+
+    if (!(mutator->chosen & AW_CHANGE_BIT(change)))
+        return;
+    preference preferred = aw_dice_for(mutator, change, 1) % PREFERENCES;
+    for (int i = 0; i < TRIES && !mutator->heap.failure; i++) {
+        uint64_t best = UINT64_MAX;
+        size_t at = SIZE_MAX;
+        for (size_t next = 0; next < mutator->piece_count; next++) {
+            const aw_variant_piece *piece = &mutator->pieces[next];
+            uint64_t rank =
+                !suits || suits(piece) ? rank_of(mutator, change, preferred, piece) : UINT64_MAX;
+            if (rank >= lowest && rank < best) {
+                best = rank;
+                at = next;
+            }
+        }
+        if (at == SIZE_MAX)
+            return;
+        const aw_source_record *source = mutator->pieces[at].source;
+        lowest = best + 1;
+        if (make(mutator, at, &best)) {
+            aw_note_change(mutator, change, source);
+            return;
+        }
+    }
+}
+
+static bool add_damage(aw_mutator *mutator, size_t at, aw_damage damage)
+{
+    aw_damage *kept = aw_arena_take(&mutator->heap, &mutator->arena, sizeof *kept);
+
+    if (!kept)
+        return false;
+    *kept = damage;
+    kept->next = mutator->pieces[at].damage;
+    mutator->pieces[at].damage = kept;
+    return true;
+}
+
+bool aw_replace(aw_mutator *mutator, size_t at, const aw_token *victim, aw_str replacement)
+{
+    return !mutator->heap.failure &&
+           add_damage(mutator, at,
+                      (aw_damage){victim ? victim->text : NULL, .replacement = replacement});
+}
+
+bool aw_add_member(aw_mutator *mutator, size_t at, const char *value, const char *key, aw_str json)
+{
+    aw_str start = aw_joined(mutator, AW_STR(",\""), aw_str_from(key), AW_STR("\":"));
+
+    return add_damage(
+        mutator, at,
+        (aw_damage){value, aw_joined(mutator, start, json, AW_STR("")), .follows = true});
+}
+
+bool aw_insert_sample(aw_mutator *mutator, size_t at, aw_sample_record sample)
+{
+    aw_variant_piece piece = {.source = mutator->pieces[at].source, .event = sample.event};
+
+    return sample.text && aw_insert_piece(mutator, at, piece) &&
+           aw_replace(mutator, at, NULL, aw_str_from(sample.text));
+}
+
+aw_str aw_joined(aw_mutator *mutator, aw_str first, aw_str second, aw_str third)
+{
+    aw_buf *room = &mutator->scratch;
+
+    aw_buf_set(&mutator->heap, room, first);
+    aw_buf_append(&mutator->heap, room, second);
+    aw_buf_append(&mutator->heap, room, third);
+    return aw_arena_copy(&mutator->heap, &mutator->arena, aw_buf_view(room));
+}
