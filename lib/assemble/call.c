@@ -71,6 +71,7 @@ aw_call *aw_call_open(aw_sink *sink, const aw_call_info *info, uint64_t index)
     call->index = index;
     call->rank = (aw_rank){index, AW_RANK_STREAMED};
     call->flags = info->flags;
+    call->is_new = info->is_new;
     if (!(info->flags & AW_CALL_FROM_SNAPSHOT)) /* Those were made at some earlier time. */
         call->opened_at = aw_queue_time(sink->queue);
     call->lost_before = sink->lost_count;
@@ -113,7 +114,8 @@ void aw_call_announce(aw_call *call)
         sink->answer.doubtful &= call->lost_before != sink->lost_count;
         schema = sink->answer.schema;
     }
-    if (!schema && call->name.data && !(call->flags & (AW_CALL_BUILT_IN | AW_CALL_SERVER)))
+    if (!schema && call->name.data && !call->waives_schema &&
+        !(call->flags & (AW_CALL_BUILT_IN | AW_CALL_SERVER)))
         schema = match_tool(call);
     tell_start(call);
 
@@ -146,6 +148,14 @@ void aw_sink_call_identify(aw_sink *sink, aw_item item, aw_str id, aw_str name)
         call->name = aw_part_keep(sink, &call->part, name);
         aw_call_announce(call);
     }
+}
+
+void aw_sink_call_waive_schema(aw_sink *sink, aw_item item)
+{
+    aw_call *call = find_open(sink, item);
+
+    if (call)
+        call->waives_schema = true;
 }
 
 void aw_call_finish(aw_call *call)

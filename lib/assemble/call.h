@@ -48,6 +48,8 @@ struct aw_call {
     bool hidden;      /* It gives none, as it only stands for a message. */
     bool discarding;  /* Its text is not kept. */
     bool awaits_rank; /* The snapshot that brought it has not ended. */
+    bool is_new;      /* See aw_call_info. */
+    bool waives_schema;
     bool too_large;
     bool vouched; /* A snapshot has stated its whole text. */
     bool empty;   /* It was closed with no text, which stands for {}. */
@@ -101,6 +103,12 @@ static inline aw_event *aw_call_event(aw_call *call, aw_event_kind kind)
         event->call = call;
     return event;
 }
+
+/* carried.c */
+
+/* The output schema of the call's tool; NULL if it has none that can be used. It lasts until the
+ * next declaration. */
+const aw_schema *aw_call_output_schema(const aw_call *call);
 
 /* call.c */
 

@@ -1,6 +1,6 @@
 /* The tool schemas that a stream carries, and which tool a call is of. Most tools are never called,
  * so each schema waits to be compiled. */
-#include "assemble/state.h"
+#include "assemble/call.h"
 
 #include "base/spelling.h"
 #include "schema/schema.h"
@@ -10,6 +10,7 @@ struct aw_carried {
     aw_buf text;
     aw_buf fault; /* Why the text did not compile. */
     aw_schema *schema;
+    aw_carried *output;
     size_t references; /* A call may outlast the declaration. */
 };
 
@@ -40,10 +41,27 @@ void aw_carried_let_go(aw_heap *heap, aw_carried *carried)
 {
     if (!carried || --carried->references)
         return;
+    aw_carried_let_go(heap, carried->output);
     aw_schema_free(carried->schema);
     aw_buf_free(heap, &carried->text);
     aw_buf_free(heap, &carried->fault);
     aw_free(heap, carried);
+}
+
+/* What takes the place of `old`, which may be NULL, as may `schema` and the result. */
+static aw_carried *replace(aw_heap *heap, aw_carried *old, aw_token *schema)
+{
+    aw_str text = aw_tape_is(schema, AW_TOKEN_NULL) ? AW_NO_STR : aw_tape_json(schema);
+
+    if (old && aw_str_equal(aw_buf_view(&old->text), text))
+        return old;
+    aw_carried_let_go(heap, old);
+    aw_carried *carried = text.data ? aw_alloc(heap, sizeof *carried) : NULL;
+    if (carried) {
+        carried->references = 1;
+        aw_buf_append(heap, &carried->text, text);
+    }
+    return carried;
 }
 
 void aw_sink_declare_tool(aw_sink *sink, aw_str name_space, aw_str name, aw_token *schema)
@@ -51,22 +69,28 @@ void aw_sink_declare_tool(aw_sink *sink, aw_str name_space, aw_str name, aw_toke
     aw_str key = key_of(sink, (tool_name){name_space, name});
     aw_map_value *entry =
         name.data && !sink->heap->failure ? aw_map_put(sink->heap, &sink->carried, key) : NULL;
-    aw_str text = aw_tape_is(schema, AW_TOKEN_NULL) ? AW_NO_STR : aw_tape_json(schema);
 
     if (!entry)
         return;
-    aw_carried *carried = entry->pointer;
-    if (carried && aw_str_equal(aw_buf_view(&carried->text), text))
-        return;
-    aw_carried_let_go(sink->heap, carried);
-    entry->pointer = carried = text.data ? aw_alloc(sink->heap, sizeof *carried) : NULL;
-    if (carried) {
-        carried->references = 1;
-        aw_buf_append(sink->heap, &carried->text, text);
-    } else if (!aw_tools_are_closed(sink->settings.tools)) {
-        /* Otherwise the name stays, to show that the model did not make it up. */
+    entry->pointer = replace(sink->heap, entry->pointer, schema);
+    /* In a closed list the name stays, to show that the model did not make it up. */
+    if (!entry->pointer && !aw_tools_are_closed(sink->settings.tools))
         aw_map_remove(sink->heap, &sink->carried, key);
-    }
+}
+
+static aw_carried *find_carried(aw_sink *sink, tool_name tool)
+{
+    const aw_map_value *entry = aw_map_find(sink->heap, &sink->carried, key_of(sink, tool));
+
+    return entry && !sink->heap->failure ? entry->pointer : NULL;
+}
+
+void aw_sink_declare_output(aw_sink *sink, aw_str name_space, aw_str name, aw_token *schema)
+{
+    aw_carried *tool = name.data ? find_carried(sink, (tool_name){name_space, name}) : NULL;
+
+    if (tool)
+        tool->output = replace(sink->heap, tool->output, schema);
 }
 
 void aw_sink_withdraw_tools(aw_sink *sink)
@@ -85,7 +109,7 @@ static aw_tool_match refuse_schema(aw_sink *sink, const char *fault)
     return (aw_tool_match){.refusal = AW_CALL_UNDECIDED, .reason = aw_buf_view(&sink->scratch)};
 }
 
-static aw_tool_match match_carried(aw_sink *sink, aw_carried *carried, aw_str name)
+static const aw_schema *compile_once(aw_sink *sink, aw_carried *carried, aw_str name)
 {
     aw_error error;
 
@@ -98,7 +122,19 @@ static aw_tool_match match_carried(aw_sink *sink, aw_carried *carried, aw_str na
                   "the stream's schema for \"%.*s\" cannot be used: %s", AW_QUOTED(name),
                   error.message);
     }
-    if (!carried->schema)
+    return carried->schema;
+}
+
+const aw_schema *aw_call_output_schema(const aw_call *call)
+{
+    aw_carried *tool = find_carried(call->sink, (tool_name){call->name_space, call->name});
+
+    return tool && tool->output ? compile_once(call->sink, tool->output, call->name) : NULL;
+}
+
+static aw_tool_match match_carried(aw_sink *sink, aw_carried *carried, aw_str name)
+{
+    if (!compile_once(sink, carried, name))
         return refuse_schema(sink, aw_buf_cstring(&carried->fault));
     carried->references++;
     return (aw_tool_match){.schema = carried->schema, .carried = carried};

@@ -14,7 +14,8 @@ void aw_call_remember(aw_call *call)
     aw_recent_entry of_call = entry;
 
     of_call.second_tag = 0;
-    if (!(call->flags & AW_CALL_FROM_SNAPSHOT) && aw_recent_find(&sink->history, id_key)) {
+    if (!(call->flags & AW_CALL_FROM_SNAPSHOT) && !call->is_new &&
+        aw_recent_find(&sink->history, id_key)) {
         const aw_recent_entry *same = aw_recent_find(&sink->history, entry.key);
         bool repeats = aw_call_is_whole(call) && same;
         of_call.second_tag = same ? same->second_tag : 0;

@@ -41,7 +41,8 @@ void aw_call_compare_with_twins(aw_call *call)
 {
     aw_call *twin = call->older_twin;
 
-    if (!twin || !call->id.len || call->flags & (AW_CALL_REPEAT | AW_CALL_FROM_SNAPSHOT))
+    if (!twin || !call->id.len || call->is_new ||
+        call->flags & (AW_CALL_REPEAT | AW_CALL_FROM_SNAPSHOT))
         return;
     uint64_t empty = aw_fingerprint_of_text(call->sink->heap, (aw_str){padded_empty, 2}, false);
     for (size_t left = MOST_TWINS_COMPARED; twin != call && left && aw_call_is_whole(call);

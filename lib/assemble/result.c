@@ -50,6 +50,30 @@ static void take_result(aw_sink *sink, aw_call *call, aw_str id, aw_str text, bo
         aw_call_finish(call);
 }
 
+void aw_sink_check_output(aw_sink *sink, aw_item item, aw_token *value, aw_rule rule)
+{
+    aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
+    const aw_schema *schema =
+        call && aw_queue_minds(sink->queue, rule) ? aw_call_output_schema(call) : NULL;
+
+    if (schema && !value)
+        aw_report(sink->queue, rule, NULL,
+                  "%.*s (%.*s): the tool has an output schema, but this result has no structured "
+                  "value",
+                  AW_QUOTED(call->name), AW_QUOTED(call->id));
+    aw_call *judged =
+        schema && value ? aw_call_of_text(sink, aw_tape_json(value), schema, AW_CLOSE_FINAL) : NULL;
+    if (!judged)
+        return;
+    for (size_t i = 0; i < judged->violation_count; i++) {
+        const aw_violation *violation = &judged->violations[i];
+        aw_report(sink->queue, rule, value, "%.*s (%.*s): output%s%.*s: %s", AW_QUOTED(call->name),
+                  AW_QUOTED(call->id), violation->instance_location.len ? " " : "",
+                  AW_QUOTED(violation->instance_location), violation->message.data);
+    }
+    aw_parts_let_go(&sink->parts, &judged->part);
+}
+
 void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error)
 {
     aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);

@@ -48,7 +48,9 @@ typedef struct aw_dialect {
     /* Whether calls can come again, in a replay or a snapshot, so that closed ones are remembered.
      */
     bool restates_calls;
-    bool signs_last; /* Reasoning is signed only after all the text and calls of its turn. */
+    bool has_batches; /* A record may be an array, for `recognises` and `decode` alike. */
+    bool has_no_ends; /* No record ends a run, so another dialect's stream may start inside one. */
+    bool signs_last;  /* Reasoning is signed only after all the text and calls of its turn. */
 
     /* Whether a stream with this object near its start is of this dialect. */
     bool (*recognises)(aw_token *record);

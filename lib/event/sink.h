@@ -70,6 +70,9 @@ bool aw_sink_expects_answer(const aw_sink *sink);
  * `name_space` may be absent. */
 void aw_sink_declare_tool(aw_sink *sink, aw_str name_space, aw_str name, aw_token *schema);
 
+/* The schema of what the tool just declared gives back; NULL withdraws it. */
+void aw_sink_declare_output(aw_sink *sink, aw_str name_space, aw_str name, aw_token *schema);
+
 /* Withdraws every schema that the stream has declared. */
 void aw_sink_withdraw_tools(aw_sink *sink);
 
@@ -125,6 +128,9 @@ typedef struct aw_call_info {
     /* AW_CALL_SERVER; AW_CALL_BUILT_IN; AW_CALL_FREE_TEXT, whose text the dialect must quote. */
     unsigned flags;
     aw_str name_space;
+    /* It is no copy of another call with its id, as that may be of another session or connection.
+     */
+    bool is_new;
 } aw_call_info;
 
 /* A call that a closing leaves undecided is suspended. It still takes text, until its result comes
@@ -144,6 +150,9 @@ aw_item aw_sink_call_open(aw_sink *sink, const aw_call_info *info);
 
 /* Gives an open call the id or the name that it lacks. Either may be absent. */
 void aw_sink_call_identify(aw_sink *sink, aw_item item, aw_str id, aw_str name);
+
+/* Says of a call that has no name yet that its arguments were not sent, so no schema judges it. */
+void aw_sink_call_waive_schema(aw_sink *sink, aw_item item);
 
 /* Appends a JSON value as it was written, without tokenizing it again. */
 void aw_sink_call_value(aw_sink *sink, aw_item item, aw_token *value);
@@ -217,6 +226,10 @@ void aw_sink_output_edit(aw_sink *sink, aw_item item, size_t keep, aw_str text);
 
 /* Precedes a result whose producer states how long the tool ran. */
 void aw_sink_call_duration(aw_sink *sink, aw_item item, int64_t milliseconds);
+
+/* Holds a result's structured value against its tool's output schema, if that was declared. NULL
+ * says that there is no such value. It precedes the result, and raises `rule`. */
+void aw_sink_check_output(aw_sink *sink, aw_item item, aw_token *value, aw_rule rule);
 
 /* `item` may be 0, for a result whose call is not known. */
 void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error);

@@ -110,13 +110,19 @@ static bool is_done(const aw_frame *frame)
            (frame->kind == AW_FRAME_NOISE && aw_str_is(frame->record.text, "[DONE]"));
 }
 
+static bool is_batch(const aw_dialect *dialect, aw_token *root)
+{
+    return dialect && dialect->has_batches && aw_tape_is(aw_tape_first_item(root), AW_TOKEN_OBJECT);
+}
+
 static void route(aw_reader *reader, const aw_frame *frame)
 {
     bool is_object = aw_tape_is(frame->root, AW_TOKEN_OBJECT);
 
-    if (!reader->dialect && is_object && !reader->preamble.refusal.len) {
+    if (!reader->dialect && frame->root && !reader->preamble.refusal.len) {
         const aw_dialect *detected = aw_dialect_detect(frame->root);
-        if (detected && !aw_reader_use_dialect(reader, detected))
+        if (detected && (is_object || is_batch(detected, frame->root)) &&
+            !aw_reader_use_dialect(reader, detected))
             return;
     }
     const aw_dialect *dialect = reader->preamble.refusal.len ? NULL : reader->dialect;
@@ -131,13 +137,13 @@ static void route(aw_reader *reader, const aw_frame *frame)
         return;
     }
 
-    if (dialect && is_object) {
+    if (dialect && (is_object || is_batch(dialect, frame->root))) {
         reader->preamble.in_headers = false;
         decode_record(reader, frame, role == AW_ROLE_SEQUENCED);
-        if (aw_sink_in_run(reader->sink))
-            return;
-        aw_reader_notice_foreign(reader, frame->root);
-        reader->cursor.in_series = false; /* The next run may count its events anew. */
+        bool in_run = aw_sink_in_run(reader->sink);
+        if (!in_run || dialect->has_no_ends)
+            aw_reader_notice_foreign(reader, frame->root);
+        reader->cursor.in_series &= in_run; /* The next run may count its events anew. */
         return;
     }
     aw_fastpath_forget(&reader->fast);
