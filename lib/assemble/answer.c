@@ -117,6 +117,8 @@ void aw_answer_take_message(aw_sink *sink, const aw_message *message, aw_str tex
 {
     aw_answer_state *answer = &sink->answer;
 
+    if (answer->is_stated)
+        return;
     if (!message->id.data || !aw_str_equal(message->id, aw_buf_view(&answer->message_id)))
         judge_message(sink, AW_CLOSE_FINAL);
     aw_buf_set(sink->heap, &answer->message_id, message->id);
@@ -125,11 +127,22 @@ void aw_answer_take_message(aw_sink *sink, const aw_message *message, aw_str tex
         judge_message(sink, AW_CLOSE_WITHDRAWN);
 }
 
+void aw_sink_state_answer(aw_sink *sink, aw_str text)
+{
+    aw_answer_state *answer = &sink->answer;
+
+    if (!answer->in_message)
+        return;
+    judge_message(sink, AW_CLOSE_FINAL);
+    aw_buf_set(sink->heap, &answer->message, text);
+    answer->is_stated = true;
+}
+
 void aw_sink_confirm_answer(aw_sink *sink, aw_str id, aw_str text)
 {
     aw_answer_state *answer = &sink->answer;
 
-    if (!answer->message.len || !text.len ||
+    if (answer->is_stated || !answer->message.len || !text.len ||
         (id.data && !aw_str_equal(id, aw_buf_view(&answer->message_id))) ||
         aw_str_equal(aw_str_trim(aw_queue_repair(sink->queue, text)),
                      aw_str_trim(aw_buf_view(&answer->message))))
@@ -144,6 +157,7 @@ void aw_answer_end_run(aw_sink *sink)
 
     /* A number that was cut short still parses. */
     judge_message(sink, sink->run.finish == AW_FINISH_STOP ? AW_CLOSE_FINAL : AW_CLOSE_CUT);
+    answer->is_stated = false;
     if (answer->run == sink->run_count)
         answer->run_failed = sink->run.finish == AW_FINISH_FAILED;
 }

@@ -34,6 +34,10 @@ void aw_sink_trim(aw_sink *sink);
 /* Whether little is open, and something that the last trim had to leave has ended since. */
 bool aw_sink_has_outgrown_trim(const aw_sink *sink);
 
+/* At the input's end, which is inside a record if `is_cut`. Returns false, and does nothing, unless
+ * the input is a log that may end here. */
+bool aw_sink_end_log(aw_sink *sink, bool is_cut);
+
 bool aw_sink_has_had_run(const aw_sink *sink);
 bool aw_sink_is_in_call(const aw_sink *sink);
 bool aw_sink_has_too_many_open(const aw_sink *sink);

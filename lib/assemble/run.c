@@ -92,6 +92,31 @@ void aw_sink_run_fail(aw_sink *sink, aw_str code, aw_str message)
     end(sink, AW_FINISH_FAILED, code, message);
 }
 
+void aw_sink_mark_log(aw_sink *sink)
+{
+    sink->is_log = true;
+}
+
+static bool has_open_call(const aw_sink *sink)
+{
+    for (const aw_part *part = sink->parts.first; part; part = part->later)
+        if (part->kind == AW_PART_CALL && ((const aw_call *)part)->phase == AW_PHASE_OPEN)
+            return true;
+    return false;
+}
+
+bool aw_sink_end_log(aw_sink *sink, bool is_cut)
+{
+    if (!sink->is_log || has_open_call(sink))
+        return false;
+    if (is_cut)
+        aw_report(sink->queue, AW_RULE_CUT_LOG, NULL, "the log ends inside a record");
+    aw_sink_run_end(sink, AW_FINISH_STOP, AW_NO_STR);
+    if (!sink->run_count)
+        sink->outcome = AW_OUTCOME_OK;
+    return true;
+}
+
 void aw_sink_truncate(aw_sink *sink, aw_rule rule, const char *why)
 {
     if (sink->in_run) {

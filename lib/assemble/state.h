@@ -24,6 +24,7 @@ typedef struct aw_answer_state {
     uint64_t run;    /* The one that `latest` belongs to. */
     bool run_failed; /* That run did. */
     bool doubtful;   /* Something was lost since it began. */
+    bool is_stated;  /* `message` is the run's own statement of its answer. */
     aw_buf message;  /* The last message, which a later one with its id may still extend. */
     aw_buf message_id;
 } aw_answer_state;
@@ -82,6 +83,7 @@ struct aw_sink {
 
     aw_sink_settings settings;
     bool remembers_calls;
+    bool is_log;
     aw_sink_effects effects;
     bool too_many_open;
 

@@ -155,8 +155,8 @@ aw_item aw_reply_open_message(aw_reply *reply, aw_message_kind kind)
     if (!reply->messages[kind]) {
         aw_reply_close_message(reply, AW_MESSAGE_REASONING);
         aw_reply_mark_uncacheable(reply);
-        reply->messages[kind] =
-            aw_sink_message_open(reply->decoder.sink, &(aw_message){.kind = kind});
+        reply->messages[kind] = aw_sink_message_open(
+            reply->decoder.sink, &(aw_message){.kind = kind, .agent = reply->agent});
     }
     return reply->messages[kind];
 }
@@ -201,11 +201,15 @@ void aw_reply_pass_on(aw_reply *reply, aw_str type, aw_token *value)
 
 aw_item aw_reply_open_call_as(aw_reply *reply, const aw_call_info *info)
 {
+    aw_call_info own = *info;
+
+    if (reply->agent.data)
+        own.agent = reply->agent;
     aw_reply_mark_uncacheable(reply);
     aw_reply_close_message(reply, AW_MESSAGE_REASONING);
     aw_reply_close_message(reply, AW_MESSAGE_TEXT);
     reply->has_calls = true;
-    return aw_sink_call_open(reply->decoder.sink, info);
+    return aw_sink_call_open(reply->decoder.sink, &own);
 }
 
 aw_item aw_reply_open_call(aw_reply *reply, aw_str id, aw_str name, unsigned flags)

@@ -13,6 +13,7 @@ typedef struct aw_reply {
     bool has_calls;
     bool may_be_retried;
     aw_buf id;
+    aw_str agent; /* The sub-agent whose reply it is. The dialect keeps the text. */
     aw_slots slots;
     aw_item messages[AW_MESSAGE_REFUSAL + 1]; /* The open one of each kind. */
     aw_usage usage;                           /* Running totals, reported once at the end. */

@@ -35,6 +35,10 @@ bool aw_sink_in_run(const aw_sink *sink);
 /* Names the model, for a dialect that learns it after the start. */
 void aw_sink_run_model(aw_sink *sink, aw_str model);
 
+/* The input is a log, which nothing ends and which may still be growing. Its end then ends a run
+ * normally, unless a call is open; it may hold no run; and a cut last record is only a warning. */
+void aw_sink_mark_log(aw_sink *sink);
+
 /* The stream stops short. An active run is truncated; otherwise `rule` is raised with `why`. */
 void aw_sink_truncate(aw_sink *sink, aw_rule rule, const char *why);
 
@@ -65,6 +69,9 @@ void aw_sink_note_stray(aw_sink *sink);
 
 /* Whether the caller wants only the latest answer, which no older call can change. */
 bool aw_sink_expects_answer(const aw_sink *sink);
+
+/* Gives the run's structured answer as JSON text. It stands in place of the run's messages. */
+void aw_sink_state_answer(aw_sink *sink, aw_str text);
 
 /* The stream's own schema for a tool; NULL withdraws it. It is compiled when first needed.
  * `name_space` may be absent. */

@@ -95,11 +95,8 @@ static void end_with(aw_reader *reader, aw_status status)
     reader->final_status = status;
 }
 
-static void end_input(aw_reader *reader)
+static void report_short_input(aw_reader *reader)
 {
-    reader->queue.position = aw_framer_position(&reader->framer);
-    if (reader->dialect && reader->dialect->finish)
-        reader->dialect->finish(reader->decoder);
     if (aw_sink_in_run(reader->sink) || reader->cut)
         aw_sink_truncate(reader->sink, AW_RULE_CUT_TAIL, "the input ends inside a record");
     else if (reader->framer.json.array == AW_IN_ARRAY && aw_sink_has_had_run(reader->sink))
@@ -107,6 +104,15 @@ static void end_input(aw_reader *reader)
                          "the input ends inside its array of records");
     if (!aw_sink_has_had_run(reader->sink) && !reader->cut)
         aw_reader_report_nothing(reader);
+}
+
+static void end_input(aw_reader *reader)
+{
+    reader->queue.position = aw_framer_position(&reader->framer);
+    if (reader->dialect && reader->dialect->finish)
+        reader->dialect->finish(reader->decoder);
+    if (!aw_sink_end_log(reader->sink, reader->cut))
+        report_short_input(reader);
     end_with(reader, AW_END);
 }
 
