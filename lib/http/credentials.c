@@ -3,11 +3,8 @@
 
 #include "base/authorization.h"
 #include "base/base64.h"
-#include "json/value.h"
 
 #include <curl/curl.h>
-
-enum { DEEPEST_BODY = 512 };
 
 typedef struct {
     aw_heap *heap;
@@ -42,50 +39,17 @@ static void add_encoded(const search *job, const char *name, aw_str value)
     curl_free(decoded);
 }
 
-static void search_form(const search *job, aw_str form, bool is_query)
+static void search_query(const search *job, aw_str query)
 {
-    while (form.len) {
-        const char *end = memchr(form.data, '&', form.len);
-        aw_str field = aw_str_between(form.data, end ? end : aw_str_end(form));
+    note(job, aw_secrets_add_query(job->secrets, query));
+    while (job->takes_all && query.len) {
+        const char *end = memchr(query.data, '&', query.len);
+        aw_str field = aw_str_between(query.data, end ? end : aw_str_end(query));
         const char *sign = memchr(field.data, '=', field.len);
-        aw_str name = aw_str_between(field.data, sign ? sign : field.data);
-        bool is_named = aw_is_credential_field(name) || aw_str_is(name, "key");
 
-        if (is_named || is_query)
-            add_encoded(job, is_named ? "key" : "", aw_str_skip(field, name.len + (sign != NULL)));
-        form = aw_str_skip(form, field.len + (end != NULL));
+        add_encoded(job, "", sign ? aw_str_between(sign + 1, aw_str_end(field)) : field);
+        query = aw_str_skip(query, field.len + (end != NULL));
     }
-}
-
-/* What was said in a conversation is for the model to repeat, and a schema holds no value. */
-static bool is_content(aw_str key)
-{
-    return aw_str_is(key, "messages") || aw_str_is(key, "input") || aw_str_is(key, "contents") ||
-           aw_str_is(key, "properties");
-}
-
-static void search_json(const search *job, const aw_value *value)
-{
-    for (size_t i = 0; i < aw_value_count(value); i++) {
-        const aw_value *inner = aw_value_at(value, i);
-        aw_str key = aw_value_key(inner);
-
-        if (aw_value_type(inner) == AW_TYPE_STRING && aw_is_credential_field(key))
-            add(job, "key", aw_without_scheme(key, aw_value_text(inner)));
-        else if (!is_content(key))
-            search_json(job, inner);
-    }
-}
-
-static void search_body(const search *job, aw_str body)
-{
-    aw_value *root = NULL;
-
-    if (body.len && aw_value_build(job->heap, body, DEEPEST_BODY, &root, NULL) == AW_OK)
-        search_json(job, root);
-    else
-        search_form(job, body, false);
-    aw_free(job->heap, root);
 }
 
 /* libcurl sends a URL's credentials as Basic authorization. */
@@ -120,7 +84,7 @@ static void search_url(const search *job, const char *address)
     for (size_t i = 0; i < AW_COUNT(kinds); i++)
         curl_url_get(url, kinds[i], &parts[i], 0);
     aw_str password = aw_str_from(parts[1]);
-    search_form(job, aw_str_from(parts[0]), true);
+    search_query(job, aw_str_from(parts[0]));
     add_encoded(job, "key", password);
     add_encoded(job, password.len ? "" : "key", aw_str_from(parts[2]));
     search_basic(job, url);
@@ -140,7 +104,7 @@ static void search_request(const search *job, const aw_request *request)
                                      : aw_secrets_add_header(job->secrets, name, value));
     }
     search_url(job, request->url.data);
-    search_body(job, aw_buf_view(&request->body));
+    note(job, aw_secrets_add_body(job->secrets, aw_buf_view(&request->body)));
 }
 
 aw_status aw_request_list_credentials(const aw_request *request, aw_secrets *secrets)

@@ -19,6 +19,7 @@
 #include <agentwire/recording.h>
 #include <agentwire/replay.h>
 #include <agentwire/schema.h>
+#include <agentwire/scrubber.h>
 #include <agentwire/secrets.h>
 #include <agentwire/tools.h>
 #include <agentwire/value.h>

@@ -1,40 +1,93 @@
-/* Stars out secrets in a stream, byte for byte, so that its JSON and its positions stay whole.
+/* Finds secrets in decoded text, and marks the bytes of the stream that spelt them.
  *
- * It knows no protocol. A secret may be escaped, and may run on from the end of one JSON string
- * into the start of a later one under the same key, as it does when a model writes it in deltas. */
+ * A character becomes one star however it was escaped, so that two spellings of one text still
+ * agree afterwards. Offsets count the bytes that were held. */
 #ifndef AW_REPLAY_CENSOR_H
 #define AW_REPLAY_CENSOR_H
 
+#include "base/map.h"
 #include "replay/secrets.h"
 
-/* Set the first two members, and zero the rest. Offsets count the bytes of the stream. */
+/* For one secret, so that a request can tell them from other stars. */
+enum { AW_FEWEST_STARS = sizeof AW_REDACTED - 1 };
+
+/* Set the first two members and `search.heap`, and zero the rest. */
 typedef struct aw_censor {
     aw_heap *heap;
     const aw_secrets *secrets;
+    aw_search search;
     uint64_t hidden_count;
+    uint64_t record; /* Counts them. */
 
-    aw_buf held; /* What has been added and not dropped. */
-    uint64_t held_offset;
-    uint64_t line;
+    aw_buf held;
+    uint64_t held_offset; /* Of its start. */
+    size_t released;      /* So much of it is spent. */
+    uint16_t *marks;      /* One for each of its bytes. */
+    size_t mark_capacity;
 
-    bool in_string;
-    bool escaped;
-    bool after_colon;
-    uint64_t string_hash;
-    uint64_t key; /* The hash of the key whose value the string is, or 0. */
-
-    struct aw_echo *echoes;
-    size_t echo_count;
-    size_t echo_capacity;
+    struct aw_loose_end *ends;
+    size_t end_count;
+    size_t end_capacity;
+    aw_map names; /* Numbers those that were hidden. */
 } aw_censor;
 
-/* Appends to `held`. Returns how much of the start of that will not change any more. */
-size_t aw_censor_add(aw_censor *censor, aw_str bytes);
+/* What a text is to the JSON around it. */
+typedef enum aw_text_role {
+    AW_PLAIN,   /* The start of a secret that it ends with counts only from three bytes on. */
+    AW_GROWING, /* It may be a delta or a snapshot, so any start counts. */
+    AW_DELTA,   /* All its pieces come to one passage. */
+    AW_NUMBER,  /* Its digits become nines. */
+    AW_ID,      /* Those that differ must go on differing. */
+    AW_KEY,     /* The same, and if it is a word of the protocol, no pattern applies. */
+    AW_KEYWORD, /* Such as a type: no pattern applies to a word. */
+    AW_SYNTAX,  /* No pattern applies. */
+} aw_text_role;
 
-/* Says that no more will come, which settles all of `held`. */
-void aw_censor_finish(aw_censor *censor);
+/* Text, and where each of its bytes came from. A zeroed one is empty. */
+typedef struct aw_passage {
+    aw_text_role role;
+    uint64_t key; /* The hash of its member's name. */
 
-void aw_censor_drop(aw_censor *censor, size_t len);
-void aw_censor_release(aw_censor *censor);
+    aw_buf text;
+    size_t dropped; /* Bytes that came before `text`. Places in it count them. */
+    struct aw_source *sources;
+    size_t source_count;
+    size_t source_capacity;
+
+    size_t piece_start; /* Of what came since the last search. */
+    size_t waiting;     /* Nothing before this place can still match. */
+    size_t searched;    /* Its length at the last search. */
+    size_t secrets_from;
+    size_t *patterns_from;
+} aw_passage;
+
+/* NULL ends the `words`. */
+bool aw_is_among(aw_str word, const char *const *words);
+
+/* Holds the next bytes, and returns their offset. */
+uint64_t aw_censor_hold(aw_censor *censor, aw_str bytes);
+
+/* Appends text that the bytes from `offset` on spell one for one. Empty text says that the byte
+ * there is part of an escape, which the next byte of text stands for. */
+void aw_passage_add(aw_censor *censor, aw_passage *passage, aw_str text, uint64_t offset);
+
+/* Searches what has come. If that is all, the passage is empty afterwards. */
+void aw_passage_search(aw_censor *censor, aw_passage *passage, bool is_all);
+
+/* The first offset that it may still mark; UINT64_MAX if there is none. */
+uint64_t aw_passage_first_open(const aw_passage *passage);
+
+void aw_passage_free(aw_heap *heap, aw_passage *passage);
+
+/* The same as aw_passage_first_open(), for the starts of secrets that earlier texts ended with. */
+uint64_t aw_censor_first_open(const aw_censor *censor);
+
+/* Gives up on those that have waited too long, or on all. */
+void aw_censor_forget(aw_censor *censor, bool all);
+
+/* Appends the next `len` bytes to `out`, as they are to be shown. Returns whether any changed. */
+bool aw_censor_release(aw_censor *censor, size_t len, aw_buf *out);
+
+void aw_censor_free(aw_censor *censor);
 
 #endif

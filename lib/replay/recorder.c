@@ -1,31 +1,21 @@
 #include "base/base64.h"
 #include "base/reserved.h"
 #include "base/utf8.h"
-#include "replay/censor.h"
 #include "replay/exchange.h"
 #include "replay/format.h"
 #include "json/writer.h"
 
-#include <agentwire/recording.h>
+#include <agentwire/scrubber.h>
 
 #include <errno.h>
 #include <unistd.h>
-
-typedef struct {
-    size_t len;
-    uint64_t us;
-} held_piece;
 
 struct aw_recorder {
     aw_heap heap; /* A failure to write sticks there too. */
     int fd;
     aw_json *json;
     aw_buf encoded;
-
-    aw_censor censor; /* Has the bytes of the pieces that are held. */
-    held_piece *held;
-    size_t held_count;
-    size_t held_capacity;
+    aw_scrubber *scrubber; /* NULL if there are no secrets. */
 };
 
 static aw_status write_all(int fd, aw_str text)
@@ -89,7 +79,6 @@ aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_orig
     if (!made)
         return AW_ERR_NOMEM;
     made->fd = fd;
-    made->censor.heap = &made->heap;
     made->json = aw_json_new_on(&made->heap);
     aw_status status =
         made->json ? write_header(made, origin ? origin : &(aw_origin){0}) : AW_ERR_NOMEM;
@@ -119,49 +108,45 @@ static aw_status write_piece(aw_recorder *recorder, aw_timed_bytes piece)
 
 void aw_recorder_hide(aw_recorder *recorder, const aw_secrets *secrets)
 {
-    recorder->censor.secrets = secrets;
+    aw_scrubber_free(recorder->scrubber);
+    recorder->scrubber = NULL;
+    if (secrets && !(recorder->scrubber = aw_scrubber_new(&recorder->heap.allocator, secrets)))
+        recorder->heap.failure = AW_ERR_NOMEM;
 }
 
 uint64_t aw_recorder_hidden_count(const aw_recorder *recorder)
 {
-    return recorder->censor.hidden_count;
+    return recorder->scrubber ? aw_scrubber_hidden_count(recorder->scrubber) : 0;
 }
 
-/* Writes the held pieces that lie within the first `settled` bytes. */
-static aw_status write_held(aw_recorder *recorder, size_t settled)
+static aw_status write_scrubbed(aw_recorder *recorder)
 {
-    size_t count = 0;
-    size_t len = 0;
+    aw_timed_bytes piece;
+    aw_status status;
 
-    for (; count < recorder->held_count && len + recorder->held[count].len <= settled; count++) {
-        held_piece piece = recorder->held[count];
-        write_piece(recorder,
-                    (aw_timed_bytes){{recorder->censor.held.data + len, piece.len}, piece.us});
-        len += piece.len;
-    }
-    aw_censor_drop(&recorder->censor, len);
-    recorder->held_count -= count;
-    if (count)
-        memmove(recorder->held, recorder->held + count, recorder->held_count * sizeof(held_piece));
+    while ((status = aw_scrubber_next(recorder->scrubber, &piece)) == AW_OK)
+        write_piece(recorder, piece);
+    if (status < 0 && !recorder->heap.failure)
+        recorder->heap.failure = status;
     return recorder->heap.failure;
 }
 
 aw_status aw_recorder_add(aw_recorder *recorder, aw_timed_bytes piece)
 {
-    if (!recorder->censor.secrets || !piece.bytes.len || recorder->heap.failure)
+    if (!recorder->scrubber || recorder->heap.failure)
         return write_piece(recorder, piece);
-    if (AW_RESERVE(&recorder->heap, recorder->held, recorder->held_capacity,
-                   recorder->held_count + 1))
-        recorder->held[recorder->held_count++] = (held_piece){piece.bytes.len, piece.us};
-    return write_held(recorder, aw_censor_add(&recorder->censor, piece.bytes));
+    aw_scrubber_add(recorder->scrubber, piece);
+    return write_scrubbed(recorder);
 }
 
 aw_status aw_recorder_end(aw_recorder *recorder, const aw_ending *ending)
 {
     if (aw_uses_reserved(ending->reserved))
         return AW_ERR_USAGE;
-    aw_censor_finish(&recorder->censor);
-    write_held(recorder, recorder->censor.held.len);
+    if (recorder->scrubber) {
+        aw_scrubber_finish(recorder->scrubber);
+        write_scrubbed(recorder);
+    }
     if (ending->kind == AW_ENDING_UNKNOWN)
         return recorder->heap.failure;
     begin_line(recorder, ending->us);
@@ -177,7 +162,6 @@ void aw_recorder_free(aw_recorder *recorder)
         return;
     aw_json_free(recorder->json);
     aw_buf_free(&recorder->heap, &recorder->encoded);
-    aw_censor_release(&recorder->censor);
-    aw_free(&recorder->heap, recorder->held);
+    aw_scrubber_free(recorder->scrubber);
     aw_heap_free_owner(&recorder->heap);
 }

@@ -1,10 +1,13 @@
 #include "replay/secrets.h"
 
 #include "base/authorization.h"
+#include "base/utf8.h"
+#include "json/escape.h"
 
 enum {
     SHORTEST_SECRET = 5, /* Hiding less, such as the 1 of ?page=1, would garble a message. */
     SHORTEST_KEY = 16,   /* More letters and digits in a row than a UUID or a model's name has. */
+    ALWAYS_TELLING = 16,
 };
 
 aw_secrets *aw_secrets_new(const aw_allocator *allocator)
@@ -17,12 +20,14 @@ void aw_secrets_free(aw_secrets *secrets)
     if (!secrets)
         return;
     aw_buf_free(&secrets->heap, &secrets->texts);
+    aw_buf_free(&secrets->heap, &secrets->redacted);
+    aw_patterns_free(&secrets->heap, &secrets->patterns);
     aw_heap_free_owner(&secrets->heap);
 }
 
 size_t aw_secrets_count(const aw_secrets *secrets)
 {
-    return secrets->count;
+    return secrets->count + secrets->patterns.count;
 }
 
 aw_str aw_secrets_next(const aw_secrets *secrets, aw_str last)
@@ -88,10 +93,9 @@ static bool is_placeholder(aw_str word)
     return word.len < AW_TELLING_RUN && (!digits || digits == word.len);
 }
 
-static void keep(aw_secrets *secrets, aw_str word, bool skips_placeholders)
+static void keep_any(aw_secrets *secrets, aw_str word)
 {
-    if (word.len < SHORTEST_SECRET || (skips_placeholders && is_placeholder(word)) ||
-        memchr(word.data, '\0', word.len) ||
+    if (!word.len || memchr(word.data, '\0', word.len) ||
         !aw_buf_reserve(&secrets->heap, &secrets->texts, word.len + 1))
         return;
     aw_buf_append(&secrets->heap, &secrets->texts, word);
@@ -99,8 +103,15 @@ static void keep(aw_secrets *secrets, aw_str word, bool skips_placeholders)
     secrets->count++;
 }
 
+static void keep(aw_secrets *secrets, aw_str word, size_t shortest, bool skips_placeholders)
+{
+    if (word.len >= shortest && !(skips_placeholders && is_placeholder(word)))
+        keep_any(secrets, word);
+}
+
 /* A server may echo the B of "a=B; c=D" alone. The "=" that pads base64 follows no name. */
-static aw_status add_words(aw_secrets *secrets, aw_str text, bool skips_placeholders)
+static aw_status add_words(aw_secrets *secrets, aw_str text, size_t shortest,
+                           bool skips_placeholders)
 {
     bool has_names = false;
 
@@ -111,18 +122,40 @@ static aw_status add_words(aw_secrets *secrets, aw_str text, bool skips_placehol
         rest = aw_str_skip(rest, word.len);
         bool is_name = rest.len > 1 && rest.data[0] == '=' && !strchr("=&;, ", rest.data[1]);
         if (!is_name && word.len < text.len)
-            keep(secrets, word, skips_placeholders);
+            keep(secrets, word, shortest, skips_placeholders);
         has_names |= is_name;
         rest = aw_str_skip(rest, rest.len > 0);
     }
     if (!has_names)
-        keep(secrets, text, skips_placeholders);
+        keep(secrets, text, shortest, skips_placeholders);
     return secrets->heap.failure;
 }
 
 aw_status aw_secrets_add(aw_secrets *secrets, aw_str text)
 {
-    return add_words(secrets, aw_str_trim(text), false);
+    return add_words(secrets, aw_str_trim(text), SHORTEST_SECRET, false);
+}
+
+aw_status aw_secrets_add_exact(aw_secrets *secrets, aw_str text)
+{
+    keep_any(secrets, aw_str_trim(text));
+    return add_words(secrets, aw_str_trim(text), SHORTEST_KEY, false);
+}
+
+aw_status aw_secrets_add_pattern(aw_secrets *secrets, aw_str pattern, aw_error *error)
+{
+    return aw_patterns_add(&secrets->heap, &secrets->patterns, pattern, error);
+}
+
+aw_status aw_secrets_include(aw_secrets *secrets, const aw_secrets *other)
+{
+    if (!other)
+        return secrets->heap.failure;
+    for (aw_str text = AW_NO_STR; (text = aw_secrets_next(other, text)).data;)
+        keep_any(secrets, text);
+    aw_patterns_borrow(&secrets->heap, &secrets->patterns, &other->patterns);
+    return other->heap.failure ? secrets->heap.failure = other->heap.failure
+                               : secrets->heap.failure;
 }
 
 static bool looks_like_key(aw_str value)
@@ -138,7 +171,80 @@ aw_status aw_secrets_add_header(aw_secrets *secrets, aw_str name, aw_str value)
 {
     if (!aw_is_credential_header(name) && !looks_like_key(value))
         return secrets->heap.failure;
-    return add_words(secrets, aw_without_scheme(name, value), true);
+    return add_words(secrets, aw_without_scheme(name, value), SHORTEST_SECRET, true);
+}
+
+/* Finding */
+
+/* Reads up to `count` hexadecimal digits at `*at`. Negative if there are fewer. */
+static int32_t take_hex(aw_str text, size_t *at, int count)
+{
+    int32_t value = 0;
+
+    for (; count && *at < text.len && aw_hex_value(text.data[*at]) >= 0; count--)
+        value = value * 16 + aw_hex_value(text.data[(*at)++]);
+    return count ? -1 : value;
+}
+
+/* Reads the escape of JSON or of a URL at `*at` into `bytes`, and returns their number, or 0. */
+static size_t take_escape(aw_str text, size_t *at, char *bytes)
+{
+    enum { MOST_BACKSLASHES = 8 }; /* JSON inside a string doubles them. */
+    size_t start = (*at)++;
+    int32_t unit;
+
+    if (text.data[start] == '%') {
+        if ((unit = take_hex(text, at, 2)) == '%') /* It was encoded twice. */
+            unit = take_hex(text, at, 2);
+        *bytes = (char)unit;
+        return unit >= 0;
+    }
+    while (*at < text.len && text.data[*at] == '\\' && *at - start < MOST_BACKSLASHES)
+        ++*at;
+    if (*at == text.len)
+        return 0;
+    if (text.data[(*at)++] != 'u') {
+        *bytes = aw_short_escapes[(uint8_t)text.data[*at - 1]];
+        return 1;
+    }
+    return (unit = take_hex(text, at, 4)) < 0 ? 0 : aw_utf8_encode(bytes, (uint32_t)unit);
+}
+
+aw_echo aw_echo_at(aw_str secret, aw_str text, size_t start)
+{
+    aw_echo echo = {.end = start};
+
+    while (echo.matched < secret.len && !(echo.is_open = echo.end == text.len)) {
+        aw_str wanted = aw_str_skip(secret, echo.matched);
+        char byte = text.data[echo.end];
+        char bytes[4];
+        size_t after = echo.end;
+        size_t len = byte == '%' || byte == '\\' ? take_escape(text, &after, bytes) : 0;
+
+        if (len && aw_str_starts_with(wanted, (aw_str){bytes, len})) {
+            echo.matched += len;
+            echo.end = after;
+        } else if (byte == *wanted.data || (byte == '+' && *wanted.data == ' ')) {
+            echo.matched++;
+            echo.end++;
+        } else {
+            echo.is_open = !len && after == text.len;
+            break;
+        }
+    }
+    echo.is_whole = echo.matched == secret.len;
+    echo.is_telling = echo.is_whole || echo.matched >= ALWAYS_TELLING ||
+                      (echo.matched >= AW_TELLING_RUN && 2 * echo.matched >= secret.len);
+    return echo;
+}
+
+bool aw_secrets_are_in(const aw_secrets *secrets, aw_str text)
+{
+    for (aw_str secret = AW_NO_STR; (secret = aw_secrets_next(secrets, secret)).data;)
+        for (size_t at = 0; (at = aw_next_echo_start(secret, text, at)) < text.len; at++)
+            if (aw_echo_at(secret, text, at).is_telling)
+                return true;
+    return false;
 }
 
 /* Hiding */
@@ -165,6 +271,26 @@ static void hide_runs(aw_str secret, aw_str original, char *shown)
     }
 }
 
+static void hide_echoes(aw_str secret, aw_str original, char *shown)
+{
+    for (size_t at = 0; (at = aw_next_echo_start(secret, original, at)) < original.len; at++) {
+        aw_echo echo = aw_echo_at(secret, original, at);
+        if (echo.is_whole)
+            memset(shown + at, '*', echo.end - at);
+    }
+}
+
+static void hide_matches(aw_heap *heap, const aw_patterns *patterns, aw_str original, char *shown)
+{
+    aw_search search = {.heap = heap};
+
+    for (size_t i = 0; i < patterns->count; i++)
+        for (search.end = 0;
+             aw_search_from(&search, &patterns->items[i], original, search.end, 0) == AW_FOUND;)
+            memset(shown + search.start, '*', search.end - search.start);
+    aw_search_free(&search);
+}
+
 /* Secrets may overlap, so each is looked for in the text as it came. */
 bool aw_secrets_hide(const aw_secrets *secrets, char *message, size_t len)
 {
@@ -172,10 +298,13 @@ bool aw_secrets_hide(const aw_secrets *secrets, char *message, size_t len)
     aw_buf original = {0};
     bool copied = !heap.failure && aw_buf_set(&heap, &original, (aw_str){message, len});
 
-    if (!copied)
-        memset(message, '*', len);
-    for (aw_str secret = AW_NO_STR; copied && (secret = aw_secrets_next(secrets, secret)).data;)
+    for (aw_str secret = AW_NO_STR; copied && (secret = aw_secrets_next(secrets, secret)).data;) {
         hide_runs(secret, aw_buf_view(&original), message);
+        hide_echoes(secret, aw_buf_view(&original), message);
+    }
+    hide_matches(&heap, &secrets->patterns, aw_buf_view(&original), message);
+    if (heap.failure)
+        memset(message, '*', len);
     aw_buf_free(&heap, &original);
-    return copied;
+    return !heap.failure;
 }

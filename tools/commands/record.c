@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/system.h"
 #include "base/terminal.h"
+#include "common/scrubbing.h"
 #include "common/watch.h"
 #include "input/input.h"
 #include "input/network.h"
@@ -21,6 +22,7 @@ static const option_spec record_options[] = {
     {"output", 'o', "FILE", "Write the recording here; - is stdout"},
     {"force", 'f', NULL, "Replace the file, if the new stream ends well"},
     {"tee", 0, NULL, "Pass the bytes on to stdout as well"},
+    SCRUB_OPTIONS,
     URL_OPTIONS,
     {0},
 };
@@ -29,6 +31,7 @@ typedef struct {
     const char *path;
     int fd;
     bool tee;
+    bool scrubs; /* Stars were asked for, and need no warning. */
     aw_origin origin;
     aw_recorder *recorder; /* NULL until the stream has begun. */
     uint64_t start_us;
@@ -78,7 +81,7 @@ static bool take_bytes(void *context, aw_str bytes)
     aw_timed_bytes piece = {bytes, now_us() - take->start_us};
 
     begin(take);
-    need_ok_for(take->path, aw_recorder_add(take->recorder, piece));
+    need_scrubbed(take->path, aw_recorder_add(take->recorder, piece));
     if (take->watch.reader)
         watch_bytes(&take->watch, bytes);
     if (take->tee)
@@ -95,8 +98,8 @@ static void end(recording *take, int exit_status, const char *error)
     if (destination_replaces() && !take->recorder)
         return;
     begin(take);
-    need_ok_for(take->path, aw_recorder_end(take->recorder, &ending));
-    if (aw_recorder_hidden_count(take->recorder))
+    need_scrubbed(take->path, aw_recorder_end(take->recorder, &ending));
+    if (aw_recorder_hidden_count(take->recorder) && !take->scrubs)
         complain("%s: warning: the reply repeats a credential, which is recorded as stars",
                  take->path);
 }
@@ -198,6 +201,7 @@ static int run_record(const arguments *args)
         usage_error(args, "--tee and -o - cannot share stdout");
     if (words ? !*words || words != args->operands : args->operand_count != 1)
         usage_error(args, "record takes one URL, or - for stdin, or -- and a command");
+    take.scrubs = scrubbed_by_options(args, false);
     catch_ending_signals(on_signal);
     take.fd = open_destination(take.path, has_option(args, "force"));
     if (destination_replaces())

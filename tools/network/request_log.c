@@ -39,27 +39,25 @@ static enum MHD_Result add_header(void *context, enum MHD_ValueKind kind, const 
         need_ok(aw_secrets_add_header(line->secrets, aw_str_from(name), aw_str_from(value)));
     /* The address of a page may have a token in its query. */
     aw_json_cstring(line->json, lower,
-                    is_credential || strstr(lower, "referer") ? REDACTED : value);
+                    is_credential || strstr(lower, "referer") ? "[redacted]" : value);
     free(lower);
     return MHD_YES;
 }
 
 static void add_body(const log_line *line, aw_str body)
 {
-    buffer shown = {0};
     aw_value *value;
+    aw_str shown;
 
     if (!body.len)
         return;
-    if (aw_value_parse(NULL, body, &value, NULL) == AW_OK) {
-        redact_json(&shown, value, line->secrets);
-        aw_json_raw(line->json, "body", buffer_text(&shown));
+    need_ok(aw_secrets_redact(line->secrets, body, AW_REDACT_LOGGED, &shown));
+    if (aw_value_parse(NULL, shown, &value, NULL) == AW_OK) {
+        aw_json_raw(line->json, "body", aw_value_json(value));
         aw_value_free(value);
     } else {
-        redact_text(&shown, body, line->secrets);
-        aw_json_string(line->json, "body_text", buffer_text(&shown));
+        aw_json_string(line->json, "body_text", shown);
     }
-    free(shown.data);
 }
 
 void log_request(FILE *log, const served_request *request)

@@ -99,11 +99,4 @@ FILE *open_request_log(const char *path);
 /* Adds a JSON line for the request, without its secrets. */
 void log_request(FILE *log, const served_request *request);
 
-#define REDACTED "[redacted]"
-
-/* These append a body to `to`, less its credentials. The `known` secrets are hidden wherever they
- * stand. */
-void redact_json(buffer *to, const aw_value *body, const aw_secrets *known);
-void redact_text(buffer *to, aw_str body, const aw_secrets *known);
-
 #endif

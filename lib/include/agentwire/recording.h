@@ -86,15 +86,15 @@ typedef struct aw_recorder aw_recorder;
 AW_API aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_origin *origin,
                                    aw_recorder **recorder);
 
-/* Has `secrets` starred out in the pieces, also where they are escaped or split over deltas. A
- * piece that ends with the start of one is then held back until a later piece, or the end, decides.
+/* Has the pieces pass through a scrubber, which may hold some back: see scrubber.h.
  * Call it before the first piece. `secrets` may be NULL, and must last unchanged until the end. */
 AW_API void aw_recorder_hide(aw_recorder *recorder, const aw_secrets *secrets);
 
 /* How often one of them has been starred out. */
 AW_API uint64_t aw_recorder_hidden_count(const aw_recorder *recorder);
 
-/* These return as aw_recorder_start() does, and a failure to write sticks. */
+/* These return as aw_recorder_start() does, or fail as aw_scrubber_next() does. A failure sticks.
+ */
 AW_API aw_status aw_recorder_add(aw_recorder *recorder, aw_timed_bytes piece);
 AW_API aw_status aw_recorder_end(aw_recorder *recorder, const aw_ending *ending);
 
