@@ -103,6 +103,15 @@ void aw_update_cost(aw_usage *totals, aw_token *usage)
     aw_take_cost(totals, aw_tape_get(usage, "cost"), 1);
 }
 
+aw_usage aw_usage_sum(aw_usage a, aw_usage b)
+{
+    return (aw_usage){.input_tokens = a.input_tokens + b.input_tokens,
+                      .output_tokens = a.output_tokens + b.output_tokens,
+                      .reasoning_tokens = a.reasoning_tokens + b.reasoning_tokens,
+                      .cache_read_tokens = a.cache_read_tokens + b.cache_read_tokens,
+                      .cache_write_tokens = a.cache_write_tokens + b.cache_write_tokens};
+}
+
 aw_str aw_joined_text(aw_decoder *decoder, aw_token *content)
 {
     aw_token *first = aw_tape_first_item(content);

@@ -53,6 +53,9 @@ void aw_take_cost(aw_usage *totals, const aw_token *number, double dollars_each)
 /* Takes the cost that OpenRouter or xAI adds to a "usage", if it is there. */
 void aw_update_cost(aw_usage *totals, aw_token *usage);
 
+/* Of their counts alone. */
+aw_usage aw_usage_sum(aw_usage a, aw_usage b);
+
 /* The "text" of each block of the array `content`, joined; or `content`, if it is a string. */
 aw_str aw_joined_text(aw_decoder *decoder, aw_token *content);
 

@@ -126,7 +126,7 @@ static void close_block(aw_anthropic *state, content_block *block, bool incomple
     if (text.data && aw_reply_progress(reply, block->slot.item) == AW_TEXT_WHOLE &&
         block->seed != aw_fingerprint_of_text(reply->decoder.heap, text, true))
         aw_report_contradiction(&reply->decoder, block->slot.item, NULL, "arguments");
-    if (block->kind == BLOCK_CALL)
+    if (block->kind == BLOCK_CALL && !state->leaves_calls_open)
         aw_sink_call_close(reply->decoder.sink, block->slot.item,
                            incomplete ? AW_CLOSE_WITHDRAWN : AW_CLOSE_PAUSE);
 }
@@ -297,6 +297,15 @@ static void take_incomplete_block(aw_reply *reply, aw_token *block)
     aw_sink_call_close(sink, call, AW_CLOSE_WITHDRAWN);
 }
 
+aw_item aw_anthropic_take_block(aw_anthropic *state, aw_token *content, bool is_cut)
+{
+    content_block block = {0};
+
+    open_block(state, &block, content);
+    close_block(state, &block, block.kind == BLOCK_CALL && is_cut);
+    return block.slot.item;
+}
+
 void aw_anthropic_take_content(aw_anthropic *state, aw_token *message)
 {
     aw_reply *reply = &state->reply;
@@ -306,12 +315,8 @@ void aw_anthropic_take_content(aw_anthropic *state, aw_token *message)
                     reply->finish != AW_FINISH_INTERRUPTED;
 
     for (aw_token *item = aw_tape_first_item(aw_tape_get(message, "content")); item;
-         item = aw_tape_next_item(item), state->next_index++) {
-        content_block block = {0};
-        open_block(state, &block, item);
-        close_block(state, &block,
-                    block.kind == BLOCK_CALL && ends_cut && !aw_tape_next_item(item));
-    }
+         item = aw_tape_next_item(item), state->next_index++)
+        aw_anthropic_take_block(state, item, ends_cut && !aw_tape_next_item(item));
     for (; incomplete; incomplete = aw_tape_next_item(incomplete))
         take_incomplete_block(reply, incomplete);
 }

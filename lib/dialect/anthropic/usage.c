@@ -11,13 +11,23 @@ static void update(aw_usage *counts, aw_token *usage)
                     "thinking_tokens");
 }
 
-static aw_usage sum_of(aw_usage a, aw_usage b)
+aw_usage aw_anthropic_stated_usage(aw_token *usage)
 {
-    return (aw_usage){.input_tokens = a.input_tokens + b.input_tokens,
-                      .output_tokens = a.output_tokens + b.output_tokens,
-                      .reasoning_tokens = a.reasoning_tokens + b.reasoning_tokens,
-                      .cache_read_tokens = a.cache_read_tokens + b.cache_read_tokens,
-                      .cache_write_tokens = a.cache_write_tokens + b.cache_write_tokens};
+    aw_token *input = NULL, *output = NULL, *read = NULL, *written = NULL, *details = NULL;
+
+    for (aw_token *key = aw_tape_first_key(usage); key; key = aw_tape_next_key(key)) {
+        aw_pick(key, "input_tokens", &input);
+        aw_pick(key, "output_tokens", &output);
+        aw_pick(key, "cache_read_input_tokens", &read);
+        aw_pick(key, "cache_creation_input_tokens", &written);
+        aw_pick(key, "output_tokens_details", &details);
+    }
+    aw_usage counts = {.output_tokens = aw_count_of(output),
+                       .reasoning_tokens = aw_count_field(details, "thinking_tokens"),
+                       .cache_read_tokens = aw_count_of(read),
+                       .cache_write_tokens = aw_count_of(written)};
+    counts.input_tokens = aw_count_of(input) + counts.cache_read_tokens + counts.cache_write_tokens;
+    return counts;
 }
 
 static void take_iterations(aw_anthropic_usage *counts, aw_token *first)
@@ -29,7 +39,7 @@ static void take_iterations(aw_anthropic_usage *counts, aw_token *first)
         aw_usage *sum = samples ? &counts->sampled : &counts->aside;
         aw_usage own = {0};
         update(&own, iteration);
-        *sum = sum_of(*sum, own);
+        *sum = aw_usage_sum(*sum, own);
     }
 }
 
@@ -47,7 +57,7 @@ aw_usage aw_anthropic_count(aw_anthropic_usage *counts, aw_token *usage)
         totals = counts->sampled;
         totals.reasoning_tokens = counts->stated.reasoning_tokens;
     }
-    totals = sum_of(totals, counts->aside);
+    totals = aw_usage_sum(totals, counts->aside);
     totals.input_tokens += totals.cache_read_tokens + totals.cache_write_tokens;
     return totals;
 }

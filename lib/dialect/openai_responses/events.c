@@ -227,6 +227,23 @@ aw_output_item *aw_responses_finish_item(aw_responses *state, aw_output_item *it
     return item;
 }
 
+aw_item aw_responses_take_lone_item(aw_responses *state, const aw_item_form *form)
+{
+    /* As it has its ids already, it is put in no table. */
+    aw_output_item item = {
+        .slot.open = true, .type = form->type, .id = form->id, .call_id = form->call_id};
+
+    state->open_calls += form->type->kind == AW_ITEM_CALL;
+    aw_responses_finish_item(state, &item, form, AW_NO_INDEX);
+    aw_reply_settle(&state->reply);
+    if (form->type->kind != AW_ITEM_CALL)
+        return 0;
+    if (item.slot.open)
+        aw_call_item_close(state, &item, AW_CLOSE_NORMAL);
+    aw_sink_end_response(state->reply.decoder.sink, AW_NO_STR, true);
+    return item.slot.item;
+}
+
 /* The call that a done event ends; NULL if it is a new one. */
 static aw_output_item *call_ended_by(aw_responses *state, const aw_item_form *form,
                                      aw_output_item *named, aw_output_item *placed)

@@ -197,6 +197,9 @@ aw_item_event aw_responses_start_part;
 aw_output_item *aw_responses_finish_item(aw_responses *state, aw_output_item *item,
                                          const aw_item_form *form, int64_t index);
 
+/* Takes a whole item that stands alone, as in a log. Returns its call, if it is one. */
+aw_item aw_responses_take_lone_item(aw_responses *state, const aw_item_form *form);
+
 /* output.c */
 
 /* Takes from `output`, which may be NULL, what no event has told, and closes what is left open. */
