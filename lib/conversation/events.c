@@ -63,10 +63,16 @@ static aw_stored *start_named_message(aw_conversation *c, const aw_message *abou
     return message;
 }
 
+/* Sub-agents speak between the messages and calls of others. */
+static bool has_turn(const aw_conversation *c, aw_str agent)
+{
+    return c->turn && aw_str_equal(aw_stored_label(c->turn, AW_LABEL_AGENT), agent);
+}
+
 static aw_stored *start_message_in_turn(aw_conversation *c, const aw_message *about)
 {
     aw_role role = role_of(about) == AW_BY_NOBODY ? AW_BY_USER : role_of(about);
-    bool joins_calls = role == AW_BY_ASSISTANT && c->turn && !c->turn->has_text;
+    bool joins_calls = role == AW_BY_ASSISTANT && has_turn(c, about->agent) && !c->turn->has_text;
     aw_stored *message = joins_calls ? c->turn : add_message(c, role, about->id, about->agent);
 
     if (message)
@@ -123,7 +129,7 @@ static aw_stored *start_named_call(aw_conversation *c, const aw_call *call, cons
 
 static aw_stored *start_call_in_turn(aw_conversation *c, const aw_call *call)
 {
-    if (!c->turn)
+    if (!has_turn(c, aw_call_agent(call)))
         c->turn = add_message(c, AW_BY_ASSISTANT, aw_call_message_id(call), aw_call_agent(call));
     return aw_stored_add_call(&c->heap, c->turn);
 }
