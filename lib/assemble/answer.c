@@ -134,6 +134,7 @@ void aw_sink_state_answer(aw_sink *sink, aw_str text)
     if (!answer->in_message)
         return;
     judge_message(sink, AW_CLOSE_FINAL);
+    hold(sink, &answer->latest, NULL);
     aw_buf_set(sink->heap, &answer->message, text);
     answer->is_stated = true;
 }
