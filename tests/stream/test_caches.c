@@ -1,4 +1,5 @@
 /* Stencils and batches give the events that plain reading gives, and do take the records. */
+#include "dialect/dialect.h"
 #include "support/random_json.h"
 #include "support/stream_trace.h"
 
@@ -195,8 +196,8 @@ START_TEST(no_dialect_lets_a_cache_take_a_record_that_differs)
         aw_buf_free(test_heap(), &file);
     }
     ck_assert_msg(sample_count, "fuzz/seeds/dialects has no stream of %s", dialect);
-    /* A saved conversation has no deltas. */
-    ck_assert(cached_count || !strcmp(dialect, "conversation"));
+    bool has_deltas = aw_dialect_named(dialect)->mutation.payloads;
+    ck_assert(cached_count || !has_deltas);
 }
 END_TEST
 

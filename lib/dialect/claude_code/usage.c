@@ -2,8 +2,6 @@
  * results have the true ones, as running totals. */
 #include "dialect/claude_code/claude_code.h"
 
-#include "json/number.h"
-
 void aw_claude_count_request(aw_claude *state, aw_str id, aw_str model, aw_token *usage)
 {
     aw_decoder *decoder = aw_claude_decoder(state);
@@ -40,8 +38,7 @@ static void report_total(aw_claude *state, aw_str session, aw_usage total, aw_to
 {
     total.id = session;
     total.is_running_total = true;
-    total.has_cost =
-        aw_tape_is(cost, AW_TOKEN_NUMBER) && aw_number_to_double(cost->text, &total.cost);
+    aw_take_cost(&total, cost, 1);
     /* A run that never started reports zeros, which are no new start of the count. */
     if (total.input_tokens || total.output_tokens)
         aw_tally_report(aw_claude_decoder(state), tally_of(state, session, total.model), total);
