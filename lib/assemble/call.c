@@ -158,6 +158,19 @@ void aw_sink_call_waive_schema(aw_sink *sink, aw_item item)
         call->waives_schema = true;
 }
 
+void aw_sink_call_leave_to_server(aw_sink *sink, aw_item item)
+{
+    aw_call *call = find_open(sink, item);
+
+    if (!call || (call->flags & AW_CALL_SERVER))
+        return;
+    call->flags = (call->flags & ~(unsigned)AW_CALL_BROKEN_SCHEMA) | AW_CALL_SERVER;
+    /* The client's tools say nothing of it. */
+    call->parser->schema = NULL;
+    if (call->refusal != AW_CALL_MALFORMED)
+        call->refusal = AW_CALL_OPEN;
+}
+
 void aw_call_finish(aw_call *call)
 {
     aw_call_finish_output(call);

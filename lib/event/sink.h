@@ -132,7 +132,8 @@ typedef struct aw_call_info {
     aw_str name; /* Without one, the call is announced once it has one, or ends. */
     aw_str message_id;
     aw_str agent;
-    /* AW_CALL_SERVER; AW_CALL_BUILT_IN; AW_CALL_FREE_TEXT, whose text the dialect must quote. */
+    /* AW_CALL_SERVER; AW_CALL_BUILT_IN; AW_CALL_PROVISIONAL; AW_CALL_FREE_TEXT, whose text the
+     * dialect must quote. */
     unsigned flags;
     aw_str name_space;
     /* It is no copy of another call with its id, as that may be of another session or connection.
@@ -160,6 +161,9 @@ void aw_sink_call_identify(aw_sink *sink, aw_item item, aw_str id, aw_str name);
 
 /* Says of a call that has no name yet that its arguments were not sent, so no schema judges it. */
 void aw_sink_call_waive_schema(aw_sink *sink, aw_item item);
+
+/* Gives an open call AW_CALL_SERVER, for a dialect that may learn of that late. */
+void aw_sink_call_leave_to_server(aw_sink *sink, aw_item item);
 
 /* Appends a JSON value as it was written, without tokenizing it again. */
 void aw_sink_call_value(aw_sink *sink, aw_item item, aw_token *value);

@@ -186,6 +186,7 @@ static aw_entry *start_call(aw_writer *writer, const aw_call *call)
         return entry;
     /* A call that came whole in one record goes out in one delta. */
     entry->waits_for_end |= aw_call_get_status(call) != AW_CALL_OPEN;
+    entry->waits_for_end |= aw_call_has(call, AW_CALL_PROVISIONAL) && !writer->eager;
     take_id(writer, entry, call);
     keep(writer, &entry->piece.agent, aw_call_agent(call));
     if (entry->piece.agent.len && !(writer->traits & AW_HAS_AGENTS))

@@ -29,6 +29,7 @@ typedef enum aw_call_flag {
     AW_CALL_FAILED = 1 << 6,        /* The agent reported that result as an error. */
     AW_CALL_BUILT_IN = 1 << 7,      /* A provider's own tool, which the client must run. */
     AW_CALL_BROKEN_SCHEMA = 1 << 8, /* Its tool's schema cannot be used, so it is undecided. */
+    AW_CALL_PROVISIONAL = 1 << 9,   /* Its producer may well replace its deltas when it ends. */
 } aw_call_flag;
 
 /* Counts the calls of a stream from 0, in order of first appearance. */

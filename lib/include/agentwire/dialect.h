@@ -15,6 +15,8 @@ typedef struct aw_dialect_info {
     bool ends_with_done;       /* In SSE, [DONE] follows each response. */
     bool replies_in_one_chunk; /* A reply that was not streamed is also a stream of one record. */
     bool exits_with_failure;   /* Its producer exits with 1 if, and only if, a run failed. */
+    /* A header with which a server announces the dialect, or NULL for both. */
+    const char *header_name, *header_value;
 } aw_dialect_info;
 
 /* NULL past the last. */
