@@ -8,6 +8,7 @@
 #include <agentwire/call.h>
 #include <agentwire/conversation.h>
 #include <agentwire/dialect.h>
+#include <agentwire/endpoint.h>
 #include <agentwire/event.h>
 #include <agentwire/event_json.h>
 #include <agentwire/framing.h>
