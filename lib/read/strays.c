@@ -124,6 +124,9 @@ static void skip_harmless(aw_reader *reader, const aw_frame *frame, aw_str text)
     else if (type.len)
         aw_report(queue, AW_RULE_UNKNOWN_TYPE, NULL,
                   "a record of the unknown type \"%.*s\" is skipped", AW_QUOTED(type));
+    else if (!reader->dialect && aw_tape_get(frame->root, "jsonrpc"))
+        aw_report(queue, AW_RULE_STRAY_DATA, NULL,
+                  "a message that does not show its protocol is skipped: %.*s", AW_QUOTED(text));
     else if (frame->root)
         aw_report(queue, AW_RULE_NO_TYPE, NULL, "JSON that is no record is skipped: %.*s",
                   AW_QUOTED(text));

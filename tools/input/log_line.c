@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_PREFIX = 512 };
 
@@ -157,16 +158,35 @@ prefix_kind find_prefix(aw_str line, aw_str *prefix)
     return PREFIX_NONE;
 }
 
+/* A word by which a log of both sides of a connection tells them apart. */
+static bool is_direction(aw_str word)
+{
+    static const char *const words[] = {"stdin",  "stdout", "in",   "out",     "client",
+                                        "server", "agent",  "send", "sent",    "sending",
+                                        "recv",   "received", "\u2190", "\u2192"};
+
+    word = skip_all(word, "[");
+    while (word.len && strchr("]:", word.data[word.len - 1]))
+        word.len--;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (word.len == strlen(words[i]) && !strncasecmp(word.data, words[i], word.len))
+            return true;
+    return starts_in(skip_all(word, "-="), "<>") && !skip_all(word, "-=<>").len;
+}
+
 bool match_prefix(aw_str line, aw_str model, aw_str *prefix, aw_str *time)
 {
+    const char *container = container_of(model).data;
     aw_str rest = line;
 
     for (aw_str wanted; (wanted = take_word(&model)).len;) {
         aw_str word = take_word(&rest);
 
         *time = is_time(word) ? word : (aw_str){0};
-        if (time->data ? !is_time(wanted)
-                       : word.len != wanted.len || memcmp(word.data, wanted.data, word.len) != 0)
+        if (time->data ? is_time(wanted)
+                       : word.len == wanted.len && !memcmp(word.data, wanted.data, word.len))
+            continue;
+        if (wanted.data == container || !is_direction(word) || !is_direction(wanted))
             return false;
     }
     *prefix = (aw_str){line.data, line.len - rest.len};
