@@ -9,6 +9,8 @@ PAGE = (ROOT / "docs/architecture.md").read_text()
 OBJECTS = BUILD / "lib/CMakeFiles/agentwire-objects.dir"
 # The clients of particular servers, with their headers and commands.
 CLIENTS = re.compile(r"lib/http/|.*/(ask|task\w*)\.[ch]$")
+# Lists of tools are read by their shape, whoever wrote them.
+TOOL_LISTS = re.compile(r".*/(tool_list\.c|tools\.h)$")
 
 
 def object_graph():
@@ -53,6 +55,7 @@ class Architecture(unittest.TestCase):
             for source in [*sources, *ROOT.glob("tools/**/*.[ch]")]
             if not (name := str(source.relative_to(ROOT))).startswith("lib/dialect/")
             and not CLIENTS.match(name)
+            and not TOOL_LISTS.match(name)
             for number, line in enumerate(source.read_text().splitlines(), 1)
             if pattern.search(line.replace("*ag_ui_severity", ""))  # A public name that stays.
         ]

@@ -44,6 +44,10 @@ def patch(op, path, **fields):
     return event("STATE_DELTA", delta=[{"op": op, "path": path, **fields}])
 
 
+def mcp(*messages):
+    return jsonl({"jsonrpc": "2.0", "id": 1} | each for each in messages)
+
+
 def niminal(*records, number=0, success=True):
     inside = [event("step_start"), *records, event("step_end")]
     records = [event("run_start"), *({"step": number} | each for each in inside), event("run_end")]
@@ -158,6 +162,9 @@ USAGE = {"usage": {"prompt_tokens": 1}}
 TOOL_USE = event("tool_use", id="a", name="f", input={})
 FUNCTION = {"type": "function_call", "id": "i", "call_id": "a", "name": "f"}
 STATE = event("STATE_SNAPSHOT", snapshot={"a": ["x" * 1000]})
+MCP_CALL = {"method": "tools/call", "params": {"name": "f"}}
+MCP_RESULT = {"result": {"content": []}}
+MCP_TOOLS = {"result": {"tools": [{"name": "f", "inputSchema": {}, "outputSchema": {}}]}}
 INTERRUPT = {"id": "i", "reason": "r"}
 
 # A rule's stream, or a tuple of that and what else it takes: options, and the other rules raised.
@@ -250,6 +257,9 @@ CASES = {
     "call/undeclared-tool": with_tool({}, *agui_call("a", "g", "{}")),
     "call/pending": agui(*CALL, outcome={"type": "success", "pendingToolCallIds": ["b"]}),
     "call/stray-result": niminal(tool("call"), result() | {"tool_name": "g"}),
+    "call/no-request": (mcp(MCP_RESULT), "call/unknown"),
+    "call/no-response": mcp(MCP_CALL),
+    "call/invalid-output": mcp(MCP_TOOLS, MCP_CALL, MCP_RESULT),
     "call/unanswered": niminal(tool("call")),
     "call/result-order": niminal(tool("call"), tool("call", "b"), result("b"), result()),
     "call/snapshot": niminal(
