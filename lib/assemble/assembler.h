@@ -47,6 +47,7 @@ aw_outcome aw_sink_outcome(const aw_sink *sink);
 void aw_sink_stop(aw_sink *sink, bool lacks_memory);
 
 /* These stand behind the functions of reader.h and answer.h with such names. */
+void aw_sink_set_request(aw_sink *sink, aw_str body);
 void aw_sink_discard_arguments(aw_sink *sink, const aw_call *call);
 bool aw_sink_expect(aw_sink *sink, const char *tool, const aw_schema *schema);
 aw_answer aw_sink_answer(const aw_sink *sink, const aw_call **call);

@@ -1,10 +1,13 @@
-/* The tool schemas that a stream carries, and which tool a call is of. Most tools are never called,
- * so each schema waits to be compiled. */
+/* The tool schemas that a stream or its request carries, and which tool a call is of. Most tools
+ * are never called, so each schema waits to be compiled. */
 #include "assemble/call.h"
 
+#include "assemble/tool_list.h"
 #include "base/spelling.h"
 #include "schema/schema.h"
 #include "json/tape.h"
+#include "json/tokenizer.h"
+#include "json/value.h"
 
 struct aw_carried {
     aw_buf text;
@@ -48,11 +51,19 @@ void aw_carried_let_go(aw_heap *heap, aw_carried *carried)
     aw_free(heap, carried);
 }
 
-/* What takes the place of `old`, which may be NULL, as may `schema` and the result. */
-static aw_carried *replace(aw_heap *heap, aw_carried *old, aw_token *schema)
+static bool is_closed(const aw_sink *sink)
 {
-    aw_str text = aw_tape_is(schema, AW_TOKEN_NULL) ? AW_NO_STR : aw_tape_json(schema);
+    return sink->request_is_whole || aw_tools_are_closed(sink->settings.tools);
+}
 
+static aw_str text_of(aw_token *schema)
+{
+    return aw_tape_is(schema, AW_TOKEN_NULL) ? AW_NO_STR : aw_tape_json(schema);
+}
+
+/* What takes the place of `old`, which may be NULL, as may the result. */
+static aw_carried *replace(aw_heap *heap, aw_carried *old, aw_str text)
+{
     if (old && aw_str_equal(aw_buf_view(&old->text), text))
         return old;
     aw_carried_let_go(heap, old);
@@ -72,9 +83,9 @@ void aw_sink_declare_tool(aw_sink *sink, aw_str name_space, aw_str name, aw_toke
 
     if (!entry)
         return;
-    entry->pointer = replace(sink->heap, entry->pointer, schema);
+    entry->pointer = replace(sink->heap, entry->pointer, text_of(schema));
     /* In a closed list the name stays, to show that the model did not make it up. */
-    if (!entry->pointer && !aw_tools_are_closed(sink->settings.tools))
+    if (!entry->pointer && !is_closed(sink))
         aw_map_remove(sink->heap, &sink->carried, key);
 }
 
@@ -90,16 +101,48 @@ void aw_sink_declare_output(aw_sink *sink, aw_str name_space, aw_str name, aw_to
     aw_carried *tool = name.data ? find_carried(sink, (tool_name){name_space, name}) : NULL;
 
     if (tool)
-        tool->output = replace(sink->heap, tool->output, schema);
+        tool->output = replace(sink->heap, tool->output, text_of(schema));
+}
+
+static void free_tools(aw_heap *heap, aw_map *tools)
+{
+    size_t cursor = 0;
+
+    for (aw_map_value *entry; (entry = aw_map_next(tools, &cursor, NULL));)
+        aw_carried_let_go(heap, entry->pointer);
+    aw_map_free(heap, tools);
 }
 
 void aw_sink_withdraw_tools(aw_sink *sink)
 {
-    size_t cursor = 0;
+    free_tools(sink->heap, &sink->carried);
+}
 
-    for (aw_map_value *entry; (entry = aw_map_next(&sink->carried, &cursor, NULL));)
-        aw_carried_let_go(sink->heap, entry->pointer);
-    aw_map_free(sink->heap, &sink->carried);
+void aw_sink_forget_request(aw_sink *sink)
+{
+    free_tools(sink->heap, &sink->requested);
+    sink->request_is_whole = false;
+}
+
+void aw_sink_set_request(aw_sink *sink, aw_str body)
+{
+    aw_tool_list list = {0};
+    aw_value *root = NULL;
+    bool lists_tools =
+        body.len && aw_value_build(sink->heap, body, AW_DEFAULT_MAX_DEPTH, &root, NULL) == AW_OK &&
+        aw_tool_list_read(sink->heap, root, &list, NULL) == AW_OK;
+
+    aw_sink_forget_request(sink);
+    for (size_t i = 0; lists_tools && i < list.count && !sink->heap->failure; i++) {
+        const aw_tool *tool = &list.offers[i].tool;
+        aw_map_value *entry = aw_map_put(sink->heap, &sink->requested,
+                                         key_of(sink, (tool_name){tool->name_space, tool->name}));
+        if (entry && list.offers[i].kind == AW_OFFER_TOOL)
+            entry->pointer = replace(sink->heap, entry->pointer, tool->schema_json);
+    }
+    sink->request_is_whole = lists_tools && list.complete;
+    aw_free(sink->heap, list.offers);
+    aw_free(sink->heap, root);
 }
 
 static aw_tool_match refuse_schema(aw_sink *sink, const char *fault)
@@ -140,6 +183,11 @@ static aw_tool_match match_carried(aw_sink *sink, aw_carried *carried, aw_str na
     return (aw_tool_match){.schema = carried->schema, .carried = carried};
 }
 
+static const aw_map_value *entry_in(aw_sink *sink, const aw_map *tools, tool_name tool)
+{
+    return tools->count ? aw_map_find(sink->heap, tools, key_of(sink, tool)) : NULL;
+}
+
 /* Whether anything offers the tool. */
 static bool find_tool(aw_sink *sink, tool_name tool, aw_tool_match *match)
 {
@@ -150,11 +198,14 @@ static bool find_tool(aw_sink *sink, tool_name tool, aw_tool_match *match)
                               : (aw_tool_match){.schema = given->schema};
         return true;
     }
+    const aw_map_value *asked = entry_in(sink, &sink->requested, tool);
     const aw_map_value *entry =
-        sink->carried.count ? aw_map_find(sink->heap, &sink->carried, key_of(sink, tool)) : NULL;
+        asked && asked->pointer ? asked : entry_in(sink, &sink->carried, tool);
     if (entry && entry->pointer)
         *match = match_carried(sink, entry->pointer, tool.name);
-    return given || entry || aw_tools_imply(sink->settings.tools, tool.name_space, tool.name);
+    return given || asked || entry ||
+           aw_tools_imply(sink->settings.tools, tool.name_space, tool.name) ||
+           entry_in(sink, &sink->requested, (tool_name){tool.name_space, AW_NO_STR});
 }
 
 typedef struct {
@@ -195,6 +246,10 @@ static aw_tool_match refuse_name(aw_sink *sink, tool_name called)
         consider(&search, (tool_name){given->name_space, given->name});
     for (aw_str key; aw_map_next(&sink->carried, &cursor, &key);)
         consider(&search, name_in(key));
+    cursor = 0;
+    for (aw_str key; aw_map_next(&sink->requested, &cursor, &key);)
+        if (name_in(key).name.len)
+            consider(&search, name_in(key));
     sink->scratch.len = 0;
     quote_name(sink, "there is no tool ", called);
     if (search.nearest.name.data)
@@ -210,7 +265,5 @@ aw_tool_match aw_sink_match_tool(aw_sink *sink, aw_str name_space, aw_str name)
         find_tool(sink, (tool_name){name_space, name}, &match) ||
         (aw_str_equal(name_space, name) && find_tool(sink, (tool_name){AW_NO_STR, name}, &match));
 
-    return offered || !aw_tools_are_closed(sink->settings.tools)
-               ? match
-               : refuse_name(sink, (tool_name){name_space, name});
+    return offered || !is_closed(sink) ? match : refuse_name(sink, (tool_name){name_space, name});
 }

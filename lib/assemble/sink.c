@@ -67,6 +67,7 @@ void aw_sink_free(aw_sink *sink)
     aw_sink_recycle(sink);
     aw_sink_trim(sink);
     aw_sink_withdraw_tools(sink);
+    aw_sink_forget_request(sink);
     aw_map_free(heap, &sink->waiting);
     aw_recent_free(heap, &sink->history);
     aw_arena_free(heap, &sink->run_arena);

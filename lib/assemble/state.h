@@ -105,6 +105,8 @@ struct aw_sink {
     uint64_t stray_count;   /* Pieces of text so far that have found no call of their own. */
     aw_map waiting;         /* By id, the newest call that is not done. */
     aw_map carried;         /* By tool name, the schemas that the stream carries. */
+    aw_map requested;       /* The same for its request. An empty name stands for a toolset. */
+    bool request_is_whole;  /* It offers no other tool. */
     aw_recent history;      /* Closed calls. */
     /* The last calls that were done without real arguments, whose results a correction keeps. */
     aw_call *correctable[AW_CORRECTABLE_CALLS];
@@ -167,6 +169,8 @@ bool aw_tools_imply(const aw_tools *tools, aw_str name_space, aw_str name);
 /* carried.c */
 
 typedef struct aw_carried aw_carried;
+
+void aw_sink_forget_request(aw_sink *sink);
 
 /* What the catalogue and the stream say of a tool. */
 typedef struct aw_tool_match {

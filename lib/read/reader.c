@@ -82,6 +82,11 @@ void aw_reader_set_time(aw_reader *reader, uint64_t us)
     reader->queue.arrival = (aw_time){us, true};
 }
 
+void aw_reader_set_request(aw_reader *reader, aw_str body)
+{
+    aw_sink_set_request(reader->sink, body);
+}
+
 void aw_reader_finish(aw_reader *reader)
 {
     reader->framer.input.finished = true;

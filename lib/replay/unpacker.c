@@ -31,6 +31,7 @@ struct aw_unpacker {
     aw_value *end_line;
     aw_origin origin;
     aw_read_exchange exchange;
+    bool has_given_request;
     aw_ending ending;
     aw_status failure;
     aw_error cause;
@@ -358,6 +359,14 @@ aw_status aw_unpacker_read(aw_unpacker *unpacker, int fd, aw_timed_bytes *piece,
     return status;
 }
 
+void aw_unpacker_give_request(aw_unpacker *unpacker, aw_reader *reader)
+{
+    if (unpacker->has_given_request || !unpacker->origin.exchange)
+        return;
+    unpacker->has_given_request = true;
+    aw_reader_set_request(reader, unpacker->origin.exchange->request.body);
+}
+
 aw_status aw_unpacker_read_event(aw_unpacker *unpacker, int fd, aw_reader *reader,
                                  const aw_event **event, aw_error *error)
 {
@@ -366,6 +375,7 @@ aw_status aw_unpacker_read_event(aw_unpacker *unpacker, int fd, aw_reader *reade
 
     while ((status = aw_reader_next(reader, event)) == AW_MORE) {
         status = aw_unpacker_read(unpacker, fd, &piece, error);
+        aw_unpacker_give_request(unpacker, reader);
         if (status == AW_OK)
             aw_reader_lend(reader, piece.bytes.data, piece.bytes.len);
         else if (status == AW_END)

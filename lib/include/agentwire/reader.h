@@ -29,6 +29,11 @@ AW_API aw_status aw_reader_lend(aw_reader *reader, const void *bytes, size_t len
  */
 AW_API void aw_reader_set_time(aw_reader *reader, uint64_t us);
 
+/* Gives the body of the request that the stream answers, before the first byte. Its tools then
+ * validate the calls, after those of the options. A provider's request lists them all, so a call of
+ * any other is invalid. A body that lists no tools changes nothing. It is not kept. */
+AW_API void aw_reader_set_request(aw_reader *reader, aw_str body);
+
 /* Says that no more bytes will come. */
 AW_API void aw_reader_finish(aw_reader *reader);
 

@@ -127,7 +127,12 @@ AW_API aw_status aw_unpacker_next(aw_unpacker *unpacker, aw_timed_bytes *piece, 
 AW_API aw_status aw_unpacker_read(aw_unpacker *unpacker, int fd, aw_timed_bytes *piece,
                                   aw_error *error);
 
-/* aw_reader_read() for a descriptor that may hold a recording. Also fails as the above does. */
+/* Does aw_reader_set_request() with a tape's request, the first time that there is one. Call it
+ * before you feed a piece to `reader`. */
+AW_API void aw_unpacker_give_request(aw_unpacker *unpacker, aw_reader *reader);
+
+/* aw_reader_read() for a descriptor that may hold a recording, or a tape whose request then
+ * validates the calls. Also fails as aw_unpacker_read() does. */
 AW_API aw_status aw_unpacker_read_event(aw_unpacker *unpacker, int fd, aw_reader *reader,
                                         const aw_event **event, aw_error *error);
 
