@@ -68,6 +68,15 @@ AW_API bool aw_value_int(const aw_value *value, int64_t *result);
  * False for any other type, and for a number beyond the range of a double. */
 AW_API bool aw_value_double(const aw_value *value, double *result);
 
+/* Takes a place at which two values differ, and what each has there; NULL if it has nothing. */
+typedef void (*aw_difference_handler)(void *context, aw_str pointer, const aw_value *a,
+                                      const aw_value *b);
+
+/* Gives `handle` each innermost difference. The order of members, white space and escapes do not
+ * count, and numbers are compared exactly, so 1.0 is 1. Returns AW_OK or AW_ERR_NOMEM. */
+AW_API aw_status aw_value_diff(const aw_allocator *allocator, const aw_value *a, const aw_value *b,
+                               aw_difference_handler handle, void *context);
+
 AW_END_DECLS
 
 #endif
