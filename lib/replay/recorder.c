@@ -67,7 +67,11 @@ static aw_status write_header(aw_recorder *recorder, const aw_origin *origin)
     aw_status status = origin->exchange
                            ? aw_exchange_write(&recorder->heap, recorder->json, origin->exchange)
                            : AW_OK;
-    return status == AW_OK ? end_line(recorder) : status;
+    if (status != AW_OK || (status = end_line(recorder)) != AW_OK)
+        return status;
+    /* A large request must not take up room for as long as its reply lasts. */
+    aw_json_free(recorder->json);
+    return (recorder->json = aw_json_new_on(&recorder->heap)) ? AW_OK : AW_ERR_NOMEM;
 }
 
 aw_status aw_recorder_start(const aw_allocator *allocator, int fd, const aw_origin *origin,
