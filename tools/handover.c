@@ -46,3 +46,4 @@ bool download_url(download *job, const char *url)
 int serve_replays(const arguments *args) __attribute__((alias("hand_over")));
 int run_task(const arguments *args) __attribute__((alias("hand_over")));
 int run_ask(const arguments *args) __attribute__((alias("hand_over")));
+int run_proxy(const arguments *args) __attribute__((alias("hand_over")));

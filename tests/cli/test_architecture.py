@@ -8,7 +8,7 @@ from harness import BUILD, ROOT, run
 PAGE = (ROOT / "docs/architecture.md").read_text()
 OBJECTS = BUILD / "lib/CMakeFiles/agentwire-objects.dir"
 # The clients of particular servers, with their headers and commands.
-CLIENTS = re.compile(r"lib/http/|.*/(ask|task\w*)\.[ch]$")
+CLIENTS = re.compile(r"lib/http/|.*/(ask|task\w*|routes)\.[ch]$")
 # Lists of tools are read by their shape, whoever wrote them.
 TOOL_LISTS = re.compile(r".*/(tool_list\.c|tools\.h)$")
 

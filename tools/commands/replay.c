@@ -11,14 +11,7 @@
 
 static const option_spec playing_options[] = {
     {"speed", 0, "X", "Play X times as fast; 0 makes no pauses (1)"},
-    {"delay", 0, "MS", "Pause this long between events, whatever their own times"},
-    {"chunk", 0, "N|random", "Write pieces of this size"},
-    {"cut-after", 0, "N|random", "Stop short after N bytes"},
-    {"cut-after-events", 0, "N", "Stop short after N events"},
-    {"stall-after", 0, "N|random", "Fall silent after N bytes"},
-    {"stall-after-events", 0, "N", "Fall silent after N events"},
-    {"stall", 0, "MS", "For this long (an hour); alone, at a random place"},
-    {"seed", 0, "N", "Decide all that is random (1)"},
+    FAULT_OPTIONS,
     {"listen", 0, "[HOST:]PORT", "Serve over HTTP, and print the URL; port 0 picks one"},
     {0},
 };
@@ -27,9 +20,7 @@ static const option_spec server_options[] = {
     {"once", 0, NULL, "Exit once each file has been served"},
     {"cors", 0, NULL, "Let pages of any origin read the replies"},
     {"log", 0, "FILE", "Add a JSON line for each request; - is stdout"},
-    {"fail", 0, "STATUS", "Answer the first request with this status"},
-    {"fail-times", 0, "N", "Answer the first N so (1)"},
-    {"retry-after", 0, "SECS", "Send Retry-After with those answers"},
+    FAILURE_OPTIONS,
     {0},
 };
 

@@ -48,8 +48,9 @@ bool download_url(download *job, const char *url);
 /* `replay --listen`. Returns the exit status. */
 int serve_replays(const arguments *args);
 
-/* `task` and `ask`, likewise. */
+/* `task`, `ask` and `proxy`, likewise. */
 int run_task(const arguments *args);
 int run_ask(const arguments *args);
+int run_proxy(const arguments *args);
 
 #endif

@@ -55,7 +55,7 @@ playback *start_playback(const fixture *file, const served_request *request)
     playing->start_us = now_us();
     playing->fd = reopen_fixture(file);
     aw_replay_plan plan = file->is_recording ? file->plan : in_large_pieces(file->plan);
-    plan.resume_after = request_header(request, "Last-Event-ID");
+    plan.resume_after = file->is_tape ? NULL : request_header(request, "Last-Event-ID");
     if (playing->fd < 0 ||
         aw_player_open(NULL, playing->fd, &plan, &playing->player, &error) != AW_OK) {
         complain("%s: %s", file->name, playing->fd < 0 ? strerror(errno) : error.message);
@@ -75,6 +75,11 @@ void free_playback(playback *playing)
     if (playing->fd >= 0)
         close(playing->fd);
     free(playing);
+}
+
+const aw_origin *playback_origin(const playback *playing)
+{
+    return aw_unpacker_origin(aw_player_source(playing->player));
 }
 
 bool playback_resumed(const playback *playing)

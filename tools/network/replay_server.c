@@ -5,7 +5,6 @@
 #include "common/playing.h"
 #include "input/network.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -16,29 +15,16 @@ typedef struct {
     fixture *files;
     size_t file_count;
     bool once;
-    unsigned fail_status;
-    char retry_after[24]; /* Empty if none is sent. */
     FILE *log;
 
     pthread_mutex_t lock; /* For what follows, and the log. */
-    uint64_t failures_left;
+    planned_failures failures;
     size_t files_begun;
     size_t playing_count;
     /* The latest playback of the latest file, while it lasts; then whether it stopped short. */
     const playback *latest;
     bool latest_was_short;
 } server;
-
-static struct MHD_Response *planned_failure(server *host, served_request *request)
-{
-    struct MHD_Response *response =
-        plain_reply(request, host->fail_status, ERROR_BODY("a planned failure"));
-
-    host->failures_left--;
-    if (*host->retry_after)
-        MHD_add_response_header(response, "Retry-After", host->retry_after);
-    return response;
-}
 
 /* A client that was cut off gets the rest of its file; any other request gets the next file. */
 static const fixture *choose_file(server *host, served_request *request)
@@ -82,7 +68,8 @@ static struct MHD_Response *choose_reply(server *host, served_request *request)
         return plain_reply(request, MHD_HTTP_OK, "");
     if (!strcmp(request->path, "/favicon.ico"))
         return plain_reply(request, MHD_HTTP_NOT_FOUND, "");
-    return host->failures_left ? planned_failure(host, request) : stream_reply(host, request);
+    struct MHD_Response *failure = planned_failure(&host->failures, request);
+    return failure ? failure : stream_reply(host, request);
 }
 
 static void note_request(void *context, const served_request *request)
@@ -120,24 +107,6 @@ static void end_playback(void *context, served_request *request)
     free_playback(playing);
 }
 
-static void plan_failures(const arguments *args, server *host)
-{
-    uint64_t status = option_count(args, "fail", 0);
-
-    if (!has_option(args, "fail")) {
-        if (has_option(args, "fail-times") || has_option(args, "retry-after"))
-            usage_error(args, "--fail-times and --retry-after need --fail");
-        return;
-    }
-    if (status < 400 || status > 599)
-        usage_error(args, "--fail takes a status from 400 to 599");
-    host->fail_status = (unsigned)status;
-    host->failures_left = option_count(args, "fail-times", 1);
-    if (has_option(args, "retry-after"))
-        snprintf(host->retry_after, sizeof host->retry_after, "%" PRIu64,
-                 option_count(args, "retry-after", 0));
-}
-
 int serve_replays(const arguments *args)
 {
     aw_replay_plan plan = plan_from_options(args);
@@ -145,7 +114,7 @@ int serve_replays(const arguments *args)
 
     host.file_count = args->operand_count ? args->operand_count : 1;
     host.once = has_option(args, "once");
-    plan_failures(args, &host);
+    host.failures = failures_from_options(args);
     host.files = need(calloc(host.file_count, sizeof *host.files));
     for (size_t i = 0; i < host.file_count; i++)
         host.files[i] = load_fixture(args->operand_count ? args->operands[i] : "-", plan);

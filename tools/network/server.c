@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/socket.h>
 
 enum { MOST_CONNECTIONS = 16 * 1024 };
@@ -14,6 +15,23 @@ enum { MOST_CONNECTIONS = 16 * 1024 };
 const char *request_header(const served_request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+bool has_body(const char *method, int status)
+{
+    return strcmp(method, "HEAD") != 0 && status != MHD_HTTP_NO_CONTENT &&
+           status != MHD_HTTP_NOT_MODIFIED;
+}
+
+bool is_hop_by_hop(const char *name)
+{
+    static const char *const names[] = {"Connection", "Content-Length",    "Keep-Alive", "TE",
+                                        "Trailer",    "Transfer-Encoding", "Upgrade"};
+
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (!strcasecmp(name, names[i]))
+            return true;
+    return !strncasecmp(name, "Proxy-", strlen("Proxy-"));
 }
 
 int socket_of(struct MHD_Connection *connection)

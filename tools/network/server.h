@@ -3,6 +3,7 @@
 #define TOOLS_NETWORK_SERVER_H
 
 #include "base/buffer.h"
+#include "usage/command.h"
 
 #include <microhttpd.h>
 #include <stdio.h>
@@ -58,6 +59,25 @@ int socket_of(struct MHD_Connection *connection);
 /* Sets the status too. `body` is JSON, or empty; it is copied. */
 struct MHD_Response *plain_reply(served_request *request, unsigned status, const char *body);
 
+/* Whether HTTP lets such a reply have a body. libmicrohttpd would send the end of one regardless.
+ */
+bool has_body(const char *method, int status);
+
+/* Whether a header is about one connection, and so is never passed on. */
+bool is_hop_by_hop(const char *name);
+
+typedef struct {
+    uint64_t left;
+    unsigned status;
+    char retry_after[24]; /* Empty if none is sent. */
+} planned_failures;
+
+/* From FAILURE_OPTIONS. Exits if one is wrong. */
+planned_failures failures_from_options(const arguments *args);
+
+/* The next of them, or NULL if none is left. */
+struct MHD_Response *planned_failure(planned_failures *failures, served_request *request);
+
 /* A file that the server answers with. */
 typedef struct fixture {
     const char *name;
@@ -65,6 +85,7 @@ typedef struct fixture {
     char content_type[256];
     aw_replay_plan plan;
     bool is_recording;
+    bool is_tape;           /* It is the reply to this very request, and so is never resumed. */
     struct fixture *as_sse; /* For a request that says alt=sse; NULL if that makes no difference. */
 } fixture;
 
@@ -84,6 +105,9 @@ playback *start_playback(const fixture *file, const served_request *request);
 
 /* Accepts NULL. */
 void free_playback(playback *playing);
+
+/* NULL if the file is no recording. */
+const aw_origin *playback_origin(const playback *playing);
 
 bool playback_resumed(const playback *playing);
 
