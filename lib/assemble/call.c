@@ -96,6 +96,7 @@ static const aw_schema *match_tool(aw_call *call)
     aw_sink *sink = call->sink;
     aw_tool_match match = aw_sink_match_tool(sink, call->name_space, call->name);
 
+    aw_carried_let_go(sink->heap, call->parser->carried); /* If memory cut the last try short. */
     call->parser->carried = match.carried;
     if (!call->refusal) {
         call->refusal = match.refusal;
