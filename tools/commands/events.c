@@ -2,6 +2,7 @@
 #include "base/output.h"
 #include "common/calls.h"
 #include "input/input.h"
+#include "input/jobs.h"
 #include "input/reading.h"
 
 enum { MOST_GATHERED = 32 * 1024 };
@@ -64,6 +65,6 @@ const command events_command = {
     .operands = "[FILE...]",
     .summary = "Print the events of any dialect as the same JSON lines",
     .example = "agentwire events --fields run.sse",
-    .options = {options, reading_options},
+    .options = {options, job_options, reading_options},
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "base/message.h"
 #include "base/output.h"
 #include "input/input.h"
+#include "input/jobs.h"
 #include "input/reading.h"
 
 #include <stdio.h>
@@ -77,6 +78,6 @@ const command state_command = {
     .operands = "[FILE...]",
     .summary = "Print the messages and the state that a stream folds into",
     .example = "agentwire state run.sse | jq .state",
-    .options = {reading_options},
+    .options = {job_options, reading_options},
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 #include "base/output.h"
 #include "base/terminal.h"
+#include "input/jobs.h"
 #include "input/reading.h"
 
 #include <stdio.h>
@@ -127,6 +128,6 @@ const command text_command = {
     .operands = "[FILE...]",
     .summary = "Print the assistant's visible text as it streams",
     .example = "agentwire text run.sse",
-    .options = {reading_options},
+    .options = {job_options, reading_options},
     .run = run,
 };

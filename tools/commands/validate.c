@@ -223,7 +223,8 @@ static int run(const arguments *args)
         .by_line = has_option(args, "jsonl"),
         .line_starts = need(malloc(MAX_LINES_KEPT * sizeof *job.line_starts)),
     };
-    int status = for_each_input(args, &(input_task){.run = validate_input, .context = &job});
+    int status = for_each_input(
+        args, &(input_task){.run = validate_input, .context = &job, .takes_any_file = true});
 
     free(job.line_starts);
     aw_json_free(job.json);

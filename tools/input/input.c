@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/system.h"
 #include "decoder.h"
+#include "follow.h"
 #include "jobs.h"
 #include "network.h"
 #include "progress.h"
@@ -12,13 +13,48 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 128 * 1024 };
 
 static bool is_live; /* The input comes at its own pace, and is not just read from a disk. */
+static bool is_recorded;
 static int64_t arrival_us = -1;
+static opened_input *current;
+
+opened_input *use_opened(opened_input *input)
+{
+    opened_input *before = current;
+
+    current = input;
+    return before;
+}
+
+opened_input *opened_as(const char *name)
+{
+    return current && !strcmp(current->name, name) ? current : NULL;
+}
+
+void close_opened(opened_input *input)
+{
+    if (input->fd >= 0)
+        close(input->fd);
+    free(input->start.data);
+    free(input->request.data);
+}
+
+static bool is_peeked_at(const char *path)
+{
+    return opened_as(path) && current->is_peeked_at;
+}
+
+bool input_is_recorded(void)
+{
+    return is_recorded;
+}
 
 int64_t input_time_us(void)
 {
@@ -27,7 +63,9 @@ int64_t input_time_us(void)
 
 const char *file_member(const arguments *args, const char *path)
 {
-    return args->operand_count > 1 ? input_name(path) : NULL;
+    bool is_part = opened_as(path) && current->is_part;
+
+    return is_part || args->operand_count > 1 ? input_name(path) : NULL;
 }
 
 bool copy_to_file(void *file, aw_str bytes)
@@ -53,14 +91,19 @@ static void wait_for(int fd)
     poll(&watch, 1, -1);
 }
 
+static bool is_regular(int fd)
+{
+    struct stat about;
+
+    return fstat(fd, &about) == 0 && S_ISREG(about.st_mode);
+}
+
 /* Only the bytes of an input count as progress. */
 static int read_all(int fd, bool is_input, aw_bytes_handler handle, void *context)
 {
     static _Alignas(64) char bytes[READ_SIZE];
-    struct stat about;
-    bool may_block = fstat(fd, &about) != 0 || !S_ISREG(about.st_mode);
+    bool may_block = !is_regular(fd);
 
-    is_live = may_block;
     for (;;) {
         if (may_block)
             wait_for(fd);
@@ -83,8 +126,47 @@ int read_descriptor(int fd, aw_bytes_handler handle, void *context)
 
 static int fail_on(const char *path, const char *cause)
 {
-    complain("%s: %s", input_name(path), cause);
+    if (!is_peeked_at(path))
+        complain("%s: %s", input_name(path), cause);
     return EXIT_TROUBLE;
+}
+
+typedef struct {
+    opened_input *input;
+    aw_bytes_handler handle;
+    void *context;
+    bool has_stopped;
+} peek;
+
+static bool keep_peeked(void *context, aw_str bytes)
+{
+    peek *p = context;
+
+    buffer_add(&p->input->start, bytes);
+    p->has_stopped = !p->handle(p->context, bytes);
+    return !p->has_stopped;
+}
+
+/* Returns 0, or the errno of a failed read. */
+static int read_opened(opened_input *input, bool follows, aw_bytes_handler handle, void *context)
+{
+    peek p = {input, handle, context, false};
+
+    is_live = input->is_live |= input->fd >= 0 && !is_regular(input->fd);
+    if (input->start.len && !handle(context, buffer_text(&input->start)))
+        return 0;
+    if (input->fd < 0)
+        return input->cause;
+    if (follows && !is_live)
+        return follow_file(input->fd, input->name, handle, context);
+    if (!input->is_peeked_at)
+        return read_all(input->fd, true, handle, context);
+    input->cause = read_all(input->fd, true, keep_peeked, &p);
+    if (!p.has_stopped) { /* A terminal gives its end only once. */
+        close(input->fd);
+        input->fd = -1;
+    }
+    return input->cause;
 }
 
 int read_raw_input(const arguments *args, aw_reader *reader, const char *path,
@@ -96,11 +178,13 @@ int read_raw_input(const arguments *args, aw_reader *reader, const char *path,
         is_live = true;
         return download_url(&job, path) ? EXIT_FINE : fail_on(path, job.error.message);
     }
-    int fd = open_input(path);
-    int cause = fd < 0 ? errno : read_all(fd, true, handle, context);
+    opened_input own = {path, .fd = -1};
 
-    if (fd >= 0)
-        close(fd);
+    if (!opened_as(path) && (own.fd = open_input(path)) < 0)
+        own.cause = errno;
+    int cause = read_opened(opened_as(path) ? current : &own, args && has_option(args, "follow"),
+                            handle, context);
+    close_opened(&own);
     return cause ? fail_on(path, input_failure(path, cause)) : EXIT_FINE;
 }
 
@@ -132,8 +216,7 @@ static bool unpack(void *context, aw_str bytes)
 
     aw_unpacker_lend(job->unpacker, bytes.data, bytes.len);
     while ((job->status = aw_unpacker_next(job->unpacker, &piece, &job->error)) == AW_OK) {
-        bool is_recorded = aw_unpacker_origin(job->unpacker) != NULL;
-
+        is_recorded = aw_unpacker_origin(job->unpacker) != NULL;
         if (is_recorded)
             arrival_us = (int64_t)piece.us;
         else
@@ -156,11 +239,16 @@ void mention_ending(const char *path, const aw_ending *ending)
                  ending->error ? ending->error : "no cause is given");
 }
 
+static uint64_t start_of_reading(const char *path)
+{
+    return opened_as(path) ? current->opened_us : now_us();
+}
+
 int read_input(const arguments *args, aw_reader *reader, const char *path, aw_bytes_handler handle,
                void *context)
 {
-    unpacking job = {need(aw_unpacker_new(NULL)), reader, handle, context, AW_MORE,
-                     .start_us = now_us()};
+    unpacking job = {need(aw_unpacker_new(NULL)),       reader, handle, context, AW_MORE,
+                     .start_us = start_of_reading(path)};
     decoder *saved = start_decoder(unpack, &job, true);
     aw_error outer, inner;
 
@@ -170,7 +258,7 @@ int read_input(const arguments *args, aw_reader *reader, const char *path, aw_by
     aw_unpacker_finish(job.unpacker);
     if (job.status == AW_MORE)
         unpack(&job, aw_str_from(""));
-    if (job.status == AW_END)
+    if (job.status == AW_END && !is_peeked_at(path))
         mention_ending(path, aw_unpacker_ending(job.unpacker));
     aw_unpacker_free(job.unpacker);
     bool is_sound_inside = end_decoder(job.recorded, &inner);

@@ -11,6 +11,29 @@ typedef struct {
     size_t most; /* The reading stops once there are more. */
 } gathered;
 
+/* An input that is open already, and whose first bytes may have been looked at. While it is in use,
+ * the functions below read it when they are given its name. */
+typedef struct {
+    const char *name;
+    int fd;    /* -1 if nothing follows `start`. */
+    int cause; /* The errno with which it could not be opened or read, or 0. */
+    buffer start;
+    buffer request; /* The body of the one that it answers, if a HAR file has that. */
+    bool is_part;   /* Of a folder or a HAR file. */
+    /* While this is set, what is read is kept in `start`, and no fault is printed. */
+    bool is_peeked_at;
+    uint64_t opened_us;
+    bool is_live;
+} opened_input;
+
+/* Returns the one that was in use before. Either may be NULL. */
+opened_input *use_opened(opened_input *input);
+
+/* The one in use, if it has this name; otherwise NULL. */
+opened_input *opened_as(const char *name);
+
+void close_opened(opened_input *input);
+
 /* Handlers whose context is a FILE, and a `gathered`. */
 bool copy_to_file(void *file, aw_str bytes);
 bool gather(void *context, aw_str bytes);
@@ -40,7 +63,8 @@ int open_clean_input(const char *path);
 /* Returns EXIT_TROUBLE if the input had a fault, which has been reported; otherwise EXIT_FINE. */
 int close_clean_input(int fd);
 
-/* The "file" of every JSON line that comes of `path`; NULL unless there are several inputs. */
+/* The "file" of every JSON line that comes of `path`; NULL unless there are several inputs,
+ * or it is in a folder or a HAR file. */
 const char *file_member(const arguments *args, const char *path);
 
 /* Says so on stderr if the recording at `path` did not end with a clean close. */
@@ -49,5 +73,8 @@ void mention_ending(const char *path, const aw_ending *ending);
 /* When the bytes last handed over came, as recorded or since the reading began; -1 for a plain
  * file. */
 int64_t input_time_us(void);
+
+/* Whether that time was recorded. */
+bool input_is_recorded(void);
 
 #endif

@@ -32,6 +32,7 @@ enum {
 
 const option_spec job_options[] = {
     {"jobs", 'j', "N", "Read N inputs at once, and print in order; 0 is one a core (1)"},
+    {"follow", 0, NULL, "Wait for more at the end of the file, until interrupted"},
     {0},
 };
 
@@ -40,6 +41,7 @@ typedef struct {
     pid_t worker; /* 0 once it has ended. */
     int ending;   /* From waitpid(). */
     int out, err; /* The same file if stdout and stderr are. */
+    int handed;   /* If the task collects. */
     size_t count;
     atomic_bool has_turn; /* All before it is printed. */
 
@@ -48,18 +50,21 @@ typedef struct {
     bool finished;
     int status;
     uint64_t tallies[MAX_TALLIES];
+    stream_counts counts;
     uint64_t us;
 } batch;
 
 typedef struct {
+    const arguments *args;
     const input_task *task;
-    char **paths; /* Those not yet given out. */
+    stream_counts *counts;
+    const listed_input *paths; /* Those not yet given out. */
     size_t paths_left;
     size_t jobs, running;
     size_t batch_size;
     batch *batches; /* A ring. */
     size_t started, printed;
-    int spares[2 * MAX_BATCHES];
+    int spares[3 * MAX_BATCHES];
     size_t spare_count;
     bool has_output;
     int status;
@@ -109,12 +114,25 @@ void take_turn_if_due(void)
     print_spool(own->out, stdout);
 }
 
-static int run_in_turn(const input_task *task, char *const *paths, size_t count)
+static const input_task *running_task;
+static FILE *handed; /* In a worker. */
+
+void hand_back(aw_str bytes)
 {
+    if (handed)
+        fwrite(bytes.data, 1, bytes.len, handed);
+    else
+        running_task->collect(running_task->context, bytes);
+}
+
+static int run_in_turn(const pool *p, size_t count, stream_counts *counts)
+{
+    const input_task *task = p->task;
     int status = EXIT_FINE;
 
-    for (size_t i = 0; i < count; i++)
-        status = worse_status(status, task->run(task->context, paths[i]));
+    for (const listed_input *input = p->paths; input < p->paths + count; input++)
+        status = worse_status(status, (task->takes_any_file ? visit_whole : visit_streams)(
+                                          p->args, input, task->run, task->context, counts));
     return status;
 }
 
@@ -141,7 +159,10 @@ __attribute__((noreturn)) static void work(const pool *p, batch *own, pid_t pare
     leave_status_to_parent();
     for (size_t i = 0; i < task->tally_count; i++)
         task->tallies[i] = 0;
-    own->status = run_in_turn(task, p->paths, own->count);
+    handed = task->collect ? need(fdopen(own->handed, "w")) : NULL;
+    own->status = run_in_turn(p, own->count, &own->counts);
+    if (handed && (fflush(handed) != 0 || ferror(handed)))
+        die("cannot write a temporary file: %s", strerror(errno));
     for (size_t i = 0; i < task->tally_count; i++)
         own->tallies[i] = task->tallies[i];
     flush_output();
@@ -173,6 +194,7 @@ static void start_batch(pool *p)
 
     *next = (batch){.count = next_batch_size(p), .err = take_spool(p)};
     next->out = outputs_are_one() ? next->err : take_spool(p);
+    next->handed = p->task->collect ? take_spool(p) : -1;
     flush_output();
     fflush(stderr);
     pid_t worker = fork();
@@ -225,6 +247,19 @@ static void use_up_spool(pool *p, int spool, FILE *to)
     p->spares[p->spare_count++] = spool;
 }
 
+static void collect_spool(pool *p, int spool)
+{
+    size_t size = (size_t)spooled_size(spool);
+    char *bytes = need(malloc(size + 1));
+
+    if (pread(spool, bytes, size, 0) != (ssize_t)size)
+        die("cannot read a temporary file back");
+    p->task->collect(p->task->context, (aw_str){bytes, size});
+    free(bytes);
+    lseek(spool, 0, SEEK_SET);
+    p->spares[p->spare_count++] = spool;
+}
+
 static void print_batch(pool *p, const batch *done)
 {
     const input_task *task = p->task;
@@ -245,13 +280,19 @@ static void print_batch(pool *p, const batch *done)
     p->status = worse_status(p->status, done->status);
     for (size_t i = 0; i < task->tally_count; i++)
         task->tallies[i] += done->tallies[i];
+    p->counts->streams += done->counts.streams;
+    p->counts->files += done->counts.files;
+    p->counts->responses += done->counts.responses;
+    if (task->collect)
+        collect_spool(p, done->handed);
 }
 
-static int run_in_parallel(const arguments *args, const input_task *task, size_t jobs)
+static int run_in_parallel(pool p)
 {
-    pool p = {task, args->operands,  args->operand_count,
-              jobs, .batch_size = 1, .batches = shared_memory(MAX_BATCHES * sizeof(batch))};
+    size_t jobs = p.jobs;
 
+    p.batch_size = 1;
+    p.batches = shared_memory(MAX_BATCHES * sizeof(batch));
     signal(SIGCHLD, SIG_DFL); /* If it were ignored, there would be nothing to wait for. */
     while (p.paths_left || p.printed < p.started) {
         while (p.paths_left && p.running < jobs && p.started - p.printed < jobs * BATCHES_A_JOB)
@@ -284,15 +325,26 @@ static size_t count_jobs(const arguments *args)
 
 int for_each_input(const arguments *args, const input_task *task)
 {
-    size_t jobs = count_jobs(args);
-    int status;
+    input_list list = {0};
 
+    for (size_t i = 0; i < args->operand_count; i++)
+        list_operand(&list, args->operands[i]);
     if (!args->operand_count)
-        status = task->run(task->context, "-");
-    else if (jobs > 1 && args->operand_count > 1)
-        status = run_in_parallel(args, task, jobs);
-    else
-        status = run_in_turn(task, args->operands, args->operand_count);
+        list_operand(&list, "-");
+    if (has_option(args, "follow") && (list.has_folder || list.count > 1))
+        usage_error(args, "--follow takes one file");
+    add_folders_to_progress(&list);
+    running_task = task;
+
+    stream_counts counts = {.files = list.special_files};
+    pool p = {args, task, &counts, list.items, list.count, .jobs = count_jobs(args)};
+    int status =
+        p.jobs > 1 && list.count > 1 ? run_in_parallel(p) : run_in_turn(&p, list.count, &counts);
     yield_terminal(stderr);
-    return status;
+    flush_output();
+    if (task->counts)
+        *task->counts = counts;
+    add_folders_to_progress(&(input_list){0});
+    free_input_list(&list);
+    return worse_status(status, report_skipped(&counts));
 }

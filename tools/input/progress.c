@@ -13,6 +13,7 @@ enum { QUIET_MS = 500, MEGABYTE = 1000 * 1000, LEAST_TOTAL = 16 * MEGABYTE };
 
 static struct {
     char *const *unmeasured;
+    input_list unmeasured_files;
     uint64_t total;
     _Atomic uint64_t *read; /* By every job. NULL if there is no terminal. */
     uint64_t due_us;
@@ -29,13 +30,28 @@ void start_progress(char *const *paths)
     progress.due_us = now_us() + QUIET_MS * MILLISECOND;
 }
 
+void add_folders_to_progress(const input_list *list)
+{
+    progress.unmeasured_files = *list;
+}
+
+static void measure(const char *path)
+{
+    struct stat about;
+
+    if (stat_input(path, &about) && S_ISREG(about.st_mode))
+        progress.total += (uint64_t)about.st_size;
+}
+
 static void measure_inputs(void)
 {
-    for (const char *path; (path = *progress.unmeasured); progress.unmeasured++) {
-        struct stat about;
-        if (stat_input(path, &about) && S_ISREG(about.st_mode))
-            progress.total += (uint64_t)about.st_size;
-    }
+    input_list *files = &progress.unmeasured_files;
+
+    while (*progress.unmeasured)
+        measure(*progress.unmeasured++);
+    for (; files->count; files->count--)
+        if (files->items[files->count - 1].in_folder)
+            measure(files->items[files->count - 1].path);
 }
 
 void add_progress(uint64_t bytes)

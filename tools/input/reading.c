@@ -7,6 +7,7 @@
 #include "jobs.h"
 #include "network.h"
 #include "schemas.h"
+#include "streams.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -158,11 +159,13 @@ static bool take_bytes(void *context, aw_str bytes)
     return loop->status == AW_MORE;
 }
 
-int read_stream(const reading *setup, aw_reader *reader, const char *path, event_handler handle,
-                void *context)
+static int run_event_loop(void *context, const char *path)
 {
-    event_loop loop = {setup, reader, path, handle, context, AW_MORE, 0, false};
-    int status = read_input(setup->args, reader, path, take_bytes, &loop);
+    event_loop loop = *(const event_loop *)context;
+    aw_reader *reader = loop.reader;
+
+    loop.path = path;
+    int status = read_input(loop.setup->args, reader, path, take_bytes, &loop);
 
     if (status != EXIT_FINE && !aw_reader_record_count(reader))
         return status;
@@ -177,6 +180,15 @@ int read_stream(const reading *setup, aw_reader *reader, const char *path, event
                                 aw_reader_outcome(reader) != AW_OUTCOME_OK))
         return EXIT_WRONG;
     return status;
+}
+
+int read_stream(const reading *setup, aw_reader *reader, const char *path, event_handler handle,
+                void *context)
+{
+    event_loop loop = {setup, reader, path, handle, context, AW_MORE, 0, false};
+
+    return opened_as(path) ? run_event_loop(&loop, path)
+                           : visit_only_stream(setup->args, path, run_event_loop, &loop);
 }
 
 typedef struct {

@@ -29,7 +29,7 @@ reading start_reading(const arguments *args, aw_event_set events);
 void end_reading(reading *setup);
 
 /* Reads the input at `path` to its end. Prints its diagnostics on stderr, and gives every event to
- * `handle`.
+ * `handle`. A folder or a HAR file must hold one stream.
  *
  * Returns EXIT_TROUBLE if the input could not be read; EXIT_WRONG if the stream is broken or a run
  * failed or was truncated; otherwise EXIT_FINE, whatever the status of its calls. */

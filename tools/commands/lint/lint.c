@@ -71,8 +71,8 @@ static int run(const arguments *args)
     setlocale(LC_CTYPE, "C.UTF-8"); /* The formats measure and escape characters. */
     if (job.format->begin)
         job.format->begin(&job.report);
-    int status = for_each_input(
-        args, &(input_task){lint_input, &job, job.report.counts, AW_ERROR + 1, job.format->joint});
+    int status = for_each_input(args, &(input_task){lint_input, &job, job.report.counts,
+                                                    AW_ERROR + 1, .joint = job.format->joint});
     job.report.all_read = status != EXIT_TROUBLE;
     if (job.format->end)
         job.format->end(&job.report);

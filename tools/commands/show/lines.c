@@ -85,14 +85,14 @@ static void end_excerpt(speaker *s)
     s->excerpt = (excerpt){0};
 }
 
+static bool has_paragraph;
+
 static void begin_paragraph(void)
 {
-    static bool any;
-
     pass_screen(&narrator);
-    if (any)
+    if (has_paragraph)
         drawf(&narrator, PLAIN, "\n");
-    any = true;
+    has_paragraph = true;
 }
 
 /* Whose lines were drawn last, so that they can go on without a heading. */
@@ -404,6 +404,15 @@ static void draw_count(style look, uint64_t count, const char *before, const cha
         drawf(&narrator, look, "%s%" PRIu64 " %s", before, count, after);
 }
 
+void draw_heading(const char *name)
+{
+    has_paragraph = false;
+    last_speaker = NULL;
+    begin_paragraph();
+    drawf(&narrator, BOLD, "══ ");
+    draw_within_line(&narrator, BOLD, aw_str_from(name));
+}
+
 static void end(const transcript *t)
 {
     begin_paragraph();
@@ -417,6 +426,8 @@ static void end(const transcript *t)
     draw_count(DIM, t->usage.output_tokens, " · ", "tokens out");
     draw_count(DIM, t->usage.reasoning_tokens, " (", "reasoning)");
     draw_duration(&narrator, " · ", (moment){0, 0}, t->now);
+    if (t->has_heading)
+        begin_paragraph();
     pass_screen(NULL);
 }
 

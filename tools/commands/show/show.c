@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/path.h"
 #include "input/input.h"
+#include "input/jobs.h"
 #include "input/reading.h"
 
 #include <search.h>
@@ -130,18 +131,23 @@ static const char *outcome_of(const aw_reader *reader, int status)
     return status == EXIT_FINE ? "finished" : "finished with errors";
 }
 
-static int run(const arguments *args)
+static const view *view_of(const arguments *args)
 {
-    const char *path = only_operand(args);
-    showing s = {
-        .view = has_option(args, "html") ? &page_view : &lines_view,
-        .transcript = {.name = input_name(path), .full = has_option(args, "full"), .now.us = -1}};
-    transcript *t = &s.transcript;
-    reading setup =
-        start_reading(args, s.view->events | (AW_WANT_DEFAULT & ~AW_WANT(AW_EVENT_SIGNATURE) &
-                                              ~AW_WANT(AW_EVENT_OTHER)));
+    return has_option(args, "html") ? &page_view : &lines_view;
+}
 
-    setup.muted_rules = s.view->muted_rules;
+static int show_stream(void *context, const char *path)
+{
+    reading setup = *(const reading *)context;
+    showing s = {.view = view_of(setup.args),
+                 .transcript = {.name = input_name(path),
+                                .full = has_option(setup.args, "full"),
+                                .now.us = -1}};
+    transcript *t = &s.transcript;
+
+    t->has_heading = s.view == &lines_view && file_member(setup.args, path);
+    if (t->has_heading)
+        draw_heading(t->name);
     s.reader = need(aw_reader_new(setup.options));
     if (s.view == &page_view)
         start_linter(&s, &setup);
@@ -159,8 +165,24 @@ static int run(const arguments *args)
         s.view->end(t);
     aw_reader_free(s.linter);
     aw_reader_free(s.reader);
-    end_reading(&setup);
     return worse_status(status, settle_calls(&t->unusable));
+}
+
+static int run(const arguments *args)
+{
+    const view *chosen = view_of(args);
+    reading setup =
+        start_reading(args, chosen->events | (AW_WANT_DEFAULT & ~AW_WANT(AW_EVENT_SIGNATURE) &
+                                              ~AW_WANT(AW_EVENT_OTHER)));
+
+    if (chosen == &page_view && has_option(args, "follow"))
+        usage_error(args, "a page is written once, so --html cannot --follow");
+    setup.muted_rules = chosen->muted_rules;
+    int status = chosen == &page_view
+                     ? visit_only_stream(args, only_operand(args), show_stream, &setup)
+                     : for_each_input(args, &(input_task){.run = show_stream, .context = &setup});
+    end_reading(&setup);
+    return status;
 }
 
 static const option_spec options[] = {
@@ -171,9 +193,9 @@ static const option_spec options[] = {
 
 const command show_command = {
     .name = "show",
-    .operands = "[FILE]",
+    .operands = "[FILE...]",
     .summary = "Draw a transcript for a person, live or as a web page",
     .example = "agentwire show --html --tools tools.json run.sse > run.html",
-    .options = {options, reading_options},
+    .options = {options, job_options, reading_options},
     .run = run,
 };

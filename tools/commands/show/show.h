@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *name; /* Of the input. */
     const char *dialect;
+    bool has_heading;
     bool full; /* Nothing is to be shortened. */
     uint64_t event_count;
     moment now;
@@ -47,6 +48,9 @@ typedef struct {
 
 extern const view lines_view;
 extern const view page_view;
+
+/* Starts one of several transcripts in the lines view. */
+void draw_heading(const char *name);
 
 /* Adds a diagnostic of lint to the page. */
 void write_finding(const aw_event *event, int64_t us);
