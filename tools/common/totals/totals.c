@@ -1,0 +1,101 @@
+/* Merges the facts of streams. */
+#include "totals.h"
+
+#include "base/message.h"
+
+#include <stdlib.h>
+
+/* Which of two tellings of a fact stands: the fuller, then the earlier, since a fork may replay
+ * its parent under new dates. The files' names settle the rest. */
+static bool outranks(const totals *all, const fact *a, const fact *b)
+{
+    const uint64_t ranks[][2] = {
+        {tokens_of(&a->spent), tokens_of(&b->spent)},
+        {a->spent.cost, b->spent.cost},
+        {a->is_finished, b->is_finished},
+        {a->has_span, b->has_span},
+        {b->date_us - 1, a->date_us - 1}, /* No date is the latest. */
+    };
+
+    for (size_t i = 0; i < sizeof ranks / sizeof ranks[0]; i++)
+        if (ranks[i][0] != ranks[i][1])
+            return ranks[i][0] > ranks[i][1];
+    return compare_labels(all->facts.labels.items[a->file], all->facts.labels.items[b->file]) < 0;
+}
+
+static void take_fact(void *context, fact item)
+{
+    totals *all = context;
+    size_t number = number_key(&all->numbers, item.key);
+
+    if (number == all->facts.count) {
+        add_fact(&all->facts, item);
+        return;
+    }
+    all->repeats += item.kind != FACT_FILE;
+    if (outranks(all, &item, &all->facts.items[number]))
+        all->facts.items[number] = item;
+}
+
+void add_to_totals(totals *all, aw_str packed)
+{
+    for (; packed.len; all->file_count++)
+        unpack_facts(&packed, &all->facts.labels, take_fact, all);
+}
+
+/* The tokens of a conversation's single requests, for one model or for all. */
+typedef struct {
+    key_table numbers;
+    spending *items;
+    size_t capacity;
+} ledger;
+
+static spending *account_of(ledger *book, uint64_t key)
+{
+    size_t count = book->numbers.count;
+    size_t number = number_key(&book->numbers, key);
+
+    book->items = with_room(book->items, &book->capacity, number + 1, sizeof *book->items);
+    if (number == count)
+        book->items[number] = (spending){0};
+    return &book->items[number];
+}
+
+static void deduct(spending *total, const spending *part)
+{
+    for (size_t i = 0; i < TOKEN_KINDS; i++)
+        total->tokens[i] -= part->tokens[i] < total->tokens[i] ? part->tokens[i] : total->tokens[i];
+    total->cost -= part->cost < total->cost ? part->cost : total->cost;
+}
+
+/* An agent's live stream states running totals, and its saved log the same tokens request by
+ * request. Where both were read, the total keeps only what the log lacks. */
+void close_totals(totals *all)
+{
+    uint32_t any_model = number_label(&all->facts.labels, (label){0});
+    ledger book = {0};
+
+    for (size_t i = 0; i < all->facts.count; i++) {
+        const fact *item = &all->facts.items[i];
+        if (item->kind != FACT_USAGE || !item->thread || item->is_running_total)
+            continue;
+        add_spending(account_of(&book, key_with(item->thread, any_model)), &item->spent);
+        if (item->label != any_model)
+            add_spending(account_of(&book, key_with(item->thread, item->label)), &item->spent);
+    }
+    for (size_t i = 0; i < all->facts.count; i++) {
+        fact *item = &all->facts.items[i];
+        if (item->is_running_total && item->thread)
+            deduct(&item->spent, account_of(&book, key_with(item->thread, item->label)));
+    }
+    free_key_table(&book.numbers);
+    free(book.items);
+    free_key_table(&all->numbers);
+    all->numbers = (key_table){0};
+}
+
+void free_totals(totals *all)
+{
+    free_fact_list(&all->facts);
+    free_key_table(&all->numbers);
+}
