@@ -24,8 +24,8 @@ static void take_event(void *context, const aw_event *event)
     tally_event(job->stream, event, input_is_recorded() ? input_time_us() : -1);
     if (event->kind == AW_EVENT_CALL_DONE)
         note_call_status(&job->unusable, event->call);
-    if (!tally_needs_content(job->stream))
-        aw_reader_skip_events(job->reader, TALLY_CONTENT_EVENTS);
+    if (event->kind != AW_EVENT_RECORD)
+        aw_reader_skip_events(job->reader, needless_events(job->stream));
 }
 
 static int count_stream(void *context, const char *path)

@@ -3,7 +3,7 @@
  *
  * - the id of its run, if that looks unique;
  * - its date, which a fork keeps although it changes the conversation's id;
- * - all of the stream up to the end of its run. Such a fact waits for its key until then. */
+ * - the stream's records up to the end of its run. Such a fact waits for its key until then. */
 #include "tally.h"
 
 #include "base/message.h"
@@ -35,7 +35,7 @@ struct tally {
     size_t waiting_count, waiting_capacity;
 
     uint64_t history;     /* The key of all that the stream has said. */
-    bool has_unique_past; /* The history has a unique id, so that text would add nothing. */
+    bool has_unique_past; /* The history has a unique id, and takes no more records. */
     bool awaits_token;
 
     size_t run; /* The fact of the latest. */
@@ -135,7 +135,7 @@ static void start_run(tally *t, const aw_event *event, int64_t recorded_us)
     t->thread = looks_unique(run->thread_id) ? key_with_text(0, run->thread_id) : 0;
     t->is_run_placed = t->is_run_unique = looks_unique(run->id);
     t->has_unique_past |= t->is_run_unique || t->thread;
-    t->history = key_with_text(key_with(key_with(t->history, t->run_key), date_us), run->thread_id);
+    t->history = key_with(key_with(t->history, t->run_key), date_us);
     add_fact(&t->facts, (fact){.key = t->run_key,
                                .date_us = date_us,
                                .file = t->file,
@@ -145,26 +145,39 @@ static void start_run(tally *t, const aw_event *event, int64_t recorded_us)
         wait_for_history(t, t->run);
 }
 
-static void end_run(tally *t, const aw_run *run)
+static void end_run(tally *t, const aw_event *event)
 {
+    const aw_run *run = event->run;
     fact *item = &t->facts.items[t->run];
 
     item->label = number_label(&t->facts.labels, (label){.name = run->model});
     item->has_failed = run->finish == AW_FINISH_FAILED;
     item->is_finished = run->finish != AW_FINISH_TRUNCATED;
-    t->history = key_with_text(key_with_text(t->history, run->model), run->error);
+    t->history = key_with(t->history, event->position.offset);
     settle_waiting(t);
 }
 
-static void take_content(tally *t, const aw_event *event, int64_t recorded_us)
+static void take_token(tally *t, const aw_event *event, int64_t recorded_us)
 {
-    if (!t->has_unique_past && event->message)
-        t->history = key_with_text(t->history, event->text);
     if (!t->awaits_token || (event->message && !aw_str_is(event->message->role, "assistant")))
         return;
     t->awaits_token = false;
     t->facts.items[t->run].has_span = true;
     t->facts.items[t->run].span_us = (uint64_t)recorded_us;
+}
+
+/* Their start tells apart the calls of a mock that has one id. Spacing is left out, as it differs
+ * between a stream and its saved form. */
+static uint64_t key_with_arguments(uint64_t key, aw_str text)
+{
+    char start[96];
+    size_t len = 0;
+
+    for (size_t i = 0; i < text.len && len < sizeof start; i++) {
+        start[len] = text.data[i];
+        len += (unsigned char)text.data[i] > ' ';
+    }
+    return key_with_text(key, (aw_str){start, len});
 }
 
 static void take_call(tally *t, const aw_call *call)
@@ -183,7 +196,8 @@ static void take_call(tally *t, const aw_call *call)
     aw_call_start_time(call, &start_us);
     item.date_us = as_date(start_us);
     item.has_span = aw_call_duration(call, &item.span_us);
-    item.key = key_with_text(key_with_text(key_with_text(FACT_CALL, id), name), aw_call_text(call));
+    item.key =
+        key_with_arguments(key_with_text(key_with_text(FACT_CALL, id), name), aw_call_text(call));
 
     size_t index = *entry_of(&t->calls, key_with(0, aw_call_index(call)), t->facts.count);
     if (index < t->facts.count) { /* A correction. */
@@ -192,8 +206,6 @@ static void take_call(tally *t, const aw_call *call)
         return;
     }
     add_fact(&t->facts, item);
-    if (!t->has_unique_past)
-        t->history = key_with_text(t->history, aw_call_result(call));
     /* Some producers make an id of the tool's name, whose capitals may look random. */
     place(t, index, id,
           looks_unique(id) && !(name.len > 8 && memmem(id.data, id.len, name.data, name.len)));
@@ -241,18 +253,21 @@ void tally_event(tally *t, const aw_event *event, int64_t recorded_us)
     if (event->kind == AW_EVENT_RUN_START)
         start_run(t, event, recorded_us);
     else if (event->kind == AW_EVENT_RUN_END && t->run != NO_FACT)
-        end_run(t, event->run);
+        end_run(t, event);
     else if (event->kind == AW_EVENT_CALL_DONE)
         take_call(t, event->call);
     else if (event->kind == AW_EVENT_USAGE)
         take_usage(t, event->usage);
-    else if (AW_WANT(event->kind) & TALLY_CONTENT_EVENTS)
-        take_content(t, event, recorded_us);
+    else if (event->kind == AW_EVENT_RECORD && !t->has_unique_past)
+        t->history = key_with_text(t->history, event->record->text);
+    else if (AW_WANT(event->kind) & TALLY_TOKEN_EVENTS)
+        take_token(t, event, recorded_us);
 }
 
-bool tally_needs_content(const tally *t)
+aw_event_set needless_events(const tally *t)
 {
-    return !t->has_unique_past || t->awaits_token;
+    return (t->has_unique_past ? AW_WANT(AW_EVENT_RECORD) : 0) |
+           (t->run != NO_FACT && !t->awaits_token ? TALLY_TOKEN_EVENTS : 0);
 }
 
 void end_tally(tally *t, buffer *packed)

@@ -2,18 +2,14 @@
 #ifndef TOOLS_COMMON_TOTALS_TALLY_H
 #define TOOLS_COMMON_TOTALS_TALLY_H
 
-#include <agentwire.h>
-
 #include "base/buffer.h"
 
-/* The events that it needs. */
+/* Those that can be a response's first token, and all that a tally needs. */
+#define TALLY_TOKEN_EVENTS \
+    (AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING) | AW_WANT(AW_EVENT_CALL_START))
 #define TALLY_EVENTS                                                                     \
     (AW_WANT(AW_EVENT_RUN_START) | AW_WANT(AW_EVENT_RUN_END) | AW_WANT(AW_EVENT_USAGE) | \
-     AW_WANT(AW_EVENT_CALL_DONE) | TALLY_CONTENT_EVENTS)
-
-/* Those of them that it may stop needing. */
-#define TALLY_CONTENT_EVENTS \
-    (AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_REASONING) | AW_WANT(AW_EVENT_CALL_START))
+     AW_WANT(AW_EVENT_CALL_DONE) | AW_WANT(AW_EVENT_RECORD) | TALLY_TOKEN_EVENTS)
 
 typedef struct tally tally;
 
@@ -23,7 +19,8 @@ tally *start_tally(const char *file);
  * recording. */
 void tally_event(tally *t, const aw_event *event, int64_t recorded_us);
 
-bool tally_needs_content(const tally *t);
+/* The events that it will not need again, and that the reader may skip. */
+aw_event_set needless_events(const tally *t);
 
 /* Appends the facts for add_to_totals(), unless `packed` is NULL, and frees the tally. */
 void end_tally(tally *t, buffer *packed);
