@@ -256,7 +256,7 @@ void tally_event(tally *t, const aw_event *event, int64_t recorded_us)
         end_run(t, event);
     else if (event->kind == AW_EVENT_CALL_DONE)
         take_call(t, event->call);
-    else if (event->kind == AW_EVENT_USAGE)
+    else if (event->kind == AW_EVENT_USAGE && !event->usage->is_inherited)
         take_usage(t, event->usage);
     else if (event->kind == AW_EVENT_RECORD && !t->has_unique_past)
         t->history = key_with_text(t->history, event->record->text);
