@@ -18,10 +18,10 @@ target_compile_options(portable-twin PRIVATE -O1 -g0 -fno-sanitize=all)
 set_target_properties(portable-twin PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_options(portable-twin PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/support/twin.map)
-pkg_check_modules(TWIN_PACKAGES REQUIRED IMPORTED_TARGET check yajl libpcre2-8 liburiparser)
+pkg_check_modules(TWIN_PACKAGES REQUIRED IMPORTED_TARGET check yajl libpcre2-8 liburiparser zlib)
 target_link_libraries(portable-twin PRIVATE PkgConfig::TWIN_PACKAGES m)
 
-add_library(fuzz-support STATIC support/fuzz.c support/promises.c support/twin.c)
+add_library(fuzz-support STATIC support/binary.c support/fuzz.c support/promises.c support/twin.c)
 target_include_directories(fuzz-support PUBLIC support)
 target_link_libraries(fuzz-support PUBLIC test-support portable-twin)
 

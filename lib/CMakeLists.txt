@@ -1,4 +1,4 @@
-pkg_check_modules(CORE_PACKAGES REQUIRED IMPORTED_TARGET yajl libpcre2-8 liburiparser)
+pkg_check_modules(CORE_PACKAGES REQUIRED IMPORTED_TARGET yajl libpcre2-8 liburiparser zlib)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
 list(FILTER core_sources EXCLUDE REGEX "/lib/http/[^/]*$")

@@ -69,7 +69,7 @@ static void take_frames(aw_framer *framer, aw_str checked, aw_buf *trace)
         if (framed != AW_FRAMED)
             continue;
         trace_frame(trace, &frame);
-        if (checked.data)
+        if (checked.data && framer->state != AW_IN_BINARY) /* Its lines are frames. */
             check_frame(checked, &frame);
     }
 }
@@ -100,7 +100,8 @@ static aw_str frames_of(const job *work, uint64_t *dice)
     framer.input.finished = true;
     take_frames(&framer, checked, trace);
     require(aw_framer_position(&framer).offset == work->stream.len);
-    check_position(work->stream, aw_framer_position(&framer));
+    if (framer.state != AW_IN_BINARY)
+        check_position(work->stream, aw_framer_position(&framer));
     aw_framer_free(&framer);
     return aw_buf_view(trace);
 }

@@ -20,6 +20,17 @@ bool aw_base64_encode(aw_heap *heap, aw_buf *buf, aw_str bytes)
     return true;
 }
 
+/* One more than each digit's value, and 0 for any other byte. */
+#define TWO(first, value) [first] = (value) + 1, [(first) + 1] = (value) + 2
+#define FOUR(first, value) TWO(first, value), TWO((first) + 2, (value) + 2)
+#define TEN(first, value) \
+    FOUR(first, value), FOUR((first) + 4, (value) + 4), TWO((first) + 8, (value) + 8)
+#define LETTERS(first, value)                                                             \
+    TEN(first, value), TEN((first) + 10, (value) + 10), FOUR((first) + 20, (value) + 20), \
+        TWO((first) + 24, (value) + 24)
+static const uint8_t values[256] = {LETTERS('A', 0), LETTERS('a', 26),
+                                    TEN('0', 52), ['+'] = 63, ['/'] = 64};
+
 bool aw_base64_decode(aw_heap *heap, aw_buf *buf, aw_str text)
 {
     uint32_t bits = 0;
@@ -30,16 +41,18 @@ bool aw_base64_decode(aw_heap *heap, aw_buf *buf, aw_str text)
         return false;
     for (int i = 0; i < 2 && text.len && text.data[text.len - 1] == '='; i++)
         text.len--;
+    char *out = buf->data;
     for (size_t at = 0; at < text.len; at++) {
-        const char *digit = memchr(digits, text.data[at], PADDING);
-        if (!digit)
+        unsigned value = values[(unsigned char)text.data[at]];
+        if (!value)
             return false;
-        bits = bits << 6 | (uint32_t)(digit - digits);
+        bits = bits << 6 | (value - 1);
         count += 6;
         if (count >= 8) {
             count -= 8;
-            buf->data[buf->len++] = (char)(bits >> count);
+            *out++ = (char)(bits >> count);
         }
     }
+    buf->len = (size_t)(out - buf->data);
     return true;
 }

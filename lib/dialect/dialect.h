@@ -48,7 +48,8 @@ typedef struct aw_dialect {
     /* Whether calls can come again, in a replay or a snapshot, so that closed ones are remembered.
      */
     bool restates_calls;
-    bool has_batches; /* A record may be an array, for `recognises` and `decode` alike. */
+    bool has_batches;    /* A record may be an array, for `recognises` and `decode` alike. */
+    bool carries_others; /* Its binary frames may hold the records of another dialect. */
     bool has_no_ends; /* No record ends a run, so another dialect's stream may start inside one. */
     bool signs_last;  /* Reasoning is signed only after all the text and calls of its turn. */
 

@@ -1,7 +1,6 @@
 #include "dialect/encoder.h"
 
 #include "base/hash.h"
-#include "frame/framing.h"
 #include "json/writer.h"
 
 #include <inttypes.h>
@@ -10,8 +9,15 @@
 size_t aw_encoder_frame(aw_encoder *encoder, const aw_record *record)
 {
     size_t start = encoder->output.len;
-    aw_span text = aw_framings[encoder->framing]->wrap(encoder->heap, &encoder->output, record);
+    const aw_framing_methods *framing = aw_framings[encoder->framing];
 
+    if (AW_UNLIKELY(framing->fit)) {
+        aw_fit fit = framing->fit(encoder->heap, &encoder->output, record, &encoder->fitter);
+        encoder->losses[AW_LOSS_FIELD] += fit == AW_FITS_IN_PART;
+        encoder->losses[AW_LOSS_OTHER] += fit == AW_FITS_NOWHERE;
+        return start;
+    }
+    aw_span text = framing->wrap(encoder->heap, &encoder->output, record);
     if (encoder->heap->failure)
         encoder->output.len = start;
     return text.start;

@@ -3,11 +3,11 @@
 #ifndef AW_DIALECT_ENCODER_H
 #define AW_DIALECT_ENCODER_H
 
-#include "base/buf.h"
+#include "frame/framing.h"
 
 #include <agentwire/writer.h>
 
-enum { AW_LOSS_KINDS = AW_LOSS_ILLEGAL_ID + 1, AW_MADE_ID_SIZE = 48 };
+enum { AW_LOSS_KINDS = AW_LOSS_FIELD + 1, AW_MADE_ID_SIZE = 48 };
 
 typedef enum aw_piece_kind {
     AW_PIECE_TEXT,
@@ -43,6 +43,7 @@ typedef struct aw_encoder {
     aw_json *json;
     aw_buf output;
     aw_framing framing;
+    aw_fitter fitter;
     bool names_events;
     const char *type; /* Of the record being written. */
     size_t hole;      /* Where in the output the last delta's text belongs. */

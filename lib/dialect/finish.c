@@ -6,8 +6,9 @@
 
 /* The words for each finish. */
 static const aw_key_list reasons[] = {
-    [AW_FINISH_STOP] = AW_KEYS("stop", "end_turn", "completed", "stop_sequence", "complete", "eos",
-                               "eos_token", "load", "unload"),
+    [AW_FINISH_STOP] =
+        AW_KEYS("stop", "end_turn", "completed", "stop_sequence", "complete", "eos", "eos_token",
+                "load", "unload", "finish", "finished", "stop_criteria_met"),
     [AW_FINISH_LENGTH] = AW_KEYS("length", "max_tokens", "max_output_tokens", "max_messages",
                                  "model_length", "model_context_window_exceeded",
                                  "reasoning_deadline_exceeded", "continuation", "incomplete"),
@@ -21,9 +22,9 @@ static const aw_key_list reasons[] = {
     [AW_FINISH_CANCELLED] = AW_KEYS("abort", "aborted", "cancelled"),
     [AW_FINISH_FAILED] =
         AW_KEYS("error", "failed", "network_error", "insufficient_system_resource",
-                "malformed_model_output", "malformed_response", "missing_thought_signature",
-                "schema_enforcement_failed", "malformed_function_call", "unexpected_tool_call",
-                "too_many_tool_calls", "other", "image_other", "no_image"),
+                "malformed_model_output", "malformed_tool_use", "malformed_response",
+                "missing_thought_signature", "schema_enforcement_failed", "malformed_function_call",
+                "unexpected_tool_call", "too_many_tool_calls", "other", "image_other", "no_image"),
 };
 
 static bool resembles_any(aw_str reason, aw_key_list words)

@@ -14,7 +14,7 @@ aw_position aw_frame_locate(const aw_frame *frame, const char *at)
             high = middle;
         }
     }
-    line.position.offset += offset - line.start;
+    line.position.offset += frame->is_made ? 0 : offset - line.start;
     line.position.column += offset - line.start;
     return line.position;
 }

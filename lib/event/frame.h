@@ -9,7 +9,7 @@
 typedef enum aw_frame_kind {
     AW_FRAME_RECORD, /* One JSON value. */
     AW_FRAME_DONE,   /* SSE's customary [DONE]. */
-    AW_FRAME_BROKEN, /* A JSON record, or SSE data, that is not JSON: see `fault`. */
+    AW_FRAME_BROKEN, /* A JSON record, or SSE data, that is not JSON: see `fault` and `damage`. */
     AW_FRAME_NOISE,  /* A line that is neither JSON nor SSE. */
 } aw_frame_kind;
 
@@ -26,6 +26,8 @@ typedef struct aw_frame {
     unsigned token_flags;
     aw_json_fault fault;
     size_t fault_at;       /* In the record's text. */
+    const char *damage;    /* Why a binary frame gives no text, in static storage; or NULL. */
+    bool is_made;          /* The text was made from the frame, and is nowhere in the stream. */
     bool has_cr;           /* An SSE line of it ends in CR or CRLF. */
     bool ends_loosely;     /* An SSE event whose blank line is there, but not as two LFs. */
     bool lacks_blank_line; /* An SSE event that the next one, or the input's end, cut off. */

@@ -1,4 +1,5 @@
-/* What the framings that state each frame's length share. Each frame counts as a line. */
+/* What the framings share that fill a whole stream, and whose frames need unwrapping. A frame that
+ * states its length counts as a line. */
 #include "frame/framing.h"
 
 bool aw_framer_sniff(aw_framer *framer)
@@ -12,6 +13,7 @@ bool aw_framer_sniff(aw_framer *framer)
         if (sniffed == AW_SNIFFED_YES) {
             framer->state = AW_IN_BINARY;
             framer->binary.framing = framing;
+            framer->line_count = 0;
             break;
         }
     }
@@ -22,37 +24,79 @@ aw_framed aw_frame_binary(aw_framer *framer, aw_frame *frame)
 {
     size_t skipped = (size_t)aw_least(framer->binary.to_skip, framer->input.window.len);
 
-    aw_framer_pass_lines(framer, skipped, 0);
+    if (skipped)
+        aw_framer_pass_lines(framer, skipped, 0);
     framer->binary.to_skip -= skipped;
     return framer->input.window.len ? aw_framings[framer->binary.framing]->split(framer, frame)
                                     : AW_FRAMER_STARVED;
 }
 
-aw_framed aw_framer_take_binary(aw_framer *framer, aw_frame *frame, uint64_t len, aw_span text)
+static void take_record(aw_framer *framer, aw_frame *frame, aw_str bytes, aw_unwrap *unwrap)
 {
-    aw_str window = framer->input.window;
-    aw_position start = aw_framer_position(framer);
-    bool too_large = len > framer->max_record;
-    size_t held = (size_t)aw_least(len, window.len);
+    aw_record *record = &frame->record;
 
-    if (held < len && !too_large && !aw_input_at_end(&framer->input))
-        return AW_FRAMER_STARVED;
-    *frame = (aw_frame){
+    framer->joined.len = framer->line_count = 0;
+    frame->damage = unwrap(framer, bytes, record);
+    record->framing = framer->binary.framing;
+    if (frame->damage) {
+        record->text = AW_STR("");
+        return;
+    }
+    /* Even empty text must be padded. */
+    if (!record->text.len)
+        record->text.data = bytes.data;
+    frame->is_made = record->text.data == framer->joined.data;
+    size_t start = frame->is_made ? 0 : (size_t)(record->text.data - bytes.data);
+    frame->position.offset += start;
+    frame->position.column += start;
+    aw_tokenizer_reset(&framer->tokenizer);
+    if (!framer->skims)
+        aw_tokenize_all(&framer->tokenizer, record->text);
+    aw_framer_take_tape(framer, frame);
+}
+
+static aw_frame broken_frame(const aw_framer *framer, aw_position start)
+{
+    return (aw_frame){
         .kind = AW_FRAME_BROKEN,
         .record = {AW_STR(""), framer->binary.framing, .frame_offset = start.offset},
-        .fault = too_large ? AW_FAULT_SIZE : AW_FAULT_CUT,
-        .at_end = held < len && !too_large,
         .position = start,
     };
-    if (!too_large && !frame->at_end) {
-        frame->record.text = (aw_str){window.data + text.start, text.len};
-        frame->position = (aw_position){start.offset + text.start, start.line, 1 + text.start};
-        aw_tokenizer_reset(&framer->tokenizer);
-        if (!framer->skims)
-            aw_tokenize_all(&framer->tokenizer, frame->record.text);
-        aw_framer_take_tape(framer, frame);
-    }
-    framer->binary.to_skip = len - held;
-    aw_framer_pass_lines(framer, held, 1);
+}
+
+aw_framed aw_framer_take_binary(aw_framer *framer, aw_frame *frame, uint64_t len, aw_unwrap *unwrap)
+{
+    aw_str held = {framer->input.window.data, (size_t)aw_least(len, framer->input.window.len)};
+    bool too_large = len > framer->max_record;
+
+    if (held.len < len && !too_large && !aw_input_at_end(&framer->input))
+        return AW_FRAMER_STARVED;
+    *frame = broken_frame(framer, aw_framer_position(framer));
+    frame->at_end = held.len < len && !too_large;
+    if (too_large || frame->at_end)
+        frame->fault = too_large ? AW_FAULT_SIZE : AW_FAULT_CUT;
+    else
+        take_record(framer, frame, held, unwrap);
+    framer->binary.to_skip = len - held.len;
+    aw_framer_pass_lines(framer, held.len, 1);
     return AW_FRAMED;
+}
+
+aw_framed aw_framer_take_text(aw_framer *framer, aw_frame *frame, aw_unwrap *unwrap)
+{
+    bool skims = framer->skims;
+
+    framer->skims = false;
+    framer->state = framer->binary.text_state;
+    aw_framed framed = aw_framer_next(framer, frame);
+    framer->binary.text_state = framer->state;
+    framer->state = AW_IN_BINARY;
+    framer->skims = skims;
+    if (framed != AW_FRAMED || frame->kind != AW_FRAME_RECORD ||
+        frame->record.framing == AW_FRAMING_SSE)
+        return framed;
+    aw_str bytes = frame->record.text;
+    *frame = broken_frame(framer, frame->position);
+    take_record(framer, frame, bytes, unwrap);
+    return framed;
 }

@@ -179,6 +179,16 @@ static aw_framed begin_mark(aw_framer *framer, aw_frame *frame)
     return begin_lines(framer, frame);
 }
 
+/* A binary stream may follow text, such as the HTTP headers that came with it. */
+static aw_framed begin_binary(aw_framer *framer, aw_frame *frame)
+{
+    if (framer->binary.framing)
+        return begin_lines(framer, frame);
+    if (!aw_framer_sniff(framer))
+        return AW_FRAMER_STARVED;
+    return framer->state == AW_IN_BINARY ? AW_FRAMER_MOVED : begin_lines(framer, frame);
+}
+
 static aw_framed resynchronise(aw_framer *framer)
 {
     if (aw_framer_position(framer).column > framer->json.resync_column) {
@@ -219,6 +229,8 @@ static aw_framed between_frames(aw_framer *framer, aw_frame *frame)
         return begin_lines(framer, frame);
     case '\xEF':
         return begin_mark(framer, frame);
+    case '\0':
+        return begin_binary(framer, frame);
     default:
         return begin_lines(framer, frame);
     }
@@ -267,5 +279,5 @@ void aw_framer_restart(aw_framer *framer)
     if (framer->state != AW_IN_BINARY)
         framer->state = AW_BETWEEN_FRAMES;
     framer->json = (aw_json_state){0};
-    framer->binary.to_skip = 0;
+    framer->binary = (aw_binary_state){.framing = framer->binary.framing};
 }

@@ -51,13 +51,28 @@ typedef struct aw_known_text {
     uint64_t owner; /* For the frame's `echo_of`. */
 } aw_known_text;
 
+typedef enum aw_framer_state {
+    AW_BETWEEN_FRAMES,
+    AW_IN_SSE,
+    AW_IN_JSON,
+    AW_SKIPPING_LINE,
+    AW_IN_BINARY,
+} aw_framer_state;
+
+typedef struct aw_binary_state {
+    aw_framing framing;
+    uint64_t to_skip;           /* The rest of a frame that is too large. */
+    bool is_astray;             /* After a damaged header, nothing says where a frame starts. */
+    aw_framer_state text_state; /* See aw_framer_take_text(). */
+} aw_binary_state;
+
 typedef struct aw_framer {
     aw_input input;
     aw_known_text known;
     aw_tokenizer tokenizer;
     size_t max_record;
     bool skims; /* It parses only where nothing else shows the end of a frame: see skimmer.h. */
-    enum { AW_BETWEEN_FRAMES, AW_IN_SSE, AW_IN_JSON, AW_SKIPPING_LINE, AW_IN_BINARY } state;
+    aw_framer_state state;
     uint64_t line;        /* Of the window's start. */
     uint64_t line_offset; /* Where that line starts. */
     uint64_t mark_end;    /* Where the last byte order mark ends. */
@@ -66,11 +81,8 @@ typedef struct aw_framer {
     uint64_t retry; /* The last SSE field of that name. */
     aw_sse_state sse;
     aw_json_state json;
-    struct {
-        aw_framing framing;
-        uint64_t to_skip; /* The rest of a frame that is too large. */
-    } binary;
-    aw_buf joined; /* The data of an event with several data lines. */
+    aw_binary_state binary;
+    aw_buf joined; /* The data of an event with several data lines, or text made from a frame. */
     aw_frame_line *lines;
     size_t line_count;
     size_t line_capacity;
@@ -152,10 +164,19 @@ aw_framed aw_frame_sse(aw_framer *framer, aw_frame *frame);
 aw_framed aw_frame_json(aw_framer *framer, aw_frame *frame);
 aw_framed aw_frame_binary(aw_framer *framer, aw_frame *frame);
 
-/* Takes a frame of `len` bytes with its record at `text`, once the window holds it. While even the
- * header is not there, `len` is the header's. One that is too large is skipped, and never held.
- * For one that is damaged give an empty `text`, and it counts as a lost record. */
-aw_framed aw_framer_take_binary(aw_framer *framer, aw_frame *frame, uint64_t len, aw_span text);
+/* Finds the record of the whole frame in `bytes`, and sets its text: to a part of them, or to JSON
+ * that it makes in the framer's `joined`, which is empty. It may use the tokenizer. Returns NULL,
+ * or the frame's `damage`, which makes it a lost record. */
+typedef const char *aw_unwrap(aw_framer *framer, aw_str bytes, aw_record *record);
+
+/* Takes a frame of `len` bytes, once the window holds it. While even the header is not there, `len`
+ * is the header's. One that is too large is skipped, and never held. */
+aw_framed aw_framer_take_binary(aw_framer *framer, aw_frame *frame, uint64_t len,
+                                aw_unwrap *unwrap);
+
+/* For a framing whose frames are JSON records that hold others: takes the next frame of text, and
+ * unwraps it if it is a record. Its tape is then in the tokenizer. */
+aw_framed aw_framer_take_text(aw_framer *framer, aw_frame *frame, aw_unwrap *unwrap);
 
 /* Where the known text starts in the window; 0 if there is none ahead. */
 static inline size_t aw_framer_known_start(const aw_framer *framer)

@@ -258,6 +258,21 @@ static bool stop_short(aw_mutator *mutator, size_t at, uint64_t *dice)
     return true;
 }
 
+/* These two are carried out when the piece is framed. */
+static bool misstate_length(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    (void)dice;
+    return mutator->pieces[at].has_bad_length =
+               aw_framings[mutator->pieces[at].source->framing]->state_length;
+}
+
+static bool spoil_checksum(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    (void)dice;
+    return mutator->pieces[at].has_bad_checksum =
+               aw_framings[mutator->pieces[at].source->framing]->spoil_checksum;
+}
+
 void aw_spoil_pieces(aw_mutator *mutator)
 {
     /* Those that end the stream come last. */
@@ -278,6 +293,8 @@ void aw_spoil_pieces(aw_mutator *mutator)
         {AW_CHANGE_EXTREME, make_extreme, NULL},
         {AW_CHANGE_BAD_UTF8, break_utf8, NULL},
         {AW_CHANGE_BAD_JSON, break_json, NULL},
+        {AW_CHANGE_BAD_LENGTH, misstate_length, NULL},
+        {AW_CHANGE_BAD_CHECKSUM, spoil_checksum, NULL},
         {AW_CHANGE_RESTART, start_again, NULL},
         {AW_CHANGE_SERVER_ERROR, fail_midway, NULL},
         {AW_CHANGE_CUT, stop_short, NULL},

@@ -73,6 +73,20 @@ static void put_sse_lead(aw_mutator *mutator, const aw_variant_piece *piece, aw_
     put(mutator, lead, !piece->frame);
 }
 
+/* The piece's frame is the last `len` bytes that were written. */
+static void spoil_frame(aw_mutator *mutator, const aw_variant_piece *piece, size_t len)
+{
+    const aw_framing_methods *framing = aw_framings[piece->source->framing];
+    const uint64_t lengths[] = {len - 1, len + 1, len / 2, len * 2, 0, INT32_MAX, UINT32_MAX};
+    char *frame = mutator->bytes.data + mutator->bytes.len - len;
+    uint64_t dice = aw_dice_for(mutator, AW_CHANGE_BAD_LENGTH, 1);
+
+    if (piece->has_bad_length)
+        framing->state_length(frame, lengths[aw_roll(&dice, AW_COUNT(lengths))]);
+    if (piece->has_bad_checksum)
+        framing->spoil_checksum(frame, len, aw_random_next(&dice));
+}
+
 static void put_piece(aw_mutator *mutator, const aw_variant_piece *piece)
 {
     const aw_source_record *source = piece->source;
@@ -83,7 +97,7 @@ static void put_piece(aw_mutator *mutator, const aw_variant_piece *piece)
 
     /* A binary frame states its length, and so is made anew as a whole. */
     if (text.data && aw_framing_is_binary(source->framing)) {
-        wrap(mutator, piece, text, frame ? frame->unwrapped->id : AW_NO_STR);
+        wrap(mutator, piece, text, frame && frame->unwrapped ? frame->unwrapped->id : AW_NO_STR);
         text = aw_buf_view(&mutator->wrapped);
     } else if (is_sse && text.data) {
         made = wrap(mutator, piece, text, AW_NO_STR);
@@ -94,7 +108,10 @@ static void put_piece(aw_mutator *mutator, const aw_variant_piece *piece)
         put_sse_lead(mutator, piece, frame ? aw_lead_of(frame) : made.lead);
         put(mutator, text.data ? made.body : source->body, text.data);
     } else { /* Its line ends may lie inside arguments, and so must stay. */
-        aw_buf_append(&mutator->heap, &mutator->bytes, text.data ? text : source->body);
+        text = text.data ? text : source->body;
+        if (aw_buf_append(&mutator->heap, &mutator->bytes, text) && !mutator->heap.failure &&
+            (piece->has_bad_length || piece->has_bad_checksum))
+            spoil_frame(mutator, piece, text.len);
     }
     put(mutator, frame ? aw_tail_of(frame) : made.tail, !frame);
 }

@@ -58,6 +58,8 @@ static const struct {
     [AW_CHANGE_QUIRK] = {"quirk", NULL},
     [AW_CHANGE_PIECES] = {"pieces", "a read ends inside an event"},
     [AW_CHANGE_RESET] = {"reset", "the connection is dropped"},
+    [AW_CHANGE_BAD_LENGTH] = {"bad-length", "a binary frame states a wrong length"},
+    [AW_CHANGE_BAD_CHECKSUM] = {"bad-checksum", "a binary frame has a wrong checksum"},
 };
 
 const char *aw_change_name(aw_change change)
@@ -161,6 +163,16 @@ static aw_change_set faults_of(const aw_mutator *mutator)
     return (AW_CHANGE_BIT(AW_CHANGE_COUNT) - AW_CHANGE_BIT(AW_FIRST_FAULT) -
             AW_CHANGE_BIT(AW_CHANGE_PIECES)) |
            (mutator->rules->only_lf ? AW_CHANGE_BIT(AW_CHANGE_LINE_ENDS) : 0);
+}
+
+/* What the stream's frames have no way to show. */
+static aw_change_set ruled_out_by_framing(const aw_mutator *mutator)
+{
+    const aw_framing_methods *framing = aw_framings[mutator->records->framing];
+
+    return (framing->fit ? spelling | AW_CHANGE_BIT(AW_CHANGE_WRONG_TYPE) : 0) |
+           (framing->state_length ? 0 : AW_CHANGE_BIT(AW_CHANGE_BAD_LENGTH)) |
+           (framing->spoil_checksum ? 0 : AW_CHANGE_BIT(AW_CHANGE_BAD_CHECKSUM));
 }
 
 static aw_change_set describe(aw_mutator *mutator)
@@ -275,8 +287,8 @@ static aw_quirk quirk_in_turn(uint32_t quirks, uint64_t turn)
 aw_status aw_mutator_vary(aw_mutator *mutator, const aw_mutation_plan *plan, aw_variant *variant)
 {
     const aw_change_set quirk = AW_CHANGE_BIT(AW_CHANGE_QUIRK);
-    aw_change_set allowed =
-        (AW_CHANGE_BIT(AW_CHANGE_COUNT) - 1) & ~plan->skipped & ~(plan->over_http ? 0 : delivery);
+    aw_change_set allowed = (AW_CHANGE_BIT(AW_CHANGE_COUNT) - 1) & ~plan->skipped &
+                            ~ruled_out_by_framing(mutator) & ~(plan->over_http ? 0 : delivery);
     aw_change_set legal = allowed & ~faults_of(mutator);
     aw_change_set faults = plan->legal ? 0 : allowed & ~legal & ~quirk;
     uint32_t quirks =

@@ -13,7 +13,7 @@
 #include <agentwire/mutate.h>
 #include <agentwire/reader.h>
 
-enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_RESET + 1 };
+enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_BAD_CHECKSUM + 1 };
 enum { AW_MOST_BREAKS = 48 };
 
 /* A member of a record's envelope. Its value follows its key. */
@@ -97,6 +97,7 @@ typedef struct aw_variant_piece {
     uint32_t count;                /* For the counter, if the pieces were renumbered. */
     uint8_t number;                /* Among the pieces of its source. */
     bool continues;                /* Another piece of its source follows. */
+    bool has_bad_length, has_bad_checksum;
 } aw_variant_piece;
 
 /* What a stream comes to. */

@@ -86,7 +86,7 @@ static void recut(aw_mutator *mutator, aw_variant_piece *piece)
     if (!source->payload.data || !aw_change_applies(mutator, AW_CHANGE_RECUT, piece, &dice))
         return;
     aw_str rest = aw_payload_of(piece);
-    if (!source->is_free_text && !source->is_verbatim)
+    if (!source->is_free_text && !source->is_verbatim && !aw_framings[source->framing]->fit)
         rest = expose_surrogates(mutator, rest);
     size_t odds = 1 + rest.len / (1 + aw_roll(&dice, aw_roll(&dice, 4) ? 4 : MOST_PIECES));
 

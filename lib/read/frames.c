@@ -115,16 +115,28 @@ static bool is_batch(const aw_dialect *dialect, aw_token *root)
     return dialect && dialect->has_batches && aw_tape_is(aw_tape_first_item(root), AW_TOKEN_OBJECT);
 }
 
+/* Before the first record. False on failure. */
+static bool detect_dialect(aw_reader *reader, const aw_frame *frame)
+{
+    const aw_dialect *given = reader->dialect;
+
+    if (!frame->root || reader->preamble.refusal.len ||
+        (given && !(given->carries_others && frame->is_made)))
+        return true;
+    const aw_dialect *detected = aw_dialect_detect(frame->root);
+    if (!detected || !(aw_tape_is(frame->root, AW_TOKEN_OBJECT) || is_batch(detected, frame->root)))
+        return true;
+    aw_free(&reader->heap, reader->decoder); /* It has decoded nothing, and so holds nothing. */
+    reader->dialect = NULL;
+    return aw_reader_use_dialect(reader, detected);
+}
+
 static void route(aw_reader *reader, const aw_frame *frame)
 {
     bool is_object = aw_tape_is(frame->root, AW_TOKEN_OBJECT);
 
-    if (!reader->dialect && frame->root && !reader->preamble.refusal.len) {
-        const aw_dialect *detected = aw_dialect_detect(frame->root);
-        if (detected && (is_object || is_batch(detected, frame->root)) &&
-            !aw_reader_use_dialect(reader, detected))
-            return;
-    }
+    if (AW_UNLIKELY(!reader->record_count) && !detect_dialect(reader, frame))
+        return;
     const aw_dialect *dialect = reader->preamble.refusal.len ? NULL : reader->dialect;
     aw_frame_role role =
         dialect && dialect->role_of ? dialect->role_of(reader->decoder, frame) : AW_ROLE_CONTENT;

@@ -10,8 +10,7 @@ bool aw_reader_refuse_encoding(aw_reader *reader, aw_str start)
     const char *cause = aw_foreign_encoding(start);
 
     if (!cause && aw_str_starts_with(start, AW_STR("\0")))
-        cause = "the input is binary, perhaps protobuf, and in no known framing; "
-                "ask the server for Accept: text/event-stream";
+        cause = "the input is binary, and in no known framing";
     if (cause)
         aw_report(&reader->queue, AW_RULE_ENCODING, NULL, "%s", cause);
     return cause != NULL;

@@ -5,6 +5,8 @@
 #include "frame/framing.h"
 #include "json/tape.h"
 
+#include <inttypes.h>
+
 #define REST_OF_LINE "; the rest of the line is lost with it"
 
 /* What an error body says; absent if the value is not one. */
@@ -99,7 +101,14 @@ static void lose_broken_record(aw_reader *reader, const aw_frame *frame)
     aw_position fault = aw_frame_locate(frame, frame->record.text.data + frame->fault_at);
     const char *rest = what_else_is_lost(reader, frame);
 
-    if (frame->fault == AW_FAULT_SIZE)
+    if (frame->damage)
+        aw_report(queue, AW_RULE_DAMAGED_FRAME, NULL, "the frame at byte %" PRIu64 " is lost: %s",
+                  frame->position.offset, frame->damage);
+    else if (frame->fault == AW_FAULT_SIZE && aw_framing_is_binary(frame->record.framing))
+        aw_report(queue, AW_RULE_LIMIT_RECORD, NULL,
+                  "the frame at byte %" PRIu64 " is larger than %zu bytes", frame->position.offset,
+                  reader->framer.max_record);
+    else if (frame->fault == AW_FAULT_SIZE)
         aw_report(queue, AW_RULE_LIMIT_RECORD, NULL, "a record is larger than %zu bytes%s",
                   reader->framer.max_record, rest);
     else if (frame->fault == AW_FAULT_DEPTH)

@@ -116,12 +116,14 @@ static void write_error(aw_writer *writer, aw_str message)
 }
 
 /* Whether the next reader will find the fault in the records themselves. It might not find one
- * that lay between them, such as an SSE id that was skipped. */
-static bool is_copied(const aw_diagnostic *diagnostic)
+ * that lay between them, such as an SSE id that was skipped, nor a wrong shape that a framing with
+ * a schema has put right. */
+static bool is_copied(const aw_writer *writer, const aw_diagnostic *diagnostic)
 {
     aw_str rule = aw_str_from(diagnostic->rule);
 
-    return aw_str_starts_with(rule, AW_STR("shape/")) ||
+    return (aw_str_starts_with(rule, AW_STR("shape/")) &&
+            !aw_framings[writer->encoder->framing]->fit) ||
            aw_str_starts_with(rule, AW_STR("order/")) ||
            aw_str_starts_with(rule, AW_STR("limit/arguments"));
 }
@@ -129,7 +131,7 @@ static bool is_copied(const aw_diagnostic *diagnostic)
 static void take_diagnostic(aw_writer *writer, const aw_diagnostic *diagnostic)
 {
     writer->copier.ends_inside_record |= !strcmp(diagnostic->rule, aw_rules[AW_RULE_CUT_TAIL].id);
-    if (aw_writer_takes_as_broken(writer, diagnostic) && !is_copied(diagnostic))
+    if (aw_writer_takes_as_broken(writer, diagnostic) && !is_copied(writer, diagnostic))
         mark_loss(writer);
 }
 

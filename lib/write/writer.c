@@ -110,6 +110,7 @@ void aw_writer_free(aw_writer *writer)
         aw_buf_free(heap, buffers[i]);
     aw_map_free(heap, &writer->steps);
     aw_recent_free(heap, &writer->ids);
+    aw_fitter_free(heap, &encoder->fitter);
     aw_json_free(encoder->json);
     aw_free(heap, encoder);
     aw_heap_free_owner(heap);
@@ -136,11 +137,18 @@ bool aw_writer_takes_as_broken(aw_writer *writer, const aw_diagnostic *diagnosti
     return rule == AW_RULE_COUNT || aw_rule_breaks_stream(rule);
 }
 
+/* `dialect` is NULL while it is not known. */
+static bool can_hold(const aw_framing_info *framing, const aw_dialect *dialect)
+{
+    return !dialect || !framing->dialect || !strcmp(framing->dialect, dialect->info.name);
+}
+
 void aw_writer_set_framing(aw_writer *writer, aw_framing framing)
 {
     const aw_framing_info *info = aw_framing_at(framing);
 
-    if (!aw_writer_allows(writer, !writer->response_count && info && info->can_write))
+    if (!aw_writer_allows(writer, !writer->response_count && info && info->can_write &&
+                                      can_hold(info, writer->dialect)))
         return;
     writer->encoder->framing = framing;
     writer->has_given_framing = true;
@@ -189,6 +197,10 @@ static void decide(aw_writer *writer, const aw_record *first)
         return;
     if (!writer->dialect)
         use_dialect(writer, reader->dialect, first->framing);
+    if (writer->has_given_framing &&
+        !aw_writer_allows(writer,
+                          can_hold(aw_framing_at(writer->encoder->framing), writer->dialect)))
+        return;
     /* Deltas only release a record that is held back in case a [DONE] is due before it. */
     if (!reader->dialect->info.ends_with_done || aw_framing_at(first->framing)->has_events)
         aw_reader_skip_events(reader, writer->added_events &
@@ -277,6 +289,7 @@ const char *aw_loss_name(aw_loss loss)
         [AW_LOSS_RECORD] = "unreadable records",
         [AW_LOSS_TOOL] = "calls of tools that the dialect cannot name",
         [AW_LOSS_ILLEGAL_ID] = "illegal call ids",
+        [AW_LOSS_FIELD] = "fields that the framing cannot hold",
     };
 
     return (size_t)loss < AW_LOSS_KINDS ? names[loss] : NULL;

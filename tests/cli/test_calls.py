@@ -108,7 +108,7 @@ class Calls(Case):
         text = sse(agui_run())
         for data, cause in [
             (text.encode("utf-16-le"), b"UTF-16"),
-            (b"\0\0\0\x0d*\x0b", b"protobuf"),
+            (b"\0asm\1\0\0\0", b"binary"),
             (b'HTTP/1.1 401 Unauthorized\r\n\r\n{"error":{"message":"bad key"}}', b"bad key"),
         ]:
             done = run("calls", stdin=data)

@@ -405,7 +405,8 @@ void add_tests(TCase *tests)
                    legal_variants_keep_the_meaning_and_make_every_change_that_the_protocol_allows,
                    samples);
     ADD_TABLE_TEST(tests, most_other_variants_have_a_fault, samples);
-    tcase_add_loop_test(tests, each_change_can_be_made_alone, 0, AW_CHANGE_COUNT);
+    /* tests/cli/test_binary.py has the faults of binary frames. */
+    tcase_add_loop_test(tests, each_change_can_be_made_alone, 0, AW_CHANGE_BAD_LENGTH);
     tcase_add_test(tests, breaks_rise_and_fall_inside_characters_and_line_ends);
     tcase_add_test(tests, withholding_a_change_leaves_the_others);
     tcase_add_test(tests, cuts_fall_inside_escapes_and_between_surrogates);

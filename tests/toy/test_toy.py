@@ -113,7 +113,7 @@ class Toy(Case):
             ([], STREAM + FRAMES[0][:3], b"cut"),
             ([], STREAM[:-1], b"stream/"),
             ([], before + frame(b"no JSON") + after, b"is not JSON"),
-            ([], before + b"wrong" + after, b"is not JSON"),
+            ([], before + b"wrong" + after, b"frame/damaged"),
             (["--max-record", "99"], before + frame(b"\xa5" * 999) + after, b"limit/record"),
         ]:
             with self.subTest(stream):

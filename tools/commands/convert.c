@@ -19,22 +19,39 @@ __attribute__((noreturn)) static void refuse_target(const converter *c)
     if (aw_str_is(aw_str_from(aw_reader_dialect(c->reader)), c->target))
         usage_error(c->args, "this reply was not streamed, and no stream of %s can be written",
                     c->target);
+    if (!has_option(c->args, "to"))
+        usage_error(c->args, "--framing %s holds only %s, which the input is not",
+                    option_value(c->args, "framing"), c->target);
     usage_error(c->args, "--to takes %s or the input's own dialect; not \"%s\"",
                 choices_of("TARGET", ", "), c->target);
+}
+
+/* A framing that holds only one dialect names the target too. */
+static aw_framing choose_framing(converter *c, const char *name)
+{
+    aw_framing framing = 0;
+
+    option_choice(c->args, "framing", 0);
+    while (strcmp(name, aw_framing_at(framing)->name) != 0)
+        framing++;
+    const char *held = aw_framing_at(framing)->dialect;
+    if (held && c->target && strcmp(held, c->target) != 0)
+        usage_error(c->args, "--framing %s holds only %s, not \"%s\"", name, held, c->target);
+    c->target = held ? held : c->target;
+    return framing;
 }
 
 static void start_writer(converter *c)
 {
     const arguments *args = c->args;
-    const char *framing = option_value(args, "framing");
+    const char *framing_name = option_value(args, "framing");
+    aw_framing framing = framing_name ? choose_framing(c, framing_name) : 0;
 
     if (aw_writer_new_converting(NULL, c->target, c->reader, &c->writer) == AW_ERR_USAGE)
         refuse_target(c);
     need(c->writer);
-    option_choice(args, "framing", 0);
-    for (aw_framing each = 0; framing && aw_framing_at(each); each++)
-        if (!strcmp(framing, aw_framing_at(each)->name))
-            aw_writer_set_framing(c->writer, each);
+    if (framing_name)
+        aw_writer_set_framing(c->writer, framing);
     aw_writer_set_ids(c->writer, aw_str_from(option_value(args, "thread-id")),
                       aw_str_from(option_value(args, "run-id")));
     aw_writer_set_eager(c->writer, has_option(args, "eager"));

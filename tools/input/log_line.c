@@ -97,6 +97,9 @@ static bool starts_field(aw_str text)
 
 bool starts_bare(aw_str line)
 {
+    /* A binary frame starts with its length. */
+    if (line.len && !line.data[0])
+        return true;
     line = skip_all(line, BLANKS);
     return starts_field(line) || starts_with(line, "{") ||
            (starts_with(line, "[") && starts_in(skip_all(text_after(line, 1), BLANKS), "{\r\n"));
@@ -161,8 +164,8 @@ prefix_kind find_prefix(aw_str line, aw_str *prefix)
 /* A word by which a log of both sides of a connection tells them apart. */
 static bool is_direction(aw_str word)
 {
-    static const char *const words[] = {"stdin",  "stdout", "in",   "out",     "client",
-                                        "server", "agent",  "send", "sent",    "sending",
+    static const char *const words[] = {"stdin",  "stdout",   "in",     "out",   "client",
+                                        "server", "agent",    "send",   "sent",  "sending",
                                         "recv",   "received", "\u2190", "\u2192"};
 
     word = skip_all(word, "[");

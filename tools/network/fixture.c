@@ -33,6 +33,10 @@ static void plan_reframing(aw_replay_plan *plan, const stream_watch *watch)
 {
     const aw_dialect_info *dialect = watch->dialect;
 
+    if (aw_framing_at(watch->framing)->log_of) {
+        plan->target = aw_framing_at(watch->framing)->log_of;
+        plan->framing = AW_REPLAY_SSE;
+    }
     if (!dialect || watch->framing != AW_FRAMING_JSON_LINES ||
         dialect->usual_framing == AW_FRAMING_JSON_LINES)
         return;

@@ -3,6 +3,7 @@
 #include "dialect/dialect.h"
 
 #include "base/utf8.h"
+#include "frame/framing.h"
 #include "json/tape.h"
 
 enum { LARGEST_EVENT = 10 << 20 }; /* In UTF-16 units. */
@@ -47,7 +48,8 @@ static bool check_frame(aw_queue *queue, const aw_frame *frame, const aw_frame_h
             aw_report(queue, AW_RULE_HEARTBEAT, NULL, "the data of this \"%.*s\" frame is no event",
                       AW_QUOTED(frame->record.event));
     } else if (frame->fault == AW_FAULT_CUT && frame->at_end &&
-               aw_str_starts_with(text, AW_STR("{"))) {
+               (aw_str_starts_with(text, AW_STR("{")) ||
+                aw_framing_is_binary(frame->record.framing))) {
         aw_report_at(queue, AW_RULE_CUT_RECORD, aw_frame_locate(frame, aw_str_end(text)),
                      "the input ends inside this record");
     }

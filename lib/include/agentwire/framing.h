@@ -12,6 +12,9 @@ typedef struct aw_framing_info {
     const char *content_type;
     bool can_write;
     bool has_events; /* As in SSE, a record may have an event name and an id, and [DONE] is one. */
+    const char *dialect; /* The only one whose records it can hold; NULL if it holds any. */
+    /* If it is only how a client logs another framing, that one. Otherwise 0. */
+    aw_framing log_of;
 } aw_framing_info;
 
 /* `index` is an aw_framing, of which there may be more than have a constant. NULL past the last. */

@@ -46,6 +46,10 @@ typedef enum aw_change {
     /* These are made only `over_http`. */
     AW_CHANGE_PIECES, /* Legal. The bytes are to be sent with a pause at each of the `breaks`. */
     AW_CHANGE_RESET,  /* A cut, after which the connection is to be dropped rather than closed. */
+
+    /* Faults of a binary frame. */
+    AW_CHANGE_BAD_LENGTH,
+    AW_CHANGE_BAD_CHECKSUM,
 } aw_change;
 
 /* Such as "recut", in static storage; NULL past the last. */

@@ -44,7 +44,8 @@ AW_API void aw_writer_free(aw_writer *writer);
 
 /* Settings, to be made before anything is written */
 
-/* One that aw_framing_at() lists with `can_write`; any other fails with AW_ERR_USAGE. */
+/* One that aw_framing_at() lists with `can_write`, and that can hold the dialect; any other fails
+ * with AW_ERR_USAGE. */
 AW_API void aw_writer_set_framing(aw_writer *writer, aw_framing framing);
 
 /* For runs that have none; either may be absent. The ids that the writer makes up for messages and
@@ -142,6 +143,7 @@ typedef enum aw_loss {
     AW_LOSS_RECORD, /* A record that could not be read. */
     AW_LOSS_TOOL,   /* A call of a tool that is built in, takes free text, or is in a namespace. */
     AW_LOSS_ILLEGAL_ID, /* A call's id that the dialect forbids. The call has a new one. */
+    AW_LOSS_FIELD,      /* A record with a member or a number that the framing cannot hold. */
 } aw_loss;
 
 /* How many there were so far. */

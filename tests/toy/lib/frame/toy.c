@@ -9,19 +9,27 @@ static aw_sniffed sniff(aw_str start)
     return aw_str_starts_with(start, AW_STR("\xA5")) ? AW_SNIFFED_YES : AW_SNIFFED_NO;
 }
 
+static const char *unwrap(aw_framer *framer, aw_str bytes, aw_record *record)
+{
+    size_t id_len = (uint8_t)bytes.data[1];
+
+    (void)framer;
+    if ((uint8_t)bytes.data[0] != MARK)
+        return "it does not start with the mark";
+    record->id = id_len ? (aw_str){bytes.data + HEADER, id_len} : AW_NO_STR;
+    record->text = aw_str_skip(bytes, HEADER + id_len);
+    return NULL;
+}
+
 static aw_framed split(aw_framer *framer, aw_frame *frame)
 {
     aw_str window = framer->input.window;
-    const uint8_t *header = (const uint8_t *)window.data;
+    uint32_t lengths = window.len >= HEADER && (uint8_t)window.data[0] == MARK
+                           ? aw_load_length(window.data + 1)
+                           : 0;
 
-    if (window.len < HEADER || header[0] != MARK)
-        return aw_framer_take_binary(framer, frame, HEADER, (aw_span){0});
-    aw_span text = {(size_t)HEADER + header[1],
-                    (size_t)header[2] << 16 | (size_t)header[3] << 8 | header[4]};
-    aw_framed framed = aw_framer_take_binary(framer, frame, text.start + text.len, text);
-    if (framed == AW_FRAMED && frame->record.text.len && header[1])
-        frame->record.id = (aw_str){window.data + HEADER, header[1]};
-    return framed;
+    return aw_framer_take_binary(framer, frame, HEADER + (lengths >> 24) + (lengths & 0xFFFFFF),
+                                 unwrap);
 }
 
 static aw_span wrap(aw_heap *heap, aw_buf *out, const aw_record *record)
