@@ -221,8 +221,10 @@ static bool unpack(void *context, aw_str bytes)
             arrival_us = (int64_t)piece.us;
         else
             arrival_us = is_live ? (int64_t)(now_us() - job->start_us) : -1;
-        if (is_recorded && job->reader)
+        if (is_recorded && job->reader) {
+            aw_unpacker_give_request(job->unpacker, job->reader);
             aw_reader_set_time(job->reader, piece.us);
+        }
         if (is_recorded ? !decode(job->recorded, piece.bytes)
                         : !job->handle(job->context, piece.bytes))
             break;
@@ -252,6 +254,8 @@ int read_input(const arguments *args, aw_reader *reader, const char *path, aw_by
     decoder *saved = start_decoder(unpack, &job, true);
     aw_error outer, inner;
 
+    if (reader && opened_as(path))
+        aw_reader_set_request(reader, buffer_text(&opened_as(path)->request));
     job.recorded = start_decoder(handle, context, true);
     int status = read_raw_input(args, reader, path, decode, saved);
     bool is_sound = end_decoder(saved, &outer);
