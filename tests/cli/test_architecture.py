@@ -28,9 +28,9 @@ def object_graph():
 
 def dialect_pattern():
     names = re.findall(r"^DIALECT\((\w+)\)", (ROOT / "lib/dialect/table.def").read_text(), re.M)
-    # "conversation" is also a plain word, and "Pi" in quotes is a class of Unicode.
+    # "conversation" and "script" are also plain words, and "Pi" in quotes is a class of Unicode.
     words = {name.removesuffix("_chat").removesuffix("_responses") for name in names}
-    spellings = "|".join(word.replace("_", "[-_]?") for word in words - {"conversation"})
+    spellings = "|".join(word.replace("_", "[-_]?") for word in words - {"conversation", "script"})
     return re.compile(rf'(?<![A-Za-z])(?!Pi")(?i:{spellings})(?![A-Za-z])')
 
 

@@ -1,6 +1,7 @@
 #include "base/message.h"
 #include "base/output.h"
 #include "base/path.h"
+#include "common/scrubbing.h"
 #include "input/reading.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@ typedef struct {
     const char *target; /* NULL for the input's own dialect. */
     aw_reader *reader;
     aw_writer *writer;
+    aw_scrubber *scrubber; /* NULL if there is nothing to hide. */
     bool has_bad_call;
 } converter;
 
@@ -62,7 +64,7 @@ static void print_written(const converter *c)
     aw_str bytes;
     aw_status status = aw_writer_take(c->writer, &bytes);
 
-    print_bytes(bytes);
+    print_scrubbed(c->scrubber, bytes);
     if (status == AW_ERR_USAGE && c->target)
         refuse_target(c);
     need_ok(status);
@@ -98,12 +100,14 @@ static int run(const arguments *args)
     const char *path = only_operand(args);
     converter c = {.args = args, .target = option_value(args, "to")};
 
+    c.scrubber = scrubber_from_options(args);
     reading setup = start_reading(args, 0);
     c.reader = need(aw_reader_new(setup.options));
     start_writer(&c);
     int status = read_stream(&setup, c.reader, path, take_event, &c);
     aw_writer_finish(c.writer, aw_reader_outcome(c.reader));
     print_written(&c);
+    end_scrubbed_output(c.scrubber);
     status = worse_status(status, print_losses(c.writer, path) ? EXIT_WRONG : EXIT_FINE);
     aw_writer_free(c.writer);
     aw_reader_free(c.reader);
@@ -117,6 +121,7 @@ static const option_spec options[] = {
     {"run-id", 0, "ID", "Give this id to a run that has none"},
     {"thread-id", 0, "ID", "Give this thread to a run that has none"},
     {"eager", 0, NULL, "Write text as it comes, even if its producer may rewrite it"},
+    SCRUB_OPTIONS,
     {0},
 };
 

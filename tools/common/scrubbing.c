@@ -1,6 +1,7 @@
 #include "scrubbing.h"
 
 #include "base/credentials.h"
+#include "base/output.h"
 
 #include <stdlib.h>
 
@@ -28,4 +29,40 @@ void need_scrubbed(const char *name, aw_status status)
     if (status == AW_ERR_LIMIT)
         die("%s: a pattern of --scrub takes too many steps", name);
     need_ok_for(name, status < 0 ? status : AW_OK);
+}
+
+aw_scrubber *scrubber_from_options(const arguments *args)
+{
+    const aw_secrets *secrets = scrubbed_by_options(args, false);
+
+    return secrets ? need(aw_scrubber_new(NULL, secrets)) : NULL;
+}
+
+static void print_settled(aw_scrubber *scrubber)
+{
+    aw_timed_bytes piece;
+    aw_status status;
+
+    while ((status = aw_scrubber_next(scrubber, &piece)) == AW_OK)
+        print_bytes(piece.bytes);
+    need_scrubbed("the output", status);
+}
+
+void print_scrubbed(aw_scrubber *scrubber, aw_str bytes)
+{
+    if (!scrubber) {
+        print_bytes(bytes);
+        return;
+    }
+    aw_scrubber_add(scrubber, (aw_timed_bytes){.bytes = bytes});
+    print_settled(scrubber);
+}
+
+void end_scrubbed_output(aw_scrubber *scrubber)
+{
+    if (!scrubber)
+        return;
+    aw_scrubber_finish(scrubber);
+    print_settled(scrubber);
+    aw_scrubber_free(scrubber);
 }

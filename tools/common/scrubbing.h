@@ -17,4 +17,13 @@ const aw_secrets *scrubbed_by_options(const arguments *args, bool may_be_unset);
 /* Exits if `status` is a failure of a scrubber, or of a recorder that has one. */
 void need_scrubbed(const char *name, aw_status status);
 
+/* A scrubber of those; NULL if these options name nothing. */
+aw_scrubber *scrubber_from_options(const arguments *args);
+
+/* print_bytes(), through `scrubber` unless that is NULL. */
+void print_scrubbed(aw_scrubber *scrubber, aw_str bytes);
+
+/* Prints what it has held back, and frees it. Accepts NULL. */
+void end_scrubbed_output(aw_scrubber *scrubber);
+
 #endif

@@ -25,8 +25,7 @@ struct MHD_Response *planned_failure(planned_failures *failures, served_request 
 {
     if (!failures->left)
         return NULL;
-    struct MHD_Response *response =
-        plain_reply(request, failures->status, ERROR_BODY("a planned failure"));
+    struct MHD_Response *response = error_reply(request, failures->status, "a planned failure");
 
     failures->left--;
     if (*failures->retry_after)

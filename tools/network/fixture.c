@@ -195,6 +195,8 @@ fixture load_fixture(const char *path, aw_replay_plan plan)
 
     mention_ending(path, aw_unpacker_ending(aw_player_source(source.player)));
     file.is_recording = origin != NULL;
+    file.dialect = source.watch.dialect;
+    file.status = origin && origin->exchange ? (unsigned)origin->exchange->status : 0;
     if (!origin)
         plan_reframing(&file.plan, &source.watch);
     /* Where a whole reply is also a stream of one chunk, only the request tells which. */

@@ -2,6 +2,7 @@
 #include "server.h"
 
 #include "base/message.h"
+#include "base/output.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -15,6 +16,20 @@ enum { MOST_CONNECTIONS = 16 * 1024 };
 const char *request_header(const served_request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+struct MHD_Response *error_reply(served_request *request, unsigned status, const char *message)
+{
+    const aw_dialect_info *dialect = aw_endpoint_dialect(aw_str_from(request->path), NULL);
+    aw_json *json = need(aw_json_new(NULL));
+
+    aw_endpoint_write_error(dialect ? dialect->name : NULL, status, aw_str_from(message), json);
+    aw_str text = finish_json_line(json);
+    char *body = need(strndup(text.data, text.len));
+    struct MHD_Response *response = plain_reply(request, status, body);
+    free(body);
+    aw_json_free(json);
+    return response;
 }
 
 bool has_body(const char *method, int status)

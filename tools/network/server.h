@@ -59,6 +59,9 @@ int socket_of(struct MHD_Connection *connection);
 /* Sets the status too. `body` is JSON, or empty; it is copied. */
 struct MHD_Response *plain_reply(served_request *request, unsigned status, const char *body);
 
+/* The same for an error, in the shape of the provider that the request's path names. */
+struct MHD_Response *error_reply(served_request *request, unsigned status, const char *message);
+
 /* Whether HTTP lets such a reply have a body. libmicrohttpd would send the end of one regardless.
  */
 bool has_body(const char *method, int status);
@@ -84,6 +87,8 @@ typedef struct fixture {
     int fd;
     char content_type[256];
     aw_replay_plan plan;
+    const aw_dialect_info *dialect; /* NULL if it is no known stream. */
+    unsigned status;                /* 0 stands for 200. */
     bool is_recording;
     bool is_tape;           /* It is the reply to this very request, and so is never resumed. */
     struct fixture *as_sse; /* For a request that says alt=sse; NULL if that makes no difference. */
