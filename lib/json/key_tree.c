@@ -1,6 +1,6 @@
 #include "json/key_tree.h"
 
-enum { MOST_IN_ONE_PLACE = 8, HIGHEST_RANK = 32 /* At most AW_KEYS_SEARCHED. */ };
+enum { FILLS_BEFORE_GROWING = 3, MOST_IN_ONE_PLACE = 8, HIGHEST_RANK = 32 /* At most AW_KEYS_SEARCHED. */ };
 
 aw_known_key *aw_key_tree_add(aw_heap *heap, aw_key_tree *tree, aw_known_key **place,
                               aw_known_key *previous, aw_str text, uint64_t hash)
@@ -8,7 +8,7 @@ aw_known_key *aw_key_tree_add(aw_heap *heap, aw_key_tree *tree, aw_known_key **p
     size_t key_start = 1U + (text.data[0] == ' ');
     unsigned rank = previous ? previous->rank + 1U : 1;
 
-    if (tree->count == AW_MOST_KNOWN_KEYS || rank > HIGHEST_RANK ||
+    if (aw_key_tree_is_full(tree) || rank > HIGHEST_RANK ||
         text.len > sizeof tree->unknown.text || text.data[key_start - 1] != '"')
         return NULL;
     for (int others = 1; *place; place = &(*place)->other)
@@ -31,8 +31,14 @@ aw_known_key *aw_key_tree_add(aw_heap *heap, aw_key_tree *tree, aw_known_key **p
     return *place = added;
 }
 
-void aw_key_tree_clear(aw_heap *heap, aw_key_tree *tree)
+void aw_key_tree_make_room(aw_heap *heap, aw_key_tree *tree)
 {
+    if (tree->fill_count < FILLS_BEFORE_GROWING) {
+        tree->fill_count++;
+    } else if (tree->count < AW_MOST_KEY_ROOM) {
+        tree->extra_room += tree->count;
+        return;
+    }
     aw_arena_reset(heap, &tree->arena);
     tree->unknown.inner = NULL;
     tree->count = 0;

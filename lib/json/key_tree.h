@@ -8,7 +8,8 @@
 #include "base/arena.h"
 #include "base/vector.h"
 
-enum { AW_MOST_KNOWN_KEYS = 80 };
+/* A tree starts with little room, and gets more if it keeps filling up, as it does on a log. */
+enum { AW_FIRST_KEY_ROOM = 80, AW_MOST_KEY_ROOM = 2560 };
 
 typedef struct aw_known_key {
     aw_vec text[2]; /* The key with its quotes and colon, after a space if it had one. */
@@ -31,6 +32,8 @@ typedef struct aw_key_tree {
     aw_known_key unknown;
     aw_arena arena;
     size_t count;
+    size_t extra_room;
+    unsigned fill_count;
 } aw_key_tree;
 
 /* Of `known` and the others in its place, the one that the padded text at `at` starts with. */
@@ -53,7 +56,12 @@ AW_INLINE aw_known_key *aw_known_key_at(aw_known_key *known, const char *at)
 aw_known_key *aw_key_tree_add(aw_heap *heap, aw_key_tree *tree, aw_known_key **place,
                               aw_known_key *previous, aw_str text, uint64_t hash);
 
-/* This must not be done inside a text. */
-void aw_key_tree_clear(aw_heap *heap, aw_key_tree *tree);
+static inline bool aw_key_tree_is_full(const aw_key_tree *tree)
+{
+    return tree->count == AW_FIRST_KEY_ROOM + tree->extra_room;
+}
+
+/* Enlarges or empties a full tree. This must not be done inside a text. */
+void aw_key_tree_make_room(aw_heap *heap, aw_key_tree *tree);
 
 #endif

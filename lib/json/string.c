@@ -2,6 +2,7 @@
 #include "json/string.h"
 
 #include "json/escape.h"
+#include "json/string_skim.h"
 
 enum { STRIDE = 4 * AW_VEC_SIZE };
 
@@ -94,6 +95,19 @@ AW_INLINE bool pass_block(aw_string_scan *scan, const char *end)
     return len < STRIDE - 1 || left < STRIDE;
 }
 
+AW_INLINE void pass_blocks(aw_string_scan *scan, const char *end)
+{
+    if (aw_string_can_skim(scan->at, end)) {
+        aw_string_scan skimmed = aw_string_skim(scan->at, end);
+        scan->at = skimmed.at;
+        scan->flags |= skimmed.flags;
+        if (end - scan->at > STRIDE)
+            return;
+    }
+    while (!pass_block(scan, end))
+        continue;
+}
+
 /* Passes plain text, perhaps to beyond `end`. */
 AW_INLINE const char *pass_plain(const char *at, const char *end)
 {
@@ -107,9 +121,9 @@ AW_INLINE const char *pass_plain(const char *at, const char *end)
 }
 
 /* Goes on from a byte that is not plain text. */
-static AW_NOINLINE aw_string_scan scan_mixed(const char *at, const char *end)
+static AW_NOINLINE aw_string_scan scan_mixed(const char *at, const char *end, unsigned flags)
 {
-    aw_string_scan scan = {at, 0, AW_STRING_CUT};
+    aw_string_scan scan = {at, flags, AW_STRING_CUT};
 
     for (;;) {
         if (*scan.at == '\\') {
@@ -133,9 +147,8 @@ static AW_NOINLINE aw_string_scan scan_mixed(const char *at, const char *end)
         }
 
         /* Blocks pay only in a long string. */
-        if (scan.at - at >= STRIDE && *scan.at != '\\')
-            while (!pass_block(&scan, end))
-                continue;
+        if (*scan.at != '\\' && (flags || scan.at - at >= STRIDE))
+            pass_blocks(&scan, end);
         else
             scan.at = pass_plain(scan.at, end);
         if (scan.at >= end)
@@ -145,10 +158,18 @@ static AW_NOINLINE aw_string_scan scan_mixed(const char *at, const char *end)
 
 aw_string_scan aw_string_scan_long(const char *at, const char *end)
 {
-    at = pass_plain(at, end);
+    aw_string_scan scan = {at, 0, AW_STRING_CUT};
+
+    if (aw_string_can_skim(at, end)) {
+        scan = aw_string_skim(at, end);
+        if (scan.stop == AW_STRING_CLOSED)
+            return scan;
+    }
+    at = pass_plain(scan.at, end);
     if (at >= end)
-        return (aw_string_scan){end, 0, AW_STRING_CUT};
-    return *at == '"' ? (aw_string_scan){at, 0, AW_STRING_CLOSED} : scan_mixed(at, end);
+        return (aw_string_scan){end, scan.flags, AW_STRING_CUT};
+    return *at == '"' ? (aw_string_scan){at, scan.flags, AW_STRING_CLOSED}
+                      : scan_mixed(at, end, scan.flags);
 }
 
 static bool starts_escape(const char *raw, size_t at)

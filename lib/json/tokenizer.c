@@ -452,8 +452,8 @@ void aw_tokenizer_reset(aw_tokenizer *tokenizer)
 {
     if (AW_UNLIKELY(tokenizer->capacity > LARGEST_KEPT_TAPE || tokenizer->keys.large.count))
         aw_tokenizer_free(tokenizer);
-    if (AW_UNLIKELY(tokenizer->key_tree.count == AW_MOST_KNOWN_KEYS))
-        aw_key_tree_clear(tokenizer->heap, &tokenizer->key_tree);
+    if (AW_UNLIKELY(aw_key_tree_is_full(&tokenizer->key_tree)))
+        aw_key_tree_make_room(tokenizer->heap, &tokenizer->key_tree);
     tokenizer->last_key = NULL;
     tokenizer->count = 0;
     tokenizer->position = 0;

@@ -1,0 +1,96 @@
+#include "json/string_skim.h"
+
+#ifdef AW_DISPATCH_AVX2
+#include <immintrin.h>
+
+#define FOR_AVX2 __attribute__((target("avx2,bmi")))
+#define FOR_AVX512 __attribute__((target("avx512bw,bmi")))
+
+enum { BLOCK = AW_SKIM_BLOCK };
+
+/* A bit for each byte of a block. */
+typedef struct block_masks {
+    uint64_t quotes;
+    uint64_t slashes;
+    uint64_t letters; /* Those of the common escapes. */
+    uint64_t others;  /* Controls, and bytes past ASCII. */
+} block_masks;
+
+/* The next block's address does not wait for this one's masks, so several are under way at once. */
+AW_INLINE aw_string_scan skim(const char *at, const char *end, block_masks masks_at(const char *))
+{
+    uint64_t carry = 0; /* The last block ended with the backslash of an escape. */
+    uint64_t all_escaped = 0;
+    uint64_t all_wide = 0;
+    aw_string_stop why = AW_STRING_CUT;
+
+    for (; end - at >= BLOCK; at += BLOCK) {
+        block_masks is = masks_at(at);
+        uint64_t starts = aw_escape_starts(is.slashes & ~carry);
+        uint64_t escaped = starts << 1 | carry;
+        uint64_t closers = is.quotes & ~escaped;
+        uint64_t stops = closers | (escaped & ~(is.quotes | is.slashes | is.letters));
+        uint64_t wide = is.others & (stops - 1) & ~stops
+                            ? aw_utf8_common_bytes(at, BLOCK, UINT64_MAX)
+                            : 0;
+        stops |= is.others & ~wide;
+        if (stops) {
+            uint64_t first = stops & -stops;
+            all_escaped |= escaped & (first - 1);
+            all_wide |= wide & (first - 1);
+            carry = (escaped & first) != 0;
+            why = closers & first ? AW_STRING_CLOSED : AW_STRING_CUT;
+            at += aw_first_bit(stops);
+            break;
+        }
+        all_escaped |= escaped;
+        all_wide |= wide;
+        carry = starts >> (BLOCK - 1);
+    }
+    return (aw_string_scan){
+        at - carry, (all_escaped ? AW_TOKEN_ESCAPED : 0U) | (all_wide ? AW_TOKEN_WIDE : 0U), why};
+}
+
+FOR_AVX2 AW_INLINE uint64_t mask_of(__m256i lanes)
+{
+    return (uint32_t)_mm256_movemask_epi8(lanes);
+}
+
+FOR_AVX2 AW_INLINE block_masks masks_by_avx2(const char *at)
+{
+    block_masks is = {0};
+
+    for (int i = 0; i < BLOCK; i += BLOCK / 2) {
+        __m256i bytes = _mm256_loadu_si256((const void *)(at + i));
+        is.quotes |= mask_of(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('"'))) << i;
+        is.slashes |= mask_of(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))) << i;
+        is.letters |= mask_of(_mm256_or_si256(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('n')),
+                                              _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('t'))))
+                      << i;
+        is.others |= mask_of(_mm256_cmpgt_epi8(_mm256_set1_epi8(' '), bytes)) << i;
+    }
+    return is;
+}
+
+FOR_AVX2 aw_string_scan aw_string_skim_avx2(const char *at, const char *end)
+{
+    return skim(at, end, masks_by_avx2);
+}
+
+FOR_AVX512 AW_INLINE block_masks masks_by_avx512(const char *at)
+{
+    __m512i bytes = _mm512_loadu_si512(at);
+
+    return (block_masks){_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')),
+                         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')),
+                         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('n')) |
+                             _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('t')),
+                         _mm512_cmplt_epi8_mask(bytes, _mm512_set1_epi8(' '))};
+}
+
+FOR_AVX512 aw_string_scan aw_string_skim_avx512(const char *at, const char *end)
+{
+    return skim(at, end, masks_by_avx512);
+}
+
+#endif
