@@ -14,6 +14,7 @@ typedef struct aw_sink_settings {
     size_t max_arguments;
     size_t max_depth;
     size_t max_open;
+    bool omits_result_text;
 } aw_sink_settings;
 
 /* NULL on failure. */

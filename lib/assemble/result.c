@@ -74,11 +74,17 @@ void aw_sink_check_output(aw_sink *sink, aw_item item, aw_token *value, aw_rule 
     aw_parts_let_go(&sink->parts, &judged->part);
 }
 
+/* Where calls can come again, their results tell a replay from a second run. */
+static bool omits_text(const aw_sink *sink)
+{
+    return sink->settings.omits_result_text && !sink->remembers_calls;
+}
+
 void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is_error)
 {
     aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
 
-    text = text.data ? text : AW_STR("");
+    text = text.data && !omits_text(sink) ? text : AW_STR("");
     if (call && call->phase == AW_PHASE_SUSPENDED)
         aw_call_close(call, AW_CLOSE_FINAL);
     text = call
@@ -90,6 +96,10 @@ void aw_sink_result(aw_sink *sink, aw_item item, aw_str id, aw_str text, bool is
 
 void aw_sink_result_string(aw_sink *sink, aw_item item, aw_str id, aw_token *string, bool is_error)
 {
+    if (omits_text(sink)) {
+        aw_sink_result(sink, item, id, AW_NO_STR, is_error);
+        return;
+    }
     aw_call *call = aw_sink_find(sink, item, AW_PART_CALL);
     aw_output_mark start = call && call->phase == AW_PHASE_CLOSED
                                ? aw_output_resume_point(call, string)

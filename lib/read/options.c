@@ -70,6 +70,11 @@ void aw_options_set_choice(aw_options *options, unsigned choice)
     options->choice = choice;
 }
 
+void aw_options_set_result_text(aw_options *options, bool wanted)
+{
+    options->omits_result_text = !wanted;
+}
+
 void aw_options_set_caching(aw_options *options, bool caching)
 {
     options->caching = caching;

@@ -14,6 +14,7 @@ struct aw_options {
     size_t limits[AW_LIMIT_MEMORY + 1];
     unsigned choice;
     bool ignores_formats;
+    bool omits_result_text;
     bool caching;
     const aw_inspector *inspector; /* NULL unless linting. */
 };

@@ -14,10 +14,11 @@ aw_reader *aw_reader_new(const aw_options *options)
     reader->queue =
         (aw_queue){.heap = &reader->heap, .wanted = options->events, .position = {0, 1, 1}};
     aw_framer_init(&reader->framer, &reader->heap, limits[AW_LIMIT_RECORD], limits[AW_LIMIT_DEPTH]);
-    reader->sink = aw_sink_new(&reader->heap, &reader->queue,
-                               &(aw_sink_settings){options->tools, !options->ignores_formats,
-                                                   options->caching, limits[AW_LIMIT_ARGUMENTS],
-                                                   limits[AW_LIMIT_DEPTH], limits[AW_LIMIT_OPEN]});
+    reader->sink =
+        aw_sink_new(&reader->heap, &reader->queue,
+                    &(aw_sink_settings){options->tools, !options->ignores_formats, options->caching,
+                                        limits[AW_LIMIT_ARGUMENTS], limits[AW_LIMIT_DEPTH],
+                                        limits[AW_LIMIT_OPEN], options->omits_result_text});
     aw_fastpath_init(&reader->fast,
                      &(aw_fastpath_parts){&reader->heap, &reader->queue, &reader->framer,
                                           &reader->cursor, reader->sink});

@@ -30,6 +30,10 @@ AW_API aw_status aw_options_set_dialect(aw_options *options, const char *name);
 /* The events to deliver, AW_WANT_DEFAULT unless set. The others cost nothing. */
 AW_API void aw_options_set_events(aw_options *options, aw_event_set events);
 
+/* Whether tools' results come with their text, as they do by default. Without it they may be empty,
+ * and a caller that only counts them reads a log faster. */
+AW_API void aw_options_set_result_text(aw_options *options, bool wanted);
+
 /* Schemas for the calls; they win over those that the stream carries. `tools` is not copied, and
  * must outlast the readers. */
 AW_API void aw_options_set_tools(aw_options *options, const aw_tools *tools);
