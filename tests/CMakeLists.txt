@@ -60,7 +60,7 @@ if(AGENTWIRE_HTTP)
   endforeach()
 else()
   set_tests_properties(cli_network cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
-                       interop_ask interop_replay cli_proxy PROPERTIES DISABLED ON)
+                       interop_ask interop_binary interop_replay cli_proxy PROPERTIES DISABLED ON)
 endif()
 
 # tests/install builds this against an installed copy. It is a target so that lint knows its flags.

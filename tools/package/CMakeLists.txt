@@ -76,7 +76,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # yajl_bridge.h includes yajl's header, and the suggestions are for static linking.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libyajl-dev)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libpcre2-dev, liburiparser-dev, libcurl4-openssl-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libpcre2-dev, liburiparser-dev, zlib1g-dev, libcurl4-openssl-dev")
 
 string(REGEX REPLACE "[][+.*?()^$|\\]" "\\\\\\0" root "${PROJECT_SOURCE_DIR}")
 set(CPACK_SOURCE_GENERATOR TGZ)
