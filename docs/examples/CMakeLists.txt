@@ -1,7 +1,7 @@
 # Each program here is a target of its own name. Those that need more than the core add it below.
 file(GLOB examples CONFIGURE_DEPENDS *.c)
 if(NOT AGENTWIRE_HTTP)
-  list(FILTER examples EXCLUDE REGEX "/ask_triage\\.c$")
+  list(FILTER examples EXCLUDE REGEX "/(agent|ask_triage)\\.c$")
 endif()
 foreach(source ${examples})
   get_filename_component(name ${source} NAME_WE)
@@ -10,6 +10,7 @@ foreach(source ${examples})
 endforeach()
 
 if(AGENTWIRE_HTTP)
+  target_link_libraries(agent PRIVATE agentwire-http-static)
   target_link_libraries(ask_triage PRIVATE agentwire-http-static)
 endif()
 

@@ -199,6 +199,17 @@ void aw_reply_pass_on(aw_reply *reply, aw_str type, aw_token *value)
     aw_sink_other(reply->decoder.sink, type, value);
 }
 
+void aw_reply_note_extras(aw_reply *reply, aw_token *object, aw_key_list usual)
+{
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key)) {
+        aw_key_list name = usual;
+        while (*name && !aw_tape_spells(key, aw_str_from(*name)))
+            name++;
+        if (!*name && (aw_tape_first_item(key + 1) || aw_tape_first_key(key + 1)))
+            aw_reply_mark_uncacheable(reply);
+    }
+}
+
 aw_item aw_reply_open_call_as(aw_reply *reply, const aw_call_info *info)
 {
     aw_call_info own = *info;

@@ -139,6 +139,33 @@ void aw_reply_sign(aw_reply *reply, aw_item item, aw_token *signature);
 
 void aw_reply_pass_on(aw_reply *reply, aw_str type, aw_token *value);
 
+/* Pieces, for a turn */
+
+static inline bool aw_reply_wants_native(const aw_reply *reply)
+{
+    return AW_UNLIKELY(aw_queue_wants(reply->decoder.queue, AW_EVENT_NATIVE));
+}
+
+static inline void aw_reply_native(aw_reply *reply, aw_native_kind kind, uint64_t place,
+                                   aw_item item, aw_token *value)
+{
+    if (!aw_reply_wants_native(reply))
+        return;
+    aw_reply_mark_uncacheable(reply);
+    aw_sink_native(reply->decoder.sink, item, &(aw_native){kind, place, value});
+}
+
+/* Makes the record more than a delta if `object` has a list or an object, such as of citations,
+ * under a key that is not `usual`. */
+void aw_reply_note_extras(aw_reply *reply, aw_token *object, aw_key_list usual);
+
+/* Ends a record of a dialect in which any chunk may have members of the reply. */
+static inline void aw_reply_offer_chunk(aw_reply *reply, aw_token *chunk)
+{
+    if (aw_reply_wants_native(reply) && !aw_reply_has_only_appended(reply))
+        aw_reply_native(reply, AW_NATIVE_REPLY, reply->decoder.choice, 0, chunk);
+}
+
 /* Calls */
 
 /* `id` and `name` may be absent. What is said after a call is a new message. */

@@ -10,10 +10,10 @@ const char *aw_event_kind_name(aw_event_kind kind)
         "diagnostic",     "run_start", "run_end",     "step_start", "step_end",   "message_start",
         "text",           "reasoning", "message_end", "signature",  "call_start", "call_delta",
         "call_violation", "call",      "call_output", "result",     "call_done",  "field_start",
-        "field_text",     "field_end", "usage",       "other",      "record",
+        "field_text",     "field_end", "usage",       "other",      "record",     "native",
     };
 
-    _Static_assert(AW_COUNT(names) == AW_EVENT_RECORD + 1, "every kind has a name");
+    _Static_assert(AW_COUNT(names) == AW_EVENT_NATIVE + 1, "every kind has a name");
     return NAME(names, kind);
 }
 

@@ -6,6 +6,7 @@
 #define AW_EVENT_SINK_H
 
 #include "event/edit.h"
+#include "event/native.h"
 #include "event/rule.h"
 #include "event/time.h"
 
@@ -57,6 +58,10 @@ void aw_sink_edit(aw_sink *sink, const aw_edit *edit);
 
 /* For a conversation: the edit of the record behind the event just taken, or NULL. */
 const aw_edit *aw_sink_edit_behind(const aw_sink *sink, const aw_event *event);
+
+/* For a turn, which wants AW_EVENT_NATIVE. `item`, if it is not 0, is the message or call that the
+ * piece's block stands for. Otherwise the next that starts may be. The record is no mere delta. */
+void aw_sink_native(aw_sink *sink, aw_item item, const aw_native *piece);
 
 /* Something could not be read, and may have held part of any call that is open. */
 void aw_sink_lose_record(aw_sink *sink);

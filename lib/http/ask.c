@@ -37,6 +37,8 @@ void aw_ask_free(aw_ask *ask)
     drop_readers(ask);
     aw_buf_free(&ask->heap, &ask->tool);
     aw_buf_free(&ask->heap, &ask->description);
+    aw_buf_free(&ask->heap, &ask->settings);
+    aw_buf_free(&ask->heap, &ask->key);
     aw_buf_free(&ask->heap, &ask->id);
     aw_heap_free_owner(&ask->heap);
 }
@@ -49,6 +51,16 @@ void aw_ask_set_retries(aw_ask *ask, unsigned count)
 void aw_ask_set_description(aw_ask *ask, const char *description)
 {
     aw_buf_set(&ask->heap, &ask->description, aw_str_from(description));
+}
+
+void aw_ask_set_settings(aw_ask *ask, aw_str members)
+{
+    aw_buf_set(&ask->heap, &ask->settings, members);
+}
+
+void aw_ask_set_key(aw_ask *ask, const char *key)
+{
+    aw_buf_set(&ask->heap, &ask->key, aw_str_from(key));
 }
 
 void aw_ask_on_event(aw_ask *ask, aw_event_handler handle, void *context)

@@ -1,4 +1,4 @@
-/* What an ask holds, and what its two APIs share. */
+/* What an ask holds, and what its APIs share. */
 #ifndef AW_HTTP_ASK_H
 #define AW_HTTP_ASK_H
 
@@ -12,6 +12,8 @@ struct aw_ask {
     aw_options options;
     aw_buf tool;
     aw_buf description;
+    aw_buf settings;
+    aw_buf key;
     const aw_schema *schema;
     unsigned retries;
     aw_event_handler on_event;

@@ -62,6 +62,12 @@ bool aw_header_is_public(const char *line);
 /* Whether `value` can stand in a header without ending it. */
 bool aw_is_header_value(aw_str value);
 
+/* turn.c */
+
+/* aw_http_turn(), with the caller's own reader and its turn. That is NULL if memory ran out. */
+aw_status aw_http_gather(const aw_request *server, aw_chat *chat, aw_reader *reader, aw_turn *turn,
+                         aw_event_handler handle, void *context, aw_error *error);
+
 /* credentials.c */
 
 /* Stars out whatever a server's `message` echoes of the headers, credentials and query of

@@ -6,6 +6,7 @@
 #include <agentwire/base.h>
 #include <agentwire/budget.h>
 #include <agentwire/call.h>
+#include <agentwire/chat.h>
 #include <agentwire/conversation.h>
 #include <agentwire/dialect.h>
 #include <agentwire/endpoint.h>
@@ -23,6 +24,7 @@
 #include <agentwire/scrubber.h>
 #include <agentwire/secrets.h>
 #include <agentwire/tools.h>
+#include <agentwire/turn.h>
 #include <agentwire/value.h>
 #include <agentwire/writer.h>
 

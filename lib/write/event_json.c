@@ -178,6 +178,7 @@ static void write_details(aw_json *json, const aw_event *event)
     case AW_EVENT_MESSAGE_START:
     case AW_EVENT_MESSAGE_END:
     case AW_EVENT_CALL_DONE:
+    case AW_EVENT_NATIVE:
         break;
     }
 }
@@ -186,7 +187,7 @@ static void write_details(aw_json *json, const aw_event *event)
  * rewrite. Each has a twin with a "file". Returns whether the form is known already. */
 static bool follows_form(aw_json *json, const aw_event *event, bool has_file)
 {
-    static const uint8_t first_forms[AW_EVENT_RECORD + 1] = {
+    static const uint8_t first_forms[AW_EVENT_NATIVE + 1] = {
         [AW_EVENT_TEXT] = 1,       [AW_EVENT_REASONING] = 3,   [AW_EVENT_CALL_DELTA] = 5,
         [AW_EVENT_FIELD_TEXT] = 7, [AW_EVENT_FIELD_START] = 9, [AW_EVENT_FIELD_END] = 16,
     };
@@ -207,6 +208,8 @@ AW_INLINE void end_line(aw_json *json, const char *file)
 
 void aw_event_write(aw_json *json, const aw_event *event, const char *file)
 {
+    if (event->kind == AW_EVENT_NATIVE)
+        return;
     if (!follows_form(json, event, file)) {
         aw_json_begin_object(json, NULL);
         aw_json_constant(json, "type", aw_event_kind_name(event->kind));

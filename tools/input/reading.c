@@ -15,20 +15,22 @@
 
 enum { MOST_DIAGNOSTICS = 200 };
 
-const option_spec reading_options[] = {
-    {"from", 0, "DIALECT", "Read this dialect instead of detecting it"},
-    {"tools", 0, "FILE", "Load tool schemas; may be repeated"},
-    {"closed", 0, NULL, "Take the call of a tool that nothing lists as invalid"},
-    {"choice", 0, "N", "Read this alternative where a model gives several (0)"},
-    {"max-record", 0, "BYTES", "Limit one record (64M)"},
-    {"max-arguments", 0, "BYTES", "Limit the arguments of one call (64M)"},
-    {"max-depth", 0, "N", "Limit the nesting of JSON (512)"},
-    {"max-open", 0, "N", "Limit the calls and messages open at once (10000)"},
-    {"max-memory", 0, "BYTES", "Limit the memory for one input (1G)"},
-    NO_FORMATS_OPTION,
-    URL_OPTIONS,
-    {0},
-};
+/* clang-format off */
+#define STREAM_OPTIONS \
+    {"from", 0, "DIALECT", "Read this dialect instead of detecting it"}, \
+    {"tools", 0, "FILE", "Load tool schemas; may be repeated"}, \
+    {"closed", 0, NULL, "Take the call of a tool that nothing lists as invalid"}, \
+    {"choice", 0, "N", "Read this alternative where a model gives several (0)"}, \
+    {"max-record", 0, "BYTES", "Limit one record (64M)"}, \
+    {"max-arguments", 0, "BYTES", "Limit the arguments of one call (64M)"}, \
+    {"max-depth", 0, "N", "Limit the nesting of JSON (512)"}, \
+    {"max-open", 0, "N", "Limit the calls and messages open at once (10000)"}, \
+    {"max-memory", 0, "BYTES", "Limit the memory for one input (1G)"}, \
+    NO_FORMATS_OPTION
+/* clang-format on */
+
+const option_spec reading_options[] = {STREAM_OPTIONS, URL_OPTIONS, {0}};
+const option_spec file_reading_options[] = {STREAM_OPTIONS, {0}};
 
 static void set_limits(const arguments *args, aw_options *options)
 {

@@ -9,6 +9,9 @@
 /* --from, --tools, --choice, the limits and the options of a URL. */
 extern const option_spec reading_options[];
 
+/* The same without the options of a URL. */
+extern const option_spec file_reading_options[];
+
 /* The value of --from, or NULL. Exits if it names no dialect. */
 const char *dialect_option(const arguments *args);
 

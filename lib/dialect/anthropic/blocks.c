@@ -76,13 +76,14 @@ static void withdraw_cut_text(aw_anthropic *state)
     state->text_was_cut = false;
 }
 
-static void open_block(aw_anthropic *state, content_block *block, aw_token *content)
+static void open_block(aw_anthropic *state, content_block *block, int64_t index, aw_token *content)
 {
     aw_reply *reply = &state->reply;
     aw_str type = aw_need_text(&reply->decoder, content, "type");
 
     if (state->text_was_cut)
         withdraw_cut_text(state);
+    aw_reply_native(reply, AW_NATIVE_BLOCK, (uint64_t)index, 0, content);
     if (!type.data) {
         aw_sink_lose_call(reply->decoder.sink);
     } else if (aw_str_is(type, "text")) {
@@ -177,7 +178,7 @@ void aw_anthropic_start_block(aw_anthropic *state, aw_token *event)
     }
     block = aw_slots_add(reply->decoder.heap, &reply->slots, sizeof *block, &index);
     if (block)
-        open_block(state, block, content ? content : event);
+        open_block(state, block, index, content ? content : event);
     if (block && is_contested)
         aw_sink_call_spoil(reply->decoder.sink, block->slot.item,
                            "its arguments may be those of the call whose index it took");
@@ -260,6 +261,8 @@ void aw_anthropic_take_delta(aw_anthropic *state, aw_token *event)
     } else if (!type) {
         aw_reply_lose_field(reply, delta ? delta : event, "type", "a known kind of delta");
     } else {
+        if (block)
+            aw_reply_native(reply, AW_NATIVE_DETAIL, (uint64_t)index, 0, delta);
         aw_reply_pass_on(reply, aw_text_of(&reply->decoder, type), delta);
     }
 }
@@ -273,7 +276,10 @@ void aw_anthropic_stop_block(aw_anthropic *state, aw_token *event)
         return;
     content_block *block = find_block(reply, index);
     if (block && block->slot.open) {
-        close_block(state, block, aw_tape_get_kind(event, "incomplete", AW_TOKEN_TRUE));
+        bool incomplete = aw_tape_get_kind(event, "incomplete", AW_TOKEN_TRUE);
+        if (incomplete)
+            aw_reply_native(reply, AW_NATIVE_DONE, (uint64_t)index, 0, event);
+        close_block(state, block, incomplete);
         return;
     }
     AW_REPLY_REPORT(reply, AW_RULE_STRAY_END, event, "block %lld stops, but is not open",
@@ -301,7 +307,7 @@ aw_item aw_anthropic_take_block(aw_anthropic *state, aw_token *content, bool is_
 {
     content_block block = {0};
 
-    open_block(state, &block, content);
+    open_block(state, &block, state->next_index, content);
     close_block(state, &block, block.kind == BLOCK_CALL && is_cut);
     return block.slot.item;
 }

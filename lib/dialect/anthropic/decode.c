@@ -23,6 +23,7 @@ static void start_message(aw_anthropic *state, aw_token *message)
                         "a message starts before the last one's message_stop");
     aw_reply_start(reply, aw_tape_get(message, "id"), aw_tape_get(message, "model"));
     *state = (aw_anthropic){.reply = *reply};
+    aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, message);
     take_usage(state, message);
     take_stop_reason(reply, message);
     aw_anthropic_take_content(state, message);
@@ -43,6 +44,7 @@ static void on_message_start(aw_anthropic *state, aw_token *event)
 
 static void on_message_delta(aw_anthropic *state, aw_token *event)
 {
+    aw_reply_native(&state->reply, AW_NATIVE_REPLY, 0, 0, event);
     take_usage(state, event);
     take_stop_reason(&state->reply, aw_tape_get(event, "delta"));
     if (state->reply.finish)

@@ -151,6 +151,9 @@ static bool take_chunk(aw_gemini *state, const gemini_chunk *chunk)
         aw_reply_set_finish(reply, blocked);
         reply->finish = AW_FINISH_FILTERED;
     }
+    if (aw_reply_wants_native(reply))
+        aw_reply_note_extras(reply, chosen, AW_KEYS("content", "safetyRatings"));
+    aw_reply_offer_chunk(reply, chunk->body);
     return leaves_counts;
 }
 

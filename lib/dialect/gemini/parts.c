@@ -42,8 +42,8 @@ static void take_rest(aw_gemini *state, aw_token *call, aw_token *entries, aw_cl
         AW_REPORT_LOST_CALL(&reply->decoder, call, "a call goes on or ends that never began");
 }
 
-static void take_function_call(aw_gemini *state, aw_token *call, aw_token *signature,
-                               aw_closing closing)
+static void take_function_call(aw_gemini *state, aw_token *part, aw_token *call,
+                               aw_token *signature, aw_closing closing)
 {
     aw_reply *reply = &state->reply;
     aw_str name = aw_reply_field(reply, call, "name");
@@ -71,6 +71,7 @@ static void take_function_call(aw_gemini *state, aw_token *call, aw_token *signa
         aw_first_call_recurs(&reply->decoder, &state->first_call, name))
         aw_reply_suspect_retry(reply, call, "a call that had no responseId is made again");
     aw_item item = open_call(state, call, name, 0, signature);
+    aw_reply_native(reply, AW_NATIVE_BLOCK, 0, item, part);
     if (entries || aw_gemini_continues(call)) {
         aw_partial_begin(reply, &state->partial, item);
         continue_call(state, call, entries, closing);
@@ -80,12 +81,13 @@ static void take_function_call(aw_gemini *state, aw_token *call, aw_token *signa
     aw_sink_call_close(reply->decoder.sink, item, AW_CLOSE_NORMAL);
 }
 
-static void take_server_call(aw_gemini *state, aw_token *call, aw_str name, aw_token *arguments,
-                             aw_token *signature)
+static void take_server_call(aw_gemini *state, aw_token *part, aw_token *call, aw_str name,
+                             aw_token *arguments, aw_token *signature)
 {
     aw_reply *reply = &state->reply;
 
     state->server_call = open_call(state, call, name, AW_CALL_SERVER, signature);
+    aw_reply_native(reply, AW_NATIVE_BLOCK, 0, state->server_call, part);
     aw_reply_add_arguments(reply, state->server_call, arguments, AW_TOKEN_OBJECT);
     aw_sink_call_close(reply->decoder.sink, state->server_call, AW_CLOSE_NORMAL);
 }
@@ -111,17 +113,19 @@ static void take_rare_part(aw_gemini *state, aw_token *part, aw_token *signature
 
     aw_reply_mark_uncacheable(reply);
     if (code) {
-        take_server_call(state, code, AW_STR("code_execution"), code, signature);
+        take_server_call(state, part, code, AW_STR("code_execution"), code, signature);
         return;
     }
     if (call) {
         aw_token *tool = aw_gemini_get(call, "toolName", "tool_name");
         aw_str name = aw_reply_word(
             reply, aw_has_text(tool) ? tool : aw_gemini_get(call, "toolType", "tool_type"));
-        take_server_call(state, call, name.len ? name : AW_STR("tool"), aw_tape_get(call, "args"),
-                         signature);
+        take_server_call(state, part, call, name.len ? name : AW_STR("tool"),
+                         aw_tape_get(call, "args"), signature);
         return;
     }
+    if (aw_tape_first_key(part))
+        aw_reply_native(reply, AW_NATIVE_BLOCK, 0, 0, part);
     aw_reply_sign(reply, 0, signature);
     if (code_result) {
         aw_token *outcome = aw_tape_get(code_result, "outcome");
@@ -150,12 +154,14 @@ void aw_gemini_take_part(aw_gemini *state, aw_token *part, aw_closing closing)
     }
     aw_message_kind kind =
         aw_tape_is(thought, AW_TOKEN_TRUE) ? AW_MESSAGE_REASONING : AW_MESSAGE_TEXT;
+    if (text && !call && aw_reply_wants_native(reply) && aw_has_text(signature))
+        aw_reply_native(reply, AW_NATIVE_BLOCK, 0, 0, part);
     aw_reply_say(reply, kind, text);
 
     if (part->kind != AW_TOKEN_OBJECT || (call && call->kind != AW_TOKEN_OBJECT))
         aw_reply_lose_field(reply, part, "functionCall", "an object");
     else if (call)
-        take_function_call(state, call, signature, closing);
+        take_function_call(state, part, call, signature, closing);
     else if (!text)
         take_rare_part(state, part, signature);
     else if (text->kind == AW_TOKEN_STRING)

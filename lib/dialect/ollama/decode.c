@@ -70,6 +70,7 @@ static void take_call(ollama_state *state, aw_token *entry)
     }
     aw_item call = aw_reply_open_call(reply, aw_reply_field(reply, entry, "id"),
                                       aw_reply_word(reply, name), 0);
+    aw_reply_native(reply, AW_NATIVE_BLOCK, 0, call, entry);
     aw_reply_add_arguments(reply, call, aw_tape_get(function, "arguments"), AW_TOKEN_OBJECT);
     aw_sink_call_close(reply->decoder.sink, call, AW_CLOSE_NORMAL);
     const aw_call *closed = aw_sink_call(reply->decoder.sink, call);
@@ -133,8 +134,15 @@ static void take_line(ollama_state *state, aw_token *record, aw_token *message, 
     else
         aw_reply_lose_field(reply, record, "message", "an object");
 
-    if (!aw_tape_is(done, AW_TOKEN_TRUE))
+    if (aw_reply_wants_native(reply)) {
+        aw_reply_note_extras(reply, record, AW_KEYS("message"));
+        aw_reply_note_extras(reply, message, AW_KEYS("tool_calls"));
+    }
+    if (!aw_tape_is(done, AW_TOKEN_TRUE)) {
+        aw_reply_offer_chunk(reply, record);
         return;
+    }
+    aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, record);
     reply->usage.input_tokens = aw_count_field(record, "prompt_eval_count");
     reply->usage.output_tokens = aw_count_field(record, "eval_count");
     aw_reply_set_finish(reply, aw_text_field(&reply->decoder, record, "done_reason"));

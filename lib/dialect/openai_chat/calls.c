@@ -75,6 +75,7 @@ static chat_call *open_call(aw_reply *reply, const chat_entry *entry)
     call->legacy = entry->legacy;
     call->slot.item = aw_reply_open_call(reply, id, aw_reply_word(reply, entry->name),
                                          call->free_text ? AW_CALL_FREE_TEXT : 0);
+    aw_reply_native(reply, AW_NATIVE_BLOCK, 0, call->slot.item, entry->object);
     if (call->free_text)
         aw_sink_append_text(reply->decoder.sink, call->slot.item, AW_STR("\""));
     return call;
@@ -181,9 +182,11 @@ static void route(aw_reply *reply, const chat_entry *entry)
         aw_reply_mark_uncacheable(reply);
         aw_sink_note_stray(reply->decoder.sink);
     }
-    if (entry->extra)
-        aw_reply_sign(reply, call->slot.item,
-                      aw_tape_get(aw_tape_get(entry->extra, "google"), "thought_signature"));
+    if (!entry->extra)
+        return;
+    aw_reply_native(reply, AW_NATIVE_DETAIL, 0, call->slot.item, entry->object);
+    aw_reply_sign(reply, call->slot.item,
+                  aw_tape_get(aw_tape_get(entry->extra, "google"), "thought_signature"));
 }
 
 static void read_function(chat_entry *entry, aw_token *function)

@@ -97,6 +97,10 @@ static void take_body(chat_state *chat, const chat_choice *choice)
 
     if (choice->object->kind != AW_TOKEN_OBJECT || (body && body->kind != AW_TOKEN_OBJECT))
         aw_reply_lose_field(reply, choice->object, "delta", "an object");
+    if (aw_reply_wants_native(reply)) {
+        aw_reply_note_extras(reply, choice->object, AW_KEYS("delta", "content_filter_results"));
+        aw_reply_note_extras(reply, body, AW_KEYS("content", "tool_calls", "function_call"));
+    }
     take_reasoning(chat, choice);
     if (choice->executed)
         aw_chat_take_executed(reply, &chat->executed, choice->executed);
@@ -271,6 +275,8 @@ static void take_chunk(chat_state *chat, const chat_chunk *chunk)
     }
     if (reply->active && aw_tape_first_key(chunk->usage))
         take_usage(chat, chunk->usage);
+    if (reply->active)
+        aw_reply_offer_chunk(reply, chunk->record);
     if (error)
         fail(reply, error);
     else if (whole)

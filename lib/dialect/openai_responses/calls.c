@@ -18,6 +18,7 @@ static void open_call(aw_responses *state, aw_output_item *item, const aw_item_f
     item->name = form->name;
     item->name_space = form->name_space;
     item->slot.item = aw_reply_open_call_as(&state->reply, &form->call);
+    aw_item_give_native(state, item, NULL);
     if (is_free_text(item))
         aw_sink_append_text(state->reply.decoder.sink, item->slot.item, AW_STR("\""));
 }

@@ -72,6 +72,7 @@ static void end_response(aw_responses *state, aw_token *response, aw_str status)
     aw_token *error = aw_tape_get(response, "error");
     aw_token *id = aw_tape_get(response, "id");
 
+    aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, response);
     take_finish(reply, response, status);
     /* On servers that change ids, this is the one that a repeat of the event has. */
     if (aw_reply_id_differs(reply, id))

@@ -213,6 +213,7 @@ aw_output_item *aw_responses_finish_item(aw_responses *state, aw_output_item *it
     }
     if (!item)
         return NULL;
+    aw_item_give_native(state, item, form->object);
     if (form->type->kind == AW_ITEM_CALL) {
         aw_call_item_finish(state, item, form);
     } else if (item->slot.open && form->type->kind != AW_ITEM_OTHER) {

@@ -141,3 +141,11 @@ void aw_item_mark_done(aw_responses *state, aw_output_item *item)
     state->open_calls -= item->type->kind == AW_ITEM_CALL && !item->is_done;
     item->is_done = true;
 }
+
+void aw_item_give_native(aw_responses *state, const aw_output_item *item, aw_token *object)
+{
+    uint64_t place = (uintptr_t)item - (uintptr_t)state->reply.slots.rows.data;
+
+    aw_reply_native(&state->reply, state->is_listing ? AW_NATIVE_RESTATED : AW_NATIVE_DONE, place,
+                    object ? 0 : item->slot.item, object);
+}

@@ -18,6 +18,7 @@ aw_item aw_text_item_message(aw_responses *state, aw_output_item *item)
     *(is_text ? &state->has_text : &state->has_reasoning) = true;
     aw_reply_mark_uncacheable(&state->reply);
     item->slot.item = aw_sink_message_open(state->reply.decoder.sink, &message);
+    aw_item_give_native(state, item, NULL);
     aw_sink_message_keep(state->reply.decoder.sink, item->slot.item);
     return item->slot.item;
 }

@@ -154,6 +154,7 @@ void aw_responses_take_output(aw_responses *state, aw_token *output)
             item->listed = position + 1;
     }
     position = 0;
+    state->is_listing = true;
     for (aw_token *object = first; object; object = aw_tape_next_item(object))
         take_final_item(state, &list, position++, object);
     refuse_possible_twins(state, &list);

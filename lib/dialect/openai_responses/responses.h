@@ -27,7 +27,8 @@ typedef struct aw_responses {
     size_t unknown_calls;
     char unknown_type[48];
     bool was_created;
-    bool resumed; /* The stream starts in the middle of the response. */
+    bool resumed;    /* The stream starts in the middle of the response. */
+    bool is_listing; /* The final output is being read. */
     bool has_tools;
     bool hosts_shell;
     bool has_text;
@@ -111,6 +112,9 @@ aw_output_item *aw_item_new(aw_responses *state, const aw_item_type *type, int64
 void aw_item_take_ids(aw_responses *state, aw_output_item *item, const aw_item_form *form);
 
 void aw_item_mark_done(aw_responses *state, aw_output_item *item);
+
+/* Gives a turn the item in a final form, or if `object` is NULL, its message or call. */
+void aw_item_give_native(aw_responses *state, const aw_output_item *item, aw_token *object);
 
 /* calls.c */
 

@@ -86,9 +86,14 @@ static aw_str name_of(aw_reply *reply, const aw_item_form *form)
     return name.len || !form->type->flags ? name : aw_reply_field(reply, form->object, "action");
 }
 
+const aw_item_type *aw_item_type_named(aw_token *type)
+{
+    return AW_FIND_TYPE(type, aw_item_types);
+}
+
 aw_item_form aw_item_form_of(aw_reply *reply, aw_token *object, bool hosts_shell)
 {
-    const aw_item_type *type = AW_FIND_TYPE(aw_tape_get(object, "type"), aw_item_types);
+    const aw_item_type *type = aw_item_type_named(aw_tape_get(object, "type"));
     aw_str id = aw_reply_field(reply, object, "id");
     aw_str call_id = aw_reply_field(reply, object, "call_id");
     /* `call_id` is what a result must quote; the calls that a server runs may have only `id`. */

@@ -61,4 +61,7 @@ bool aw_item_lacks_runner(const aw_item_form *form);
 aw_str aw_item_input_text(aw_reply *reply, const aw_item_type *type, aw_token *input);
 aw_str aw_item_input(aw_reply *reply, const aw_item_form *form);
 
+/* NULL if the type is not known. */
+const aw_item_type *aw_item_type_named(aw_token *type);
+
 #endif

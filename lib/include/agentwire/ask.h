@@ -21,8 +21,16 @@ AW_API void aw_ask_free(aw_ask *ask);
 /* How often to ask again: 1 unless set. */
 AW_API void aw_ask_set_retries(aw_ask *ask, unsigned count);
 
-/* What an AG-UI agent is told about the tool. It is copied; a failure sticks and fails the ask. */
+/* These three copy their text. A failure sticks and fails the ask. */
+
+/* What a model or an AG-UI agent is told about the tool. */
 AW_API void aw_ask_set_description(aw_ask *ask, const char *description);
+
+/* More members for each request to those, as aw_chat_set() takes them. */
+AW_API void aw_ask_set_settings(aw_ask *ask, aw_str members);
+
+/* The key for their API, as aw_chat_set_key() takes it. */
+AW_API void aw_ask_set_key(aw_ask *ask, const char *key);
 
 /* Gets the events that `options` wants, of every run. False stops the ask. */
 AW_API void aw_ask_on_event(aw_ask *ask, aw_event_handler handle, void *context);
@@ -37,6 +45,11 @@ AW_API void aw_ask_on_progress(aw_ask *ask, aw_progress_hook hook, void *context
  * prompt that is empty or not UTF-8, or a schema without aw_schema_json(); or as aw_http_stream().
  * An ask may be used again, which drops its last answer. */
 AW_API aw_status aw_ask_ag_ui(aw_ask *ask, const aw_request *agent, aw_str prompt, aw_error *error);
+
+/* The same for a model, through an API that aw_api_name() lists. `server` is as for aw_http_turn().
+ */
+AW_API aw_status aw_ask_model(aw_ask *ask, const aw_request *server, const char *api,
+                              const char *model, aw_str prompt, aw_error *error);
 
 /* The same as a task on the Introspection runtime named `runtime`, whose agent must have the tool.
  * `project` may be NULL. `control` has the control plane's base URL and the Authorization header.

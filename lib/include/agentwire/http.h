@@ -5,7 +5,7 @@
 #ifndef AGENTWIRE_HTTP_H
 #define AGENTWIRE_HTTP_H
 
-#include <agentwire/reader.h>
+#include <agentwire/chat.h>
 #include <agentwire/recording.h>
 
 AW_BEGIN_DECLS
@@ -106,6 +106,15 @@ AW_API aw_status aw_http_stream(aw_request *request, aw_reader *reader, aw_event
  * If `reader` is NULL, the bytes are those of one connection. */
 AW_API aw_status aw_http_stream_bytes(aw_request *request, aw_reader *reader,
                                       aw_bytes_handler handle, void *context, aw_error *error);
+
+/* Posts the request of `chat`, and gathers the reply. `server` gives the address, as aw_chat_url()
+ * takes it, and headers and timeouts; it is not itself sent. `handle` may be NULL. It gets the
+ * events that the chat's options want, and those that the turn needs.
+ *
+ * Returns AW_OK, after which the caller frees `*turn`; AW_ERR_INVALID as aw_turn_check() does; or
+ * as aw_http_stream() does. */
+AW_API aw_status aw_http_turn(const aw_request *server, aw_chat *chat, aw_event_handler handle,
+                              void *context, aw_turn **turn, aw_error *error);
 
 /* A reader attached to the caller's own transfer. */
 typedef struct aw_attachment aw_attachment;

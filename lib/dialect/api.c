@@ -1,0 +1,168 @@
+/* The table of APIs, and what several of them write alike. */
+#include "dialect/api.h"
+
+#include "json/value.h"
+
+#define API(name) extern const aw_api aw_##name##_api;
+#include "dialect/table.def"
+
+static const aw_api *const apis[] = {
+#define API(name) &aw_##name##_api,
+#include "dialect/table.def"
+};
+
+const char *aw_api_name(size_t index)
+{
+    return index < AW_COUNT(apis) ? apis[index]->name : NULL;
+}
+
+const aw_api *aw_api_named(const char *name)
+{
+    for (size_t i = 0; name && i < AW_COUNT(apis); i++)
+        if (!strcmp(apis[i]->name, name))
+            return apis[i];
+    return NULL;
+}
+
+aw_value *aw_parse_member(aw_heap *heap, aw_str json)
+{
+    aw_value *value = NULL;
+
+    if (json.data)
+        aw_value_build(heap, json, SIZE_MAX, &value, NULL);
+    return value;
+}
+
+static void refuse_tool(aw_opening *opening, const aw_tool *tool, const char *why)
+{
+    opening->status = aw_fail(opening->error, AW_ERR_USAGE, "the tool %s cannot be offered: %s",
+                              tool->name.data, why);
+}
+
+aw_str aw_offered_schema(aw_opening *opening, const aw_tool *tool)
+{
+    aw_str json = tool->schema ? aw_schema_json(tool->schema) : AW_STR("{}");
+
+    if (tool->fault)
+        refuse_tool(opening, tool, tool->fault);
+    else if (tool->name_space.len)
+        refuse_tool(opening, tool, "it is in a namespace");
+    else if (!json.data)
+        refuse_tool(opening, tool,
+                    "its schema refers to what lies outside it; move that into its $defs");
+    return opening->status == AW_OK ? json : AW_STR("{}");
+}
+
+/* Providers refuse a schema that does not say that it is of an object. */
+static void write_schema(aw_opening *opening, const aw_tool *tool, const char *key)
+{
+    aw_value *schema = aw_parse_member(opening->heap, aw_offered_schema(opening, tool));
+    const aw_value *type = aw_value_get(schema, "type");
+
+    if (type && !aw_str_is(aw_value_text(type), "object"))
+        refuse_tool(opening, tool, "its schema is not of an object");
+    aw_json_begin_object(opening->json, key);
+    if (!type)
+        aw_json_cstring(opening->json, "type", "object");
+    if (!aw_value_get(schema, "properties"))
+        aw_json_raw(opening->json, "properties", AW_STR("{}"));
+    for (size_t i = 0; i < aw_value_count(schema); i++)
+        aw_json_raw(opening->json, aw_value_key(aw_value_at(schema, i)).data,
+                    aw_value_json(aw_value_at(schema, i)));
+    aw_json_end_object(opening->json);
+    aw_free(opening->heap, schema);
+}
+
+void aw_write_tool(aw_opening *opening, const aw_tool *tool, const char *schema_key)
+{
+    aw_json_string(opening->json, "name", tool->name);
+    aw_json_optional(opening->json, "description", tool->description);
+    write_schema(opening, tool, schema_key);
+}
+
+void aw_write_function_tools(aw_opening *opening)
+{
+    aw_json *json = opening->json;
+
+    if (!aw_tools_count(opening->tools))
+        return;
+    aw_json_begin_array(json, "tools");
+    for (size_t i = 0; i < aw_tools_count(opening->tools); i++) {
+        aw_json_begin_object(json, NULL);
+        aw_json_cstring(json, "type", "function");
+        aw_json_begin_object(json, "function");
+        aw_write_tool(opening, aw_tools_at(opening->tools, i), "parameters");
+        aw_json_end_object(json);
+        aw_json_end_object(json);
+    }
+    aw_json_end_array(json);
+}
+
+void aw_write_user_message(aw_heap *heap, aw_json *json, aw_str text)
+{
+    (void)heap;
+    aw_json_begin_object(json, NULL);
+    aw_json_cstring(json, "role", "user");
+    aw_json_string(json, "content", text);
+    aw_json_end_object(json);
+}
+
+void aw_begin_message(aw_json *json, const char *role, const char *key)
+{
+    aw_json_begin_object(json, NULL);
+    aw_json_cstring(json, "role", role);
+    aw_json_begin_array(json, key);
+}
+
+void aw_end_message(aw_json *json)
+{
+    aw_json_end_array(json);
+    aw_json_end_object(json);
+}
+
+static aw_str text_of(const aw_kept_block *block, aw_block_kind kind)
+{
+    return block->view.kind == kind && !block->is_withdrawn ? block->view.text : AW_NO_STR;
+}
+
+bool aw_has_text_of(const aw_gathered *reply, aw_block_kind kind)
+{
+    AW_EACH_BLOCK (reply, block)
+        if (text_of(block, kind).len)
+            return true;
+    return false;
+}
+
+void aw_write_text_of(const aw_gathered *reply, aw_block_kind kind, aw_json *json, const char *key)
+{
+    aw_buf joined = {0};
+
+    AW_EACH_BLOCK (reply, block)
+        aw_buf_append(reply->heap, &joined, text_of(block, kind));
+    aw_json_string(json, key, aw_buf_view(&joined));
+    aw_buf_free(reply->heap, &joined);
+}
+
+void aw_write_input_text(const aw_kept_block *call, bool whole, aw_json *json, const char *key)
+{
+    const aw_block *view = &call->view;
+    aw_str text = aw_buf_view(&call->text);
+
+    if (view->flags & AW_CALL_FREE_TEXT)
+        text = view->args ? aw_value_text(view->args) : AW_STR("");
+    else if (!whole || (view->args && !aw_str_trim(text).len))
+        text = aw_block_object(call);
+    aw_json_string(json, key, text);
+}
+
+void aw_write_result_text(const aw_gathered *reply, const aw_kept_block *call, aw_json *json,
+                          const char *key)
+{
+    aw_buf text = {0};
+
+    if (call->is_error && !aw_str_starts_with(call->result, AW_STR("Error")))
+        aw_buf_append(reply->heap, &text, AW_STR("Error: "));
+    aw_buf_append(reply->heap, &text, call->result);
+    aw_json_string(json, key, aw_buf_view(&text));
+    aw_buf_free(reply->heap, &text);
+}

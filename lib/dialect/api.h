@@ -1,0 +1,185 @@
+/* What a protocol must supply for its requests to be written, and its replies to be sent back.
+ * table.def lists those that do, and turn/ does all that they have in common. */
+#ifndef AW_DIALECT_API_H
+#define AW_DIALECT_API_H
+
+#include "base/error.h"
+#include "dialect/mutation_rules.h"
+#include "event/native.h"
+#include "json/object.h"
+
+#include <agentwire/chat.h>
+
+/* A block as a turn keeps it. */
+typedef struct aw_kept_block {
+    aw_block view;
+    aw_object form;       /* The provider's own. It is empty if the block had no piece. */
+    aw_object restated;   /* A later one, if the provider gives two that differ. */
+    uint64_t rank;        /* Blocks are sorted by it, and then stay in their order. */
+    bool is_cut;          /* The provider has said that it is incomplete. */
+    bool is_withdrawn;    /* Given up by the producer, or a repeat of a call. */
+    bool takes_one_delta; /* Any more text starts another block. */
+    bool is_sealed;       /* It takes no text at all. */
+
+    /* Of a call. */
+    aw_str sent_id; /* Its own id, or another if that is missing or taken. */
+    aw_str result;  /* Absent if it has none, and needs none. Not empty if it is an error. */
+    bool is_error;
+
+    /* The rest are turn/'s own. */
+    size_t position;
+    uint64_t owner; /* Its message's or call's index plus one, or 0. */
+    bool is_pinned; /* All text of its message goes to it. */
+    aw_buf text;
+} aw_kept_block;
+
+/* A reply as a turn keeps it. */
+typedef struct aw_gathered {
+    aw_heap *heap;
+    aw_kept_block **blocks;
+    size_t count;
+    aw_object form; /* Of the reply itself. */
+    aw_finish finish;
+    uint64_t notes; /* For the dialect's own use. */
+} aw_gathered;
+
+/* What a first request is made from. */
+typedef struct aw_opening {
+    aw_heap *heap;
+    aw_json *json;
+    const char *model;
+    const aw_tools *tools;
+    aw_error *error;
+    aw_status status; /* Set by what refuses to write it. */
+} aw_opening;
+
+/* What a later one is made from. */
+typedef struct aw_sequel {
+    const aw_gathered *reply;
+    aw_json *json; /* Inside the array of what is added to the history. */
+    aw_heap *heap; /* The request's. */
+    aw_object *request;
+    aw_str said;
+    const aw_value *messages; /* For an API that `folds`: the whole conversation. */
+    bool omits_reasoning;
+    aw_error *error;
+
+    /* Set by write_turn. */
+    size_t result_count;
+    bool replaces_history;
+} aw_sequel;
+
+typedef struct aw_api {
+    const char *name;
+    const char *origin;
+    /* The path is the two joined, with the model's name for a "*". With neither, each agent has
+     * its own, and no model need be named. */
+    const char *version;
+    const char *path;
+    const char *key_variable;
+    const char *key_header; /* NULL for a bearer token. */
+    aw_header header;       /* Another that it wants. */
+    const char *history_key;
+    /* A member that only the tools of other APIs have. */
+    const char *foreign_tool_key;
+    /* The reply's events are folded into the request's history and "state", as by conversation.h.
+     */
+    bool folds;
+
+    /* Writes the members of a first request, apart from its history. */
+    void (*write_settings)(aw_opening *opening);
+    /* Writes an item of the history. */
+    void (*write_user_text)(aw_heap *heap, aw_json *json, aw_str text);
+    /* Takes a piece that has a value. `block` is NULL for AW_NATIVE_REPLY. A new one is an
+     * AW_BLOCK_OTHER, unless the piece ties it to a message or a call. */
+    void (*gather)(aw_gathered *reply, aw_kept_block *block, const aw_native *piece);
+    /* Writes the items that stand for the reply and the results. If it takes `said` among them, it
+     * makes that absent. */
+    aw_status (*write_turn)(aw_sequel *sequel);
+
+    /* The rest may be NULL. */
+    /* Changes the request's other members, once the history has grown. */
+    void (*update_request)(aw_sequel *sequel);
+    /* Writes the members of the reply as it is without streaming. */
+    void (*write_whole)(const aw_gathered *reply, aw_json *json);
+} aw_api;
+
+/* NULL if there is none, or `name` is NULL. */
+const aw_api *aw_api_named(const char *name);
+
+/* For writing a first request */
+
+/* The schema to offer for a tool. If there can be none, this fails the opening, and gives {}. */
+aw_str aw_offered_schema(aw_opening *opening, const aw_tool *tool);
+
+/* Writes a tool's name, its description, and its schema under `schema_key`, into an open object. */
+void aw_write_tool(aw_opening *opening, const aw_tool *tool, const char *schema_key);
+
+/* Writes "tools" as [{"type":"function","function":{...}}], unless there are none. */
+void aw_write_function_tools(aw_opening *opening);
+
+/* Writes {"role":"user","content":TEXT}. */
+void aw_write_user_message(aw_heap *heap, aw_json *json, aw_str text);
+
+/* For writing a turn */
+
+/* Opens {"role":ROLE,KEY:[ and closes it. */
+void aw_begin_message(aw_json *json, const char *role, const char *key);
+void aw_end_message(aw_json *json);
+
+/* What is between the quotes of a JSON string, with its escapes. Absent for any other value. */
+static inline aw_str aw_unquoted(aw_str json)
+{
+    return json.len > 1 && *json.data == '"' ? (aw_str){json.data + 1, json.len - 2} : AW_NO_STR;
+}
+
+#define AW_EACH_BLOCK(reply, block)                                                        \
+    for (aw_kept_block *const *each_ = (reply)->blocks, *(block) = NULL;                   \
+         (reply)->count && each_ < (reply)->blocks + (reply)->count && ((block) = *each_); \
+         each_++)
+
+static inline aw_str aw_block_member(const aw_gathered *reply, const aw_kept_block *block,
+                                     const char *key)
+{
+    return aw_object_get(reply->heap, &block->form, key);
+}
+
+/* Whether it is a call that can go back: one that has a name, and stands. */
+static inline bool aw_block_is_call(const aw_kept_block *block)
+{
+    return block->view.kind == AW_BLOCK_CALL && block->view.name.len && !block->is_withdrawn;
+}
+
+static inline bool aw_block_is_clients_call(const aw_kept_block *block)
+{
+    return aw_block_is_call(block) && !(block->view.flags & AW_CALL_SERVER);
+}
+
+static inline bool aw_block_has_object(const aw_kept_block *block)
+{
+    return aw_value_type(block->view.args) == AW_TYPE_OBJECT;
+}
+
+/* A call's arguments if they are an object, and otherwise {}, which every server takes. */
+static inline aw_str aw_block_object(const aw_kept_block *block)
+{
+    return aw_block_has_object(block) ? aw_value_json(block->view.args) : AW_STR("{}");
+}
+
+/* Whether any block of that kind has text. */
+bool aw_has_text_of(const aw_gathered *reply, aw_block_kind kind);
+
+/* Writes the text of all such blocks as one string. */
+void aw_write_text_of(const aw_gathered *reply, aw_block_kind kind, aw_json *json, const char *key);
+
+/* Writes a call's input as text. One that is not whole stays as it is only in a `whole` reply. */
+void aw_write_input_text(const aw_kept_block *call, bool whole, aw_json *json, const char *key);
+
+/* Writes a call's result for an API in which only its text can say that it failed. */
+void aw_write_result_text(const aw_gathered *reply, const aw_kept_block *call, aw_json *json,
+                          const char *key);
+
+/* NULL if `json` is absent or not JSON. Free the result with aw_free(). */
+aw_value *aw_parse_member(aw_heap *heap, aw_str json);
+
+#endif
