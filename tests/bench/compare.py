@@ -21,6 +21,9 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--mb", type=float, default=32, help="size of each input (default 32)")
+    parser.add_argument(
+        "--logs-mb", type=float, default=1000, help="size of the folder of logs (default 1000)"
+    )
     parser.add_argument("--seed", type=int, default=1, help="random seed (default 1)")
     parser.add_argument(
         "--only", default="", metavar="PATTERN", help="a regular expression to find in TABLE/ROW"
@@ -29,8 +32,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3, help="turns of each program (default 3)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="agentwire's build")
     options = parser.parse_args()
-    if not 0 < options.mb < float("inf") or options.rounds < 1:
-        parser.error("--mb and --rounds must be positive numbers")
+    if not all(0 < mb < float("inf") for mb in (options.mb, options.logs_mb)) or options.rounds < 1:
+        parser.error("--mb, --logs-mb and --rounds must be positive numbers")
     try:
         options.tables = select(re.compile(options.only))
     except re.error as error:
@@ -71,7 +74,9 @@ def main() -> int:
     if options.list:
         print("\n".join(f"{table.name}/{row}" for table in options.tables for row in table.rows))
         return 0
-    bench = Bench(options.mb, options.seed, options.rounds, options.build.resolve())
+    bench = Bench(
+        options.mb, options.seed, options.rounds, options.build.resolve(), options.logs_mb
+    )
     print(f"Inputs of {bench.megabytes:g} MB, seed {bench.seed}, best of {bench.rounds} rounds.")
     succeeded = [print_table(table, bench) for table in options.tables]
     return 0 if all(succeeded) else 1

@@ -5,6 +5,7 @@
 #include "input/input.h"
 #include "input/network.h"
 #include "input/reading.h"
+#include "input/streams.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -88,7 +89,7 @@ aw_mutator *load_mutator(const arguments *args, const char *path)
 
     if (!limit)
         usage_error(args, "--max-memory is out of range");
-    if (read_input(args, NULL, path, gather, &stream) != EXIT_FINE)
+    if (read_only_stream(args, path, gather, &stream) != EXIT_FINE)
         exit(EXIT_TROUBLE);
     aw_status status =
         aw_mutator_new_within(NULL, limit, buffer_text(&stream.bytes), dialect, &mutator, &error);

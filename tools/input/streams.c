@@ -290,3 +290,22 @@ int visit_only_stream(const arguments *args, const char *path, stream_visitor vi
     free_input_list(&list);
     return status;
 }
+
+typedef struct {
+    const arguments *args;
+    aw_bytes_handler handle;
+    void *context;
+} bytes_task;
+
+static int read_bytes(void *context, const char *name)
+{
+    const bytes_task *task = context;
+
+    return read_input(task->args, NULL, name, task->handle, task->context);
+}
+
+int read_only_stream(const arguments *args, const char *path, aw_bytes_handler handle,
+                     void *context)
+{
+    return visit_only_stream(args, path, read_bytes, &(bytes_task){args, handle, context});
+}

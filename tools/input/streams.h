@@ -30,4 +30,8 @@ int report_skipped(const stream_counts *counts);
 /* For what takes one stream: a folder or HAR file that has several is EXIT_TROUBLE. */
 int visit_only_stream(const arguments *args, const char *path, stream_visitor visit, void *context);
 
+/* read_input() for the same. */
+int read_only_stream(const arguments *args, const char *path, aw_bytes_handler handle,
+                     void *context);
+
 #endif

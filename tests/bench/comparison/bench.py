@@ -33,6 +33,7 @@ class Bench:
     seed: int
     rounds: int
     build: Path
+    log_megabytes: float
 
     @cached_property
     def cache(self) -> Path:

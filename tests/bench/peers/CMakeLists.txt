@@ -24,6 +24,7 @@ add_peer(rapidjson_validate_peer)
 add_peer(yajl_peer PkgConfig::YAJL)
 if(simdjson_FOUND AND simdjson_VERSION VERSION_GREATER_EQUAL 4)
     add_peer(simdjson_peer simdjson::simdjson)
+    add_peer(simdjson_lines_peer simdjson::simdjson)
     # Every figure is for one thread, so leave its thread support out of the inlined code.
     set_property(TARGET simdjson::simdjson PROPERTY INTERFACE_COMPILE_DEFINITIONS "")
 endif()

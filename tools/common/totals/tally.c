@@ -123,6 +123,17 @@ static void place(tally *t, size_t index, aw_str id, bool is_unique)
     }
 }
 
+/* For its day, a fact without a date takes its run's, and a run that of the first thing in it. */
+static void share_date(tally *t, fact *item)
+{
+    fact *run = t->run == NO_FACT ? item : &t->facts.items[t->run];
+
+    if (!item->date_us)
+        item->date_us = run->date_us;
+    else if (!run->date_us)
+        run->date_us = item->date_us;
+}
+
 static void start_run(tally *t, const aw_event *event, int64_t recorded_us)
 {
     const aw_run *run = event->run;
@@ -202,6 +213,7 @@ static void take_call(tally *t, const aw_call *call)
     size_t index = *entry_of(&t->calls, key_with(0, aw_call_index(call)), t->facts.count);
     if (index < t->facts.count) { /* A correction. */
         item.key = t->facts.items[index].key;
+        item.date_us = t->facts.items[index].date_us;
         t->facts.items[index] = item;
         return;
     }
@@ -209,6 +221,7 @@ static void take_call(tally *t, const aw_call *call)
     /* Some producers make an id of the tool's name, whose capitals may look random. */
     place(t, index, id,
           looks_unique(id) && !(name.len > 8 && memmem(id.data, id.len, name.data, name.len)));
+    share_date(t, &t->facts.items[index]);
 }
 
 static spending spending_of(const aw_usage *usage)
@@ -242,6 +255,7 @@ static void take_usage(tally *t, const aw_usage *usage)
                         .is_running_total = usage->is_running_total,
                         .thread = t->thread});
         place(t, index, usage->id, is_unique);
+        share_date(t, &t->facts.items[index]);
     }
     t->history = key_with(t->history, usage->output_tokens);
     add_spending(&t->facts.items[index].spent, &more);

@@ -1,6 +1,6 @@
 """A module for each subject. To add one, give it a TABLES list and name that below."""
 
-from . import command, convert, lint, reader, replay, validator
+from . import command, convert, lint, logs, reader, replay, validator
 
 TABLES = [
     *reader.TABLES,
@@ -9,4 +9,5 @@ TABLES = [
     *convert.TABLES,
     *replay.TABLES,
     *command.TABLES,
+    *logs.TABLES,
 ]
