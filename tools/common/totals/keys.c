@@ -43,37 +43,26 @@ uint64_t key_with_text(uint64_t key, aw_str text)
     return mix(mix(key ^ words[0], words[1]), text.len);
 }
 
-typedef enum { NO_CLASS, DIGIT, LOWER, UPPER } letter_class;
-
-static letter_class class_of(char letter)
-{
-    return letter >= '0' && letter <= '9'   ? DIGIT
-           : letter >= 'a' && letter <= 'z' ? LOWER
-           : letter >= 'A' && letter <= 'Z' ? UPPER
-                                            : NO_CLASS;
-}
-
 /* Random text keeps changing between digits and the two cases. A UUID may do so seldom, but has
- * more hexadecimal digits than words do. */
+ * more hexadecimal digits than words do. No branch is taken on a letter, as none could be foreseen.
+ */
 bool looks_unique(aw_str id)
 {
     enum { LEAST_DISTINCT = 8, MANY_CHANGES = 6, FEW_CHANGES = 2, MANY_HEX_DIGITS = 24 };
-    bool seen[128] = {0};
-    size_t distinct = 0, changes = 0, hex_digits = 0;
-    letter_class before = NO_CLASS;
+    uint64_t seen = 0;
+    unsigned changes = 0, hex_digits = 0, kind_before = 0;
 
     for (size_t i = 0; i < id.len; i++) {
-        letter_class now = class_of(id.data[i]);
+        unsigned byte = (unsigned char)id.data[i], place = (byte | 0x20) - 'a';
+        unsigned is_digit = byte - '0' < 10;
+        unsigned kind = is_digit | (unsigned)(place < 26) << (1 + (byte >> 5 & 1));
 
-        changes += now && before && now != before;
-        before = now;
-        if (!now)
-            continue;
-        hex_digits += (id.data[i] | 0x20) <= 'f';
-        distinct += !seen[(size_t)id.data[i]];
-        seen[(size_t)id.data[i]] = true;
+        changes += (kind != 0) & (kind_before != 0) & (kind != kind_before);
+        hex_digits += is_digit | (place < 6);
+        seen |= (uint64_t)(kind != 0) << (byte & 63);
+        kind_before = kind;
     }
-    return distinct >= LEAST_DISTINCT &&
+    return __builtin_popcountll(seen) >= LEAST_DISTINCT &&
            changes >= (hex_digits >= MANY_HEX_DIGITS ? FEW_CHANGES : MANY_CHANGES);
 }
 
