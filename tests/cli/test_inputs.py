@@ -116,7 +116,8 @@ class Folders(InputCase):
         self.assertEqual(self.here("convert", "d").returncode, 2)
         self.write("d/a.sse", stream("f"))
         for words in ["convert"], ["show", "--html"], ["mutate"]:
-            self.assertEqual(outcome(self.here(*words, "d")), outcome(self.here(*words, "d/a.sse")))
+            found, named = self.here(*words, "d"), self.here(*words, "d/a.sse")
+            self.assertEqual((found.returncode, found.stdout), (0, named.stdout))
         self.write("d/b.sse", stream("g"))
         done = self.here("convert", "d")
         self.assertEqual((done.returncode, done.stdout), (2, b""))
