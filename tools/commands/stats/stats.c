@@ -55,6 +55,7 @@ static int run(const arguments *args)
     counting job = {.setup = start_reading(args, TALLY_EVENTS)};
     stream_counts counts;
 
+    aw_options_set_result_text(job.setup.options, false);
     seed_keys();
     int status = for_each_input(
         args, &(input_task){count_stream, &job, .collect = collect, .counts = &counts});
