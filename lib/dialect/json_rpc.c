@@ -24,39 +24,35 @@ static bool split(aw_token *object, aw_rpc_message *message)
     return (message->result || message->error) && (message->id || aw_tape_get(object, "jsonrpc"));
 }
 
-static aw_token *marked_member(aw_token *key)
+/* Finds what a record holds that is no batch: itself, or in a recorder's wrapper a request, a
+ * response or both. Returns false if there are more, since keys have no order to read them in. */
+static bool unwrap(aw_token *record, aw_token *held[2])
 {
-    while (key && !aw_tape_get(key + 1, "jsonrpc"))
-        key = aw_tape_next_key(key);
-    return key ? key + 1 : NULL;
-}
-
-/* A record is a message, a batch, or a recorder's wrapper, which has one beside its direction or
- * its time, or a request beside its response. */
-static aw_token *first_message(aw_token *record)
-{
-    if (record->kind == AW_TOKEN_ARRAY)
-        return aw_tape_first_item(record);
-    aw_token *inner = aw_tape_get(record, "jsonrpc") ? NULL : marked_member(aw_tape_first_key(record));
-    return inner ? inner : record;
-}
-
-static aw_token *next_message(const aw_token *record, aw_token *last)
-{
-    if (last == record)
-        return NULL;
-    return record->kind == AW_TOKEN_ARRAY ? aw_tape_next_item(last)
-                                          : marked_member(aw_tape_next_key(last - 1));
+    held[0] = held[1] = NULL;
+    for (aw_token *key = aw_tape_get(record, "jsonrpc") ? NULL : aw_tape_first_key(record); key;
+         key = aw_tape_next_key(key)) {
+        if (!aw_tape_get(key + 1, "jsonrpc"))
+            continue;
+        aw_token **place = &held[!aw_tape_get(key + 1, "method")];
+        if (*place)
+            return false;
+        *place = key + 1;
+    }
+    held[0] = held[0] || held[1] ? held[0] : record;
+    return true;
 }
 
 bool aw_rpc_holds(aw_token *record, bool (*test)(const aw_rpc_message *message))
 {
     aw_rpc_message message;
-    aw_token *each = record ? first_message(record) : NULL;
+    aw_token *held[2];
 
-    while (each && !(split(each, &message) && test(&message)))
-        each = next_message(record, each);
-    return each;
+    for (aw_token *item = aw_tape_first_item(record); item; item = aw_tape_next_item(item))
+        if (split(item, &message) && test(&message))
+            return true;
+    unwrap(record, held);
+    return (split(held[0], &message) && test(&message)) ||
+           (split(held[1], &message) && test(&message));
 }
 
 static aw_decoded refuse(aw_decoder *decoder, aw_token *value)
@@ -66,23 +62,40 @@ static aw_decoded refuse(aw_decoder *decoder, aw_token *value)
         aw_sink_lose_record(decoder->sink);
     } else {
         /* JavaScript leaves out a result that is undefined. */
-        aw_report(decoder->queue, aw_tape_get(value, "jsonrpc") ? AW_RULE_STRAY_DATA : AW_RULE_NO_TYPE, value,
+        aw_report(decoder->queue,
+                  aw_tape_get(value, "jsonrpc") ? AW_RULE_STRAY_DATA : AW_RULE_NO_TYPE, value,
                   "JSON with no \"method\", \"result\" or \"error\" is skipped: %.*s",
                   AW_QUOTED(aw_tape_json(value)));
     }
     return AW_DECODED_ANY;
 }
 
-aw_decoded aw_rpc_decode(aw_rpc *rpc, aw_token *record,
-                         aw_decoded (*take)(aw_rpc *rpc, const aw_rpc_message *message))
+static aw_decoded decode_one(aw_rpc *rpc, aw_token *value, aw_rpc_handler take)
 {
-    aw_decoded decoded = AW_DECODED_ANY;
     aw_rpc_message message;
-    size_t count = 0;
 
-    for (aw_token *each = first_message(record); each; each = next_message(record, each), count++)
-        decoded = split(each, &message) ? take(rpc, &message) : refuse(&rpc->decoder, each);
-    return count == 1 ? decoded : AW_DECODED_ANY;
+    return split(value, &message) ? take(rpc, &message) : refuse(&rpc->decoder, value);
+}
+
+aw_decoded aw_rpc_decode(aw_rpc *rpc, aw_token *record, aw_rpc_handler take)
+{
+    aw_token *held[2];
+
+    if (record->kind == AW_TOKEN_ARRAY) {
+        for (aw_token *item = aw_tape_first_item(record); item; item = aw_tape_next_item(item))
+            decode_one(rpc, item, take);
+    } else if (!unwrap(record, held)) {
+        aw_report(rpc->decoder.queue, AW_RULE_UNREADABLE_FIELD, record,
+                  "this wraps several messages, whose order is not known");
+        aw_sink_lose_record(rpc->decoder.sink);
+    } else if (!held[1]) {
+        return decode_one(rpc, held[0], take);
+    } else {
+        if (held[0])
+            decode_one(rpc, held[0], take);
+        decode_one(rpc, held[1], take);
+    }
+    return AW_DECODED_ANY;
 }
 
 bool aw_rpc_method_starts(const aw_rpc_message *message, aw_key_list prefixes)

@@ -34,9 +34,10 @@ typedef struct aw_rpc {
  */
 bool aw_rpc_holds(aw_token *record, bool (*test)(const aw_rpc_message *message));
 
+typedef aw_decoded (*aw_rpc_handler)(aw_rpc *rpc, const aw_rpc_message *message);
+
 /* Gives `take` each message of the record, and reports what is none. */
-aw_decoded aw_rpc_decode(aw_rpc *rpc, aw_token *record,
-                         aw_decoded (*take)(aw_rpc *rpc, const aw_rpc_message *message));
+aw_decoded aw_rpc_decode(aw_rpc *rpc, aw_token *record, aw_rpc_handler take);
 
 /* Whether the method starts with one of `prefixes`. */
 bool aw_rpc_method_starts(const aw_rpc_message *message, aw_key_list prefixes);

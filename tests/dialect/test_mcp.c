@@ -48,6 +48,12 @@ static const stream_case logs_are_read[] = {
      "warning call/no-response\n"
      "call_done #0 1 f unchecked {}\n"
      "run_end stop\n", 0},
+    /* A response that is sent again, and another with its id. */
+    {CALL("1", "{}") ANSWER("1", "a") ANSWER("1", "a") ANSWER("1", "b"),
+     "call_done #0 1 f unchecked {} result=a\n"
+     "warning call/repeated\n"
+     "error stream/lost-call\n"
+     "run_end stop\n", 0},
     /* A response crosses the cancellation. */
     {CALL("1", "{}") CANCEL("1") ANSWER("1", "a"),
      "call_done #0 1 f unchecked {} result=a\n"
@@ -82,12 +88,14 @@ static const stream_case logs_are_read[] = {
      "run_end stop\n", 0},
     /* Recorders' wrappers. */
     {"{'dir':'in','line':" BARE_CALL("1", "{}") "}\n{'dir':'out','line':" RESULT("1", SAYS("a")) "}\n"
-     "{'request':" BARE_CALL("2", "{}") ",'status':200,'response':" RESULT("2", SAYS("b")) "}\n",
+     "{'response':" RESULT("2", SAYS("b")) ",'status':200,'request':" BARE_CALL("2", "{}") "}\n"
+     "{'a':" BARE_CALL("3", "{}") ",'b':" BARE_CALL("4", "{}") "}\n",
      "call_done #0 1 f unchecked {} result=a\n"
      "call_done #1 2 f unchecked {} result=b\n"
+     "error shape/unreadable-field\n"
      "run_end stop\n", 0},
     /* The server's side alone. Its first message could be of any protocol. */
-    {RESULT("0", "") "\n" ANSWER("1", "a"),
+    {RESULT("0", "") "\n" REQUEST("1", "ping", "") "\n" ANSWER("1", "a"),
      "warning frame/stray-data\n"
      "warning call/no-request\n"
      "result 1 a\n"

@@ -1,4 +1,6 @@
 /* A log of the Model Context Protocol. A connection is a run, and a tools/call request a call. */
+#include "base/hash.h"
+#include "base/recent.h"
 #include "dialect/json_rpc.h"
 #include "dialect/provider.h"
 
@@ -8,11 +10,12 @@ enum { FOR_CALL = CALL | CANCELLED_CALL | TASK_RESULT, ANY = FOR_CALL | OTHER };
 
 typedef struct mcp_state {
     aw_rpc rpc;
-    aw_map tasks;      /* By id, the call that each stands for. */
-    size_t awaited;    /* Calls that are neither answered nor cancelled. */
-    bool has_client;   /* The log holds the client's side of the connection from its start. */
-    bool is_crossed;   /* A connection started while another had calls under way. */
-    bool has_messages; /* The run has had more than the probe that may precede a handshake. */
+    aw_map tasks;       /* By id, the call that each stands for. */
+    aw_recent answered; /* The connection's responses to calls: see key_of_response(). */
+    size_t awaited;     /* Calls that are neither answered nor cancelled. */
+    bool has_client;    /* The log holds the client's side of the connection from its start. */
+    bool is_crossed;    /* A connection started while another had calls under way. */
+    bool has_messages;  /* The run has had more than the probe that may precede a handshake. */
 } mcp_state;
 
 static bool has_own_metadata(aw_token *holder)
@@ -58,6 +61,7 @@ static void start_connection(mcp_state *state)
     aw_sink_run_end(decoder->sink, AW_FINISH_STOP, AW_NO_STR);
     aw_sink_run_start(decoder->sink, &(aw_run){0});
     aw_rpc_forget_requests(&state->rpc);
+    aw_recent_free(decoder->heap, &state->answered);
     state->has_messages = state->is_crossed = false;
 }
 
@@ -224,11 +228,23 @@ static void take_task_state(mcp_state *state, aw_token *task)
         answer(&state->rpc.decoder, call, AW_NO_STR, result, error);
 }
 
+static uint64_t key_of_response(aw_decoder *decoder, const aw_rpc_message *message)
+{
+    uint64_t seed = aw_hash(decoder->heap->seed, aw_text_or_json(decoder, message->id));
+
+    return aw_hash(seed, aw_joined_text(decoder, aw_tape_get(message->result, "content")));
+}
+
 static void take_result_alone(mcp_state *state, const aw_rpc_message *message)
 {
     aw_decoder *decoder = &state->rpc.decoder;
     aw_str id = aw_text_or_json(decoder, message->id);
 
+    if (aw_recent_find(&state->answered, key_of_response(decoder, message))) {
+        aw_report(decoder->queue, AW_RULE_CALL_REPEATED, message->id,
+                  "the response to \"%.*s\" is sent again, and is skipped", AW_QUOTED(id));
+        return;
+    }
     if (state->has_client)
         AW_REPORT_LOST_CALL(decoder, message->id,
                             "no request \"%.*s\" waits for this result of a tool", AW_QUOTED(id));
@@ -249,8 +265,10 @@ static void take_response(mcp_state *state, const aw_rpc_message *message)
     if (request.kind & FOR_CALL && !defers(state, request.subject.number, message->result)) {
         answer(&rpc->decoder, request.subject.number, aw_text_or_json(&rpc->decoder, message->id),
                message->result, message->error);
+        aw_recent_put(rpc->decoder.heap, &state->answered,
+                      (aw_recent_entry){.key = key_of_response(&rpc->decoder, message)});
     } else if (!request.kind && kinds == FOR_CALL &&
-               !aw_rpc_take_request(rpc, message->id, OTHER).kind) {
+               !(state->has_client && aw_rpc_take_request(rpc, message->id, OTHER).kind)) {
         take_result_alone(state, message);
     } else {
         declare_tools(&rpc->decoder, aw_tape_get(message->result, "tools"));
@@ -306,6 +324,7 @@ static void release(aw_decoder *decoder)
     mcp_state *state = (mcp_state *)decoder;
 
     aw_map_free(decoder->heap, &state->tasks);
+    aw_recent_free(decoder->heap, &state->answered);
     aw_rpc_release(&state->rpc);
 }
 
