@@ -320,6 +320,7 @@ CASES = {
     ),
     "stream/cut-tail": chat(STOP) + 'data: {"',
     "stream/other-choice": chat({"choices": [{"index": 1, "delta": {}}]}, STOP),
+    "stream/cut-log": mcp(MCP_CALL, MCP_RESULT) + '{"',
     "stream/usage": agui(usage=[{"inputTokens": 1, "outputTokens": 1, "totalTokens": 3}]),
     "stream/interrupt-id": agui(outcome={"type": "interrupt", "interrupts": [INTERRUPT] * 2}),
     "limit/record": (agui(event("RAW", event="x" * 200)), "--max-record=100"),

@@ -7,8 +7,8 @@
 #define AW_DIALECT_ACP_ACP_H
 
 #include "base/recent.h"
+#include "dialect/agent_log.h"
 #include "dialect/json_rpc.h"
-#include "dialect/provider.h"
 
 typedef struct aw_acp_call aw_acp_call;
 
@@ -46,8 +46,7 @@ typedef struct aw_acp {
     aw_acp_session *listed;
     size_t busy_count;  /* Of sessions that are no sub-agents'. */
     size_t ended_count; /* Turns that have ended, in a log that does not say whose they were. */
-    aw_finish finish;   /* The worst so far. */
-    aw_buf reason, error;
+    aw_ending ending;   /* The worst so far. */
 } aw_acp;
 
 /* sessions.c */

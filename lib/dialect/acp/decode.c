@@ -276,8 +276,7 @@ static void release(aw_decoder *decoder)
         aw_acp_free_calls(acp, session);
     aw_acp_forget_sessions(acp);
     aw_recent_free(decoder->heap, &acp->history);
-    aw_buf_free(decoder->heap, &acp->reason);
-    aw_buf_free(decoder->heap, &acp->error);
+    aw_ending_free(decoder->heap, &acp->ending);
     aw_rpc_release(&acp->rpc);
 }
 
@@ -292,6 +291,7 @@ const aw_dialect aw_acp_dialect = {
     .finish = finish,
     .release = release,
     .time_key = "timestamp",
+    .lint = &aw_log_lint,
     .mutation =
         {
             .envelopes = AW_KEYS("params", "update", "content", "result"),

@@ -13,19 +13,12 @@ static void close_turn(aw_acp *acp, aw_acp_session *session)
 
 static void end_run(aw_acp *acp)
 {
-    aw_sink *sink = acp->rpc.decoder.sink;
-    aw_str reason = acp->reason.len ? aw_buf_view(&acp->reason) : AW_NO_STR;
-
     for (; acp->listed; acp->listed = acp->listed->next_listed) {
         close_turn(acp, acp->listed);
         acp->listed->is_listed = false;
     }
-    if (acp->finish == AW_FINISH_FAILED)
-        aw_sink_run_fail(sink, reason, aw_buf_view(&acp->error));
-    else
-        aw_sink_run_end(sink, acp->finish ? acp->finish : AW_FINISH_STOP, reason);
-    acp->finish = AW_FINISH_NONE;
-    acp->busy_count = acp->ended_count = acp->reason.len = 0;
+    aw_ending_deliver(&acp->rpc.decoder, &acp->ending);
+    acp->busy_count = acp->ended_count = 0;
 }
 
 static void note_finish(aw_acp *acp, aw_token *holder, aw_token *error)
@@ -37,13 +30,10 @@ static void note_finish(aw_acp *acp, aw_token *holder, aw_token *error)
                        : aw_str_is(reason, "max_turn_requests") ? AW_FINISH_LENGTH
                                                                 : aw_finish_named(reason);
 
-    if (finish <= acp->finish)
-        return;
-    acp->finish = finish;
-    aw_buf_set(decoder->heap, &acp->reason, reason);
-    aw_buf_set(decoder->heap, &acp->error,
-               error ? aw_error_message(decoder, error)
-                     : AW_STR("the stop reason is not one that is known to be normal"));
+    if (finish > acp->ending.finish)
+        aw_ending_hold(decoder, &acp->ending, finish, reason,
+                       error ? aw_error_message(decoder, error)
+                             : AW_STR("the stop reason is not one that is known to be normal"));
 }
 
 void aw_acp_end_turn(aw_acp *acp, aw_acp_session *session, aw_token *holder, aw_token *error)
@@ -66,12 +56,13 @@ void aw_acp_end_turn(aw_acp *acp, aw_acp_session *session, aw_token *holder, aw_
 
 void aw_acp_abandon_turns(aw_acp *acp)
 {
+    aw_finish finish = AW_FINISH_STOP;
+
     /* What an agent says unasked has no end. Only the client's side shows what was asked. */
     for (aw_acp_session *session = acp->listed; session; session = session->next_listed)
-        if (session->is_busy && !session->is_child && (session->prompts || !acp->has_client)) {
-            acp->finish = AW_FINISH_TRUNCATED;
-            acp->reason.len = 0;
-        }
+        if (session->is_busy && !session->is_child && (session->prompts || !acp->has_client))
+            finish = AW_FINISH_TRUNCATED;
+    aw_ending_hold(&acp->rpc.decoder, &acp->ending, finish, AW_NO_STR, AW_NO_STR);
     end_run(acp);
 }
 

@@ -1,8 +1,8 @@
 /* A log of the Model Context Protocol. A connection is a run, and a tools/call request a call. */
 #include "base/hash.h"
 #include "base/recent.h"
+#include "dialect/agent_log.h"
 #include "dialect/json_rpc.h"
-#include "dialect/provider.h"
 
 /* The kinds of request. The subject of all but the last is a call. */
 enum { CALL = 1, CANCELLED_CALL = 2, TASK_RESULT = 4, OTHER = 8 };
@@ -340,6 +340,7 @@ const aw_dialect aw_mcp_dialect = {
     .finish = finish,
     .release = release,
     .time_key = "timestamp",
+    .lint = &aw_log_lint,
     .mutation = {.envelopes = AW_KEYS("params", "result", "error"),
                  .verbatim = AW_KEYS("arguments")},
 };
