@@ -40,7 +40,7 @@ static bool print_text(void *out, const aw_event *event)
 
 static aw_status converse(aw_chat *chat, const char *url, aw_error *error)
 {
-    aw_request *server = aw_request_new(NULL, url ? url : aw_chat_origin(chat));
+    aw_request *server = aw_request_new(NULL, aw_chat_url(chat, url));
     aw_status status = AW_OK;
 
     aw_chat_set_key(chat, getenv("API_KEY"));

@@ -11,15 +11,20 @@ static const aw_api *const apis[] = {
 #include "dialect/table.def"
 };
 
-const char *aw_api_name(size_t index)
+const aw_api_info *aw_api_at(size_t index)
 {
-    return index < AW_COUNT(apis) ? apis[index]->name : NULL;
+    return index < AW_COUNT(apis) ? &apis[index]->info : NULL;
+}
+
+const aw_api_info *aw_api_find(const char *name)
+{
+    return (const aw_api_info *)aw_api_named(name);
 }
 
 const aw_api *aw_api_named(const char *name)
 {
     for (size_t i = 0; name && i < AW_COUNT(apis); i++)
-        if (!strcmp(apis[i]->name, name))
+        if (!strcmp(apis[i]->info.name, name))
             return apis[i];
     return NULL;
 }

@@ -70,13 +70,11 @@ typedef struct aw_sequel {
 } aw_sequel;
 
 typedef struct aw_api {
-    const char *name;
-    const char *origin;
+    aw_api_info info;
     /* The path is the two joined, with the model's name for a "*". With neither, each agent has
      * its own, and no model need be named. */
     const char *version;
     const char *path;
-    const char *key_variable;
     const char *key_header; /* NULL for a bearer token. */
     aw_header header;       /* Another that it wants. */
     const char *history_key;

@@ -13,16 +13,6 @@ void aw_chat_set_key(aw_chat *chat, const char *key)
         aw_buf_cstring(&chat->key);
 }
 
-const char *aw_chat_key_variable(const aw_chat *chat)
-{
-    return chat->api ? chat->api->key_variable : NULL;
-}
-
-const char *aw_chat_origin(const aw_chat *chat)
-{
-    return chat->api ? chat->api->origin : NULL;
-}
-
 aw_header aw_chat_header(const aw_chat *chat, size_t index)
 {
     const aw_api *api = chat->api;
@@ -76,6 +66,7 @@ static aw_str add_path(aw_chat *chat, aw_str base)
 
 const char *aw_chat_url(aw_chat *chat, const char *server)
 {
+    server = server ? server : chat->api && chat->api->info.origin ? chat->api->info.origin : "";
     aw_str base = {server, strcspn(server, "?#")};
     aw_str query = {aw_str_end(base), strcspn(aw_str_end(base), "#")};
     bool has_path = chat->api && chat->api->path;

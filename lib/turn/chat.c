@@ -67,7 +67,7 @@ aw_status aw_chat_begin(aw_chat *chat, const char *api_name, const char *model,
         return aw_fail(error, AW_ERR_USAGE, "there is no API named \"%s\"",
                        api_name ? api_name : "");
     if (api->path && !(model && *model))
-        return aw_fail(error, AW_ERR_USAGE, "%s needs the name of a model", api->name);
+        return aw_fail(error, AW_ERR_USAGE, "%s needs the name of a model", api->info.name);
     aw_status status = check_text(prompt, "the prompt", error);
     if (status != AW_OK || !aw_renew_json(heap, &chat->json))
         return conclude(chat, status, error);
@@ -84,7 +84,7 @@ aw_status aw_chat_begin(aw_chat *chat, const char *api_name, const char *model,
         return conclude(chat, opening.status, error);
 
     chat->api = api;
-    aw_options_set_dialect(&chat->options, api->name);
+    aw_options_set_dialect(&chat->options, api->info.name);
     aw_buf_set(heap, &chat->model, aw_str_from(model));
     aw_object_free(heap, &chat->request);
     return aw_chat_set(chat, body, error);
@@ -139,13 +139,13 @@ static aw_status check_request(aw_chat *chat, const aw_turn *turn, aw_error *err
 
     if (!aw_object_get(&chat->heap, &chat->request, api->history_key).data)
         return aw_fail(error, AW_ERR_INVALID, "the reply is of %s, but the request has no \"%s\"",
-                       api->name, api->history_key);
+                       api->info.name, api->history_key);
     if (chat->api ? chat->api != api : has_foreign_tools(chat, api))
         return aw_fail(error, AW_ERR_INVALID, "the reply is of %s, but the request is not",
-                       api->name);
+                       api->info.name);
     if (api->folds && !turn->conversation)
         return aw_fail(error, AW_ERR_INVALID, "the turn was not begun with a request of %s",
-                       api->name);
+                       api->info.name);
     return AW_OK;
 }
 

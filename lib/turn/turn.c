@@ -140,7 +140,7 @@ aw_status aw_turn_check_ended(const aw_turn *turn, aw_error *error)
     if (turn->heap.failure)
         return aw_fail_with(error, turn->heap.failure);
     if (turn->dialect && !turn->api)
-        return aw_fail(error, AW_ERR_USAGE, "a stream of %s is no reply to a request",
+        return aw_fail(error, AW_ERR_USAGE, "%s has no requests and replies that can be written",
                        turn->dialect);
     if (!turn->api || !turn->reply.finish)
         return aw_fail(error, AW_ERR_INVALID, "there is no reply that has ended%s%s",

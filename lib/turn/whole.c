@@ -81,7 +81,7 @@ aw_status aw_turn_whole(aw_turn *turn, aw_str *json, aw_error *error)
                       turn->reply.finish == AW_FINISH_FAILED;
 
     *json = AW_NO_STR;
-    if (turn->api && !turn->api->write_whole)
+    if (turn->dialect && !(turn->api && turn->api->write_whole))
         return aw_fail(error, AW_ERR_USAGE, "%s has no reply that is not streamed", turn->dialect);
     if (status != AW_OK && !has_failed)
         return status;

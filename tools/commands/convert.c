@@ -2,6 +2,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "common/scrubbing.h"
+#include "common/whole.h"
 #include "input/reading.h"
 
 #include <inttypes.h>
@@ -13,6 +14,10 @@ typedef struct {
     aw_reader *reader;
     aw_writer *writer;
     aw_scrubber *scrubber; /* NULL if there is nothing to hide. */
+    /* With --whole: the input's replies, or those of its translation. Otherwise they have no turn.
+     */
+    whole_replies as_read;
+    whole_replies translated;
     bool has_bad_call;
 } converter;
 
@@ -59,12 +64,57 @@ static void start_writer(converter *c)
     aw_writer_set_eager(c->writer, has_option(args, "eager"));
 }
 
-static void print_written(const converter *c)
+static bool print_output(void *scrubber, aw_str bytes)
+{
+    print_scrubbed(scrubber, bytes);
+    return true;
+}
+
+static void start_gathering(converter *c)
+{
+    if (has_option(c->args, "framing"))
+        usage_error(c->args, "a whole reply has no framing");
+    c->as_read = c->translated = (whole_replies){.handle = print_output, .context = c->scrubber};
+    start_whole(&c->as_read, c->reader);
+    aw_options *plain = need(aw_options_new(NULL));
+    aw_options_set_events(plain, 0);
+    start_whole(&c->translated, need(aw_reader_new(plain)));
+    aw_options_free(plain);
+}
+
+/* Whether the events go to the writer. */
+static bool writes(const converter *c)
+{
+    const char *dialect = aw_reader_dialect(c->reader);
+
+    return !c->as_read.turn || (c->target && dialect && strcmp(dialect, c->target) != 0);
+}
+
+static int end_gathering(converter *c, const char *path)
+{
+    whole_replies *whole = writes(c) ? &c->translated : &c->as_read;
+
+    end_whole(&c->as_read);
+    end_whole(&c->translated);
+    aw_reader_free(c->translated.reader);
+    if (whole->status == AW_ERR_USAGE)
+        usage_error(c->args, "%s; --to names a provider that has", whole->error.message);
+    if (whole->status == AW_ERR_NOMEM)
+        die("out of memory");
+    if (whole->status != AW_OK)
+        complain("%s: the output fails: %s", input_name(path), whole->error.message);
+    return whole->status == AW_OK ? EXIT_FINE : EXIT_WRONG;
+}
+
+static void print_written(converter *c)
 {
     aw_str bytes;
     aw_status status = aw_writer_take(c->writer, &bytes);
 
-    print_scrubbed(c->scrubber, bytes);
+    if (c->translated.turn)
+        whole_take_bytes(&c->translated, bytes);
+    else
+        print_scrubbed(c->scrubber, bytes);
     if (status == AW_ERR_USAGE && c->target)
         refuse_target(c);
     need_ok(status);
@@ -76,6 +126,13 @@ static void take_event(void *context, const aw_event *event)
 
     if (event->kind == AW_EVENT_DIAGNOSTIC && event->diagnostic->severity == AW_ERROR)
         c->has_bad_call |= !strncmp(event->diagnostic->rule, "call/", strlen("call/"));
+    if (!writes(c)) {
+        if (event->kind == AW_EVENT_RECORD) /* Only a copy needs them, and they bar the caches. */
+            aw_reader_skip_events(c->reader,
+                                  AW_WANT(AW_EVENT_RECORD) | AW_WANT(AW_EVENT_CALL_DELTA));
+        whole_take_event(&c->as_read, event);
+        return;
+    }
     aw_writer_write(c->writer, event);
     print_written(c);
 }
@@ -104,9 +161,15 @@ static int run(const arguments *args)
     reading setup = start_reading(args, 0);
     c.reader = need(aw_reader_new(setup.options));
     start_writer(&c);
+    if (has_option(args, "whole"))
+        start_gathering(&c);
     int status = read_stream(&setup, c.reader, path, take_event, &c);
-    aw_writer_finish(c.writer, aw_reader_outcome(c.reader));
-    print_written(&c);
+    if (writes(&c)) {
+        aw_writer_finish(c.writer, aw_reader_outcome(c.reader));
+        print_written(&c);
+    }
+    if (has_option(args, "whole"))
+        status = worse_status(status, end_gathering(&c, path));
     end_scrubbed_output(c.scrubber);
     status = worse_status(status, print_losses(c.writer, path) ? EXIT_WRONG : EXIT_FINE);
     aw_writer_free(c.writer);
@@ -118,6 +181,7 @@ static int run(const arguments *args)
 static const option_spec options[] = {
     {"to", 0, "TARGET", "Write this dialect (the input's own)"},
     {"framing", 0, "FRAMING", "Frame the records so (as is usual for --to, or as the input)"},
+    {"whole", 0, NULL, "Write each reply as its provider returns it without streaming"},
     {"run-id", 0, "ID", "Give this id to a run that has none"},
     {"thread-id", 0, "ID", "Give this thread to a run that has none"},
     {"eager", 0, NULL, "Write text as it comes, even if its producer may rewrite it"},

@@ -13,17 +13,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_for_introspection(const arguments *args)
+static const char *chosen_api(const arguments *args)
 {
     const char *api = has_option(args, "api") ? option_value(args, "api") : "ag-ui";
+    bool introspection = !strcmp(api, "introspection");
 
-    if (!strcmp(api, "introspection"))
-        return true;
-    if (strcmp(api, "ag-ui") != 0)
-        usage_error(args, "--api takes ag-ui or introspection; not \"%s\"", api);
-    if (has_option(args, "runtime") || has_option(args, "project"))
+    option_choice(args, "api", 0);
+    if (!introspection && (has_option(args, "runtime") || has_option(args, "project")))
         usage_error(args, "--runtime and --project go with --api introspection");
-    return false;
+    if (introspection && (has_option(args, "set") || has_option(args, "key-env")))
+        usage_error(args, "--set and --key-env do not go with --api introspection");
+    if (!introspection && strcmp(api, "ag-ui") != 0)
+        required_option(args, "model");
+    else if (has_option(args, "model"))
+        usage_error(args, "--model goes with a provider's --api");
+    return api;
+}
+
+/* A provider's key goes to no other server unless the user says so. */
+static void set_key(const arguments *args, aw_ask *ask, const aw_api_info *api, const char *url)
+{
+    const char *variable = option_value(args, "key-env");
+    size_t len = api->origin ? strlen(api->origin) : 0;
+
+    if (variable && (!getenv(variable) || !*getenv(variable)))
+        usage_error(args, "the environment variable that --key-env names is not set");
+    if (!variable && len && !strncmp(url, api->origin, len) && (!url[len] || url[len] == '/'))
+        variable = api->key_variable;
+    const char *key = variable ? getenv(variable) : NULL;
+    if (!key)
+        return;
+    aw_ask_set_key(ask, key);
+    need_ok(aw_secrets_add(guard_credentials(), aw_str_from(key)));
 }
 
 static const char *chosen_url(const arguments *args, bool introspection)
@@ -115,7 +136,8 @@ static int print_result(const aw_ask *ask, const char *tool)
 
 int run_ask(const arguments *args)
 {
-    bool introspection = is_for_introspection(args);
+    const char *api = chosen_api(args);
+    bool introspection = !strcmp(api, "introspection");
     const char *runtime = introspection ? required_option(args, "runtime") : NULL;
     const char *url = chosen_url(args, introspection);
     const char *tool = required_option(args, "tool");
@@ -135,11 +157,14 @@ int run_ask(const arguments *args)
     buffer text = read_prompt(args);
     aw_str prompt = buffer_text(&text);
 
+    if (!introspection)
+        set_key(args, ask, aw_api_find(api), url);
+    aw_ask_set_settings(ask, aw_str_from(option_value(args, "set")));
     aw_ask_on_event(ask, show_diagnostic, (void *)url);
-    aw_status status = introspection
-                           ? aw_ask_introspection(ask, server, option_value(args, "project"),
-                                                  runtime, prompt, &error)
-                           : aw_ask_ag_ui(ask, server, prompt, &error);
+    aw_status status =
+        introspection ? aw_ask_introspection(ask, server, option_value(args, "project"), runtime,
+                                             prompt, &error)
+                      : aw_ask_model(ask, server, api, option_value(args, "model"), prompt, &error);
     if (status == AW_ERR_IO && !introspection)
         complain("%s: %s", input_name(url), error.message);
     else if (status != AW_OK)

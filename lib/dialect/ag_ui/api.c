@@ -155,7 +155,7 @@ static void update_request(aw_sequel *sequel)
 }
 
 const aw_api aw_ag_ui_api = {
-    .name = "ag-ui",
+    .info = {.name = "ag-ui"},
     .history_key = "messages",
     .foreign_tool_key = "function",
     .folds = true,

@@ -247,11 +247,11 @@ static aw_status write_turn(aw_sequel *sequel)
 }
 
 const aw_api aw_anthropic_api = {
-    .name = "anthropic",
-    .origin = "https://api.anthropic.com",
+    .info = {.name = "anthropic",
+             .origin = "https://api.anthropic.com",
+             .key_variable = "ANTHROPIC_API_KEY"},
     .version = "/v1",
     .path = "/messages",
-    .key_variable = "ANTHROPIC_API_KEY",
     .key_header = "x-api-key",
     .header = {"anthropic-version", "2023-06-01"},
     .history_key = "messages",

@@ -194,11 +194,11 @@ static aw_status write_turn(aw_sequel *sequel)
 }
 
 const aw_api aw_gemini_api = {
-    .name = "gemini",
-    .origin = "https://generativelanguage.googleapis.com",
+    .info = {.name = "gemini",
+             .origin = "https://generativelanguage.googleapis.com",
+             .key_variable = "GEMINI_API_KEY"},
     .version = "/v1beta",
     .path = "/models/*:streamGenerateContent?alt=sse",
-    .key_variable = "GEMINI_API_KEY",
     .key_header = "x-goog-api-key",
     .history_key = "contents",
     .write_settings = write_settings,

@@ -100,8 +100,7 @@ static aw_status write_turn(aw_sequel *sequel)
 }
 
 const aw_api aw_ollama_api = {
-    .name = "ollama",
-    .origin = "http://127.0.0.1:11434",
+    .info = {.name = "ollama", .origin = "http://127.0.0.1:11434"},
     .version = "/api",
     .path = "/chat",
     .history_key = "messages",

@@ -357,11 +357,11 @@ static aw_status write_turn(aw_sequel *sequel)
 }
 
 const aw_api aw_openai_chat_api = {
-    .name = "openai-chat",
-    .origin = "https://api.openai.com",
+    .info = {.name = "openai-chat",
+             .origin = "https://api.openai.com",
+             .key_variable = "OPENAI_API_KEY"},
     .version = "/v1",
     .path = "/chat/completions",
-    .key_variable = "OPENAI_API_KEY",
     .history_key = "messages",
     .foreign_tool_key = "input_schema",
     .write_settings = write_settings,

@@ -361,11 +361,11 @@ static void update_request(aw_sequel *sequel)
 }
 
 const aw_api aw_openai_responses_api = {
-    .name = "openai-responses",
-    .origin = "https://api.openai.com",
+    .info = {.name = "openai-responses",
+             .origin = "https://api.openai.com",
+             .key_variable = "OPENAI_API_KEY"},
     .version = "/v1",
     .path = "/responses",
-    .key_variable = "OPENAI_API_KEY",
     .history_key = "input",
     .write_settings = write_settings,
     .write_user_text = aw_write_user_message,

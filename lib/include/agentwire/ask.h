@@ -46,7 +46,7 @@ AW_API void aw_ask_on_progress(aw_ask *ask, aw_progress_hook hook, void *context
  * An ask may be used again, which drops its last answer. */
 AW_API aw_status aw_ask_ag_ui(aw_ask *ask, const aw_request *agent, aw_str prompt, aw_error *error);
 
-/* The same for a model, through an API that aw_api_name() lists. `server` is as for aw_http_turn().
+/* The same for a model, through an API that aw_api_at() lists. `server` is as for aw_http_turn().
  */
 AW_API aw_status aw_ask_model(aw_ask *ask, const aw_request *server, const char *api,
                               const char *model, aw_str prompt, aw_error *error);

@@ -13,8 +13,19 @@
 
 AW_BEGIN_DECLS
 
-/* The dialects whose requests can be written; NULL past the last. */
-AW_API const char *aw_api_name(size_t index);
+/* A dialect whose requests can be written. It is in static storage, and may gain members at its
+ * end. */
+typedef struct aw_api_info {
+    const char *name;
+    const char *origin;       /* The provider's own address; NULL for an agent. */
+    const char *key_variable; /* The environment variable that usually holds a key, or NULL. */
+} aw_api_info;
+
+/* NULL past the last. */
+AW_API const aw_api_info *aw_api_at(size_t index);
+
+/* NULL if there is none of that name, or `name` is NULL. */
+AW_API const aw_api_info *aw_api_find(const char *name);
 
 /* `options` may be NULL, and is copied. Replies are read with it, and its allocator and its limit
  * on memory are the chat's too. */
@@ -51,14 +62,10 @@ AW_API aw_reader *aw_chat_new_reader(aw_chat *chat);
 /* Sets the API key, which is copied and goes only into aw_chat_header(). NULL or "" is none. */
 AW_API void aw_chat_set_key(aw_chat *chat, const char *key);
 
-/* The environment variable that usually holds the key, and the provider's own address, such as
- * "https://HOST". Each is in static storage, or NULL if there is none. */
-AW_API const char *aw_chat_key_variable(const aw_chat *chat);
-AW_API const char *aw_chat_origin(const aw_chat *chat);
-
 /* Where to post the request, given the server's address. That may be its origin, or end in the
- * API's version, or have the whole path already; "" gives the path alone. The result lasts until
- * this is called again, or the chat is freed. NULL if memory ran out. */
+ * API's version, or have the whole path already; "" gives the path alone, and NULL the provider's
+ * own address. The result lasts until this is called again, or the chat is freed. NULL if memory
+ * ran out. */
 AW_API const char *aw_chat_url(aw_chat *chat, const char *server);
 
 /* The headers that the API wants besides Content-Type, until one has no name. They last until the

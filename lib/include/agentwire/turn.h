@@ -1,7 +1,7 @@
 /* A model's reply, gathered from a reader's events. It outlives them, and the reader too.
  *
  * Give a turn every event, answer its calls, and hand it to aw_chat_continue(). It takes any
- * dialect that aw_api_name() lists. One thread at a time may use a turn. */
+ * dialect that aw_api_at() lists. One thread at a time may use a turn. */
 #ifndef AGENTWIRE_TURN_H
 #define AGENTWIRE_TURN_H
 
