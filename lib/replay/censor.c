@@ -282,7 +282,7 @@ static void hide(aw_censor *censor, const aw_passage *passage, size_t start, siz
     unsigned characters = 0;
 
     /* The small numbers are a protocol's indexes and counts. */
-    if (passage->role == AW_NUMBER && text.len < AW_FEWEST_STARS)
+    if (passage->role == AW_NUMBER && !passage->is_data && text.len < AW_FEWEST_STARS)
         return;
     for (size_t i = 0; i < text.len && characters < AW_FEWEST_STARS; i++)
         characters += !i || !aw_utf8_continues(text.data[i]);
@@ -476,6 +476,8 @@ static bool takes_patterns(const aw_passage *passage)
 {
     aw_str text = aw_buf_view(&passage->text);
 
+    if (passage->is_data)
+        return true;
     return passage->role != AW_SYNTAX && !(passage->role == AW_KEY && is_word(text, "_$")) &&
            !(passage->role == AW_KEYWORD && is_word(text, "_-./"));
 }

@@ -47,6 +47,7 @@ typedef enum aw_text_role {
 typedef struct aw_passage {
     aw_text_role role;
     uint64_t key; /* The hash of its member's name. */
+    bool is_data; /* It is in a call's arguments or the like, where no word is the protocol's. */
 
     aw_buf text;
     size_t dropped; /* Bytes that came before `text`. Places in it count them. */

@@ -12,7 +12,7 @@ aw_text_role aw_role_under(aw_str key)
     static const char *const keywords[] = {
         "done_reason", "event",         "finishReason", "finish_reason",
         "kind",        "method",        "object",       "op",
-        "role",        "sessionUpdate", "status",       "stopReason",
+        "role",        "sessionUpdate", "state", "reason", "status",       "stopReason",
         "stop_reason", "subtype",       "type",         NULL};
     static const char *const growing[] = {"arguments", "content",      "delta",     "input",
                                           "output",    "partial_json", "reasoning", "text",
@@ -103,6 +103,7 @@ static void open_string(aw_censor *censor, aw_layer *layer)
     /* Whether it grows, and under which key, is a matter of the string that holds this JSON. */
     if (layer->passage.key && role <= AW_DELTA)
         role = layer->role;
+    layer->inner->passage.is_data = layer->passage.is_data;
     layer->inner->level = layer->level + 1;
     aw_layer_start(layer->inner, role, layer->passage.key ? layer->passage.key : layer->member_key);
     layer->state = AW_JSON_STRING;
@@ -154,6 +155,7 @@ static bool take_bare(aw_censor *censor, aw_layer *layer, const char *byte, uint
         return true;
     }
     layer->state = AW_JSON;
+    passage->is_data |= passage->key != 0;
     passage->role = AW_NUMBER;
     if (is_one_of(*byte, "0123456789+-.Etruefalsn")) {
         aw_passage_add(censor, passage, (aw_str){byte, 1}, offset);

@@ -110,7 +110,7 @@ static bool has_ended(const aw_scrubber *scrubber, const channel *one)
 {
     uint64_t pause = scrubber->censor.record - one->last_record;
 
-    return (scrubber->effects.ends_messages && one->is_message && pause) ||
+    return (scrubber->effects.ends_messages && one->is_message) ||
            (!scrubber->dialect && pause > LONGEST_PAUSE);
 }
 
@@ -137,6 +137,8 @@ typedef struct {
     uint64_t path, owner, key;
     aw_text_role role;
     bool is_delta;
+    bool is_data;
+    bool is_listed; /* An array is on the way. */
 } place;
 
 /* A delta that names no owner goes on with the latest text of its kind. NULL on failure. */
@@ -192,16 +194,29 @@ static void take_scalar(aw_scrubber *scrubber, const aw_token *token, place at)
         return;
     if (!at.is_delta)
         aw_layer_start(layer, at.role, at.key);
+    layer->passage.is_data = at.is_data || (at.is_delta && layer->passage.is_data);
     aw_layer_add_escaped(&scrubber->censor, layer, aw_token_raw(token), offset);
     aw_layer_search(&scrubber->censor, layer, !at.is_delta);
+}
+
+/* A list of parts that adds to no text, and has no index, only restates a message. */
+static bool may_hold_delta(const aw_scrubber *scrubber, place object)
+{
+    return !object.is_data && (!scrubber->dialect || !object.is_listed || object.owner ||
+                               scrubber->effects.adds_to_message || scrubber->effects.adds_to_call);
 }
 
 static place place_of_member(const aw_scrubber *scrubber, place object, aw_str key)
 {
     aw_key_list payloads = scrubber->dialect ? scrubber->dialect->mutation.payloads : NULL;
-    place at = {mix(object.path, key), object.owner, aw_hash(0, key), aw_role_under(key), false};
+    place at = object;
 
-    at.is_delta = payloads ? aw_is_among(key, payloads) : at.role == AW_GROWING;
+    at.path = mix(object.path, key);
+    at.key = aw_hash(0, key);
+    at.role = aw_role_under(key);
+    at.is_data |= aw_is_among(key, AW_KEYS("args", "arguments", "input", "rawInput"));
+    at.is_delta = may_hold_delta(scrubber, object) &&
+                  (payloads ? aw_is_among(key, payloads) : at.role == AW_GROWING);
     at.role = payloads && at.is_delta ? AW_DELTA : at.role;
     return at;
 }
@@ -211,8 +226,9 @@ static void take_value(aw_scrubber *scrubber, aw_token *value, place at)
     if (value->kind == AW_TOKEN_STRING)
         take_scalar(scrubber, value, at);
     else if (value->kind == AW_TOKEN_NUMBER)
-        take_scalar(scrubber, value, (place){.role = AW_NUMBER});
+        take_scalar(scrubber, value, (place){.role = AW_NUMBER, .is_data = at.is_data});
     at.is_delta = false;
+    at.is_listed |= value->kind == AW_TOKEN_ARRAY;
     at.role = at.role == AW_DELTA ? AW_GROWING : at.role;
     for (aw_token *item = aw_tape_first_item(value); item; item = aw_tape_next_item(item))
         take_value(scrubber, item, at);
@@ -221,7 +237,7 @@ static void take_value(aw_scrubber *scrubber, aw_token *value, place at)
             names_owner(aw_token_raw(key)))
             at.owner += mix(mix(at.path, aw_token_raw(key)), aw_token_raw(key + 1));
     for (aw_token *key = aw_tape_first_key(value); key; key = aw_tape_next_key(key)) {
-        take_scalar(scrubber, key, (place){.role = AW_KEY});
+        take_scalar(scrubber, key, (place){.role = AW_KEY, .is_data = at.is_data});
         take_value(scrubber, key + 1, place_of_member(scrubber, at, aw_token_raw(key)));
     }
 }
@@ -273,6 +289,7 @@ static void take_line(aw_scrubber *scrubber, aw_str line, uint64_t offset)
     if (marks == line.len || aw_str_is(line, "[DONE]"))
         return;
     aw_layer_start(&scrubber->scratch, is_syntax ? AW_SYNTAX : AW_GROWING, is_syntax);
+    scrubber->scratch.passage.is_data = false;
     aw_layer_add(&scrubber->censor, &scrubber->scratch, line,
                  offset + (uint64_t)(line.data - start));
     aw_layer_search(&scrubber->censor, &scrubber->scratch, true);
