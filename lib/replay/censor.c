@@ -41,6 +41,8 @@ typedef struct aw_loose_end {
     aw_str secret;    /* Absent for a pattern's. */
     uint64_t context; /* The hash of the bytes before it. */
     uint64_t last_record;
+    uint64_t copy_of; /* The number of a passage of deltas that will go on with it by itself; or 0. */
+    uint64_t tied_to; /* The number of the last passage that did go on with it. */
     unsigned misses; /* Texts under its key that did not go on with it. */
 } loose_end;
 
@@ -258,7 +260,7 @@ static uint64_t context_of(const aw_passage *passage, size_t start)
 /* Whether `end` is what an earlier snapshot had of `text`. */
 static bool is_earlier_state(const loose_end *end, uint64_t context, aw_str text)
 {
-    return end->context == context && end->passage.text.len < text.len &&
+    return !end->copy_of && end->context == context && end->passage.text.len < text.len &&
            aw_str_starts_with(text, aw_buf_view(&end->passage.text));
 }
 
@@ -304,15 +306,22 @@ static void wait_for_rest(aw_censor *censor, loose_end *end)
     end->misses = 0;
 }
 
+static void give_up(loose_end *end)
+{
+    end->secret = AW_NO_STR;
+    end->last_record = 0;
+}
+
 static void note_loose_end(aw_censor *censor, const aw_passage *passage, size_t start,
                            aw_str secret)
 {
     aw_str text = text_between(passage, start, end_of(passage));
     bool is_telling = secret.data && text.len >= TELLING_START;
-    loose_end end = {{.key = passage->key}, secret, .context = context_of(passage, start)};
+    loose_end end = {{.key = passage->key}, secret, .context = context_of(passage, start),
+.copy_of = passage->role == AW_DELTA ? passage->number : 0};
 
-    if (!text.len || text.len > LONGEST_END || passage->role == AW_NUMBER ||
-        (!is_telling && passage->role != AW_GROWING))
+    if (!text.len || text.len > LONGEST_END || passage->role == AW_NUMBER || passage->is_closed ||
+        (!is_telling && passage->role != AW_GROWING && !(secret.data && end.copy_of)))
         return;
     if (censor->end_count >= MOST_ENDS)
         aw_censor_forget(censor, false);
@@ -345,12 +354,11 @@ static bool tie(aw_censor *censor, loose_end *end, const aw_passage *passage)
     aw_passage_free(censor->heap, goes_on ? &end->passage : &joined);
     if (goes_on) {
         end->passage = joined;
+        end->tied_to = passage->number;
         wait_for_rest(censor, end);
     }
-    if (goes_on ? !echo.is_open : ++end->misses > MOST_MISSES) {
-        end->secret = AW_NO_STR;
-        end->last_record = 0;
-    }
+    if (goes_on ? !echo.is_open : ++end->misses > MOST_MISSES)
+        give_up(end);
     return goes_on;
 }
 
@@ -358,9 +366,16 @@ static bool tie(aw_censor *censor, loose_end *end, const aw_passage *passage)
  * the secret that is still unfinished after that, if any. */
 static aw_str tie_loose_ends(aw_censor *censor, const aw_passage *passage)
 {
+    if (passage->role > AW_DELTA)
+        return AW_NO_STR;
+    for (loose_end *end = censor->ends; end < censor->ends + censor->end_count; end++)
+        if (end->copy_of == passage->number && passage->piece_start < end_of(passage))
+            give_up(end);
     for (size_t i = censor->end_count; i-- && passage->piece_start < end_of(passage);) {
         loose_end *end = &censor->ends[i];
-        if (end->secret.data && end->passage.key == passage->key && tie(censor, end, passage))
+        bool may_go_on =
+            passage->role != AW_DELTA || !passage->piece_start || end->tied_to == passage->number;
+        if (may_go_on && end->secret.data && end->passage.key == passage->key && tie(censor, end, passage))
             return end->secret;
     }
     return AW_NO_STR;
@@ -501,6 +516,7 @@ void aw_passage_search(aw_censor *censor, aw_passage *passage, bool is_all)
         passage->patterns_from = aw_alloc(censor->heap, count * sizeof(size_t));
     if (censor->heap->failure)
         return;
+    passage->number = passage->number ? passage->number : ++censor->passage_count;
     passage->waiting = search_for_secrets(censor, passage, is_all);
     for (size_t i = 0; i < count && takes_patterns(passage); i++) {
         passage->patterns_from[i] = search_for_pattern(censor, passage, i, is_all);
@@ -509,6 +525,7 @@ void aw_passage_search(aw_censor *censor, aw_passage *passage, bool is_all)
     if (is_all) {
         passage->text.len = passage->dropped = passage->source_count = 0;
         passage->waiting = passage->secrets_from = 0;
+        passage->number = 0;
         for (size_t i = 0; i < count; i++)
             passage->patterns_from[i] = 0;
     }

@@ -18,6 +18,7 @@ typedef struct aw_censor {
     aw_search search;
     uint64_t hidden_count;
     uint64_t record; /* Counts them. */
+    uint64_t passage_count;
 
     aw_buf held;
     uint64_t held_offset; /* Of its start. */
@@ -47,6 +48,7 @@ typedef enum aw_text_role {
 typedef struct aw_passage {
     aw_text_role role;
     uint64_t key; /* The hash of its member's name. */
+    bool is_closed; /* It is a string in JSON that comes in deltas, and will grow no further. */
     bool is_data; /* It is in a call's arguments or the like, where no word is the protocol's. */
 
     aw_buf text;
@@ -55,6 +57,7 @@ typedef struct aw_passage {
     size_t source_count;
     size_t source_capacity;
 
+    uint64_t number; /* From its first search on. */
     size_t piece_start; /* Of what came since the last search. */
     size_t waiting;     /* Nothing before this place can still match. */
     size_t searched;    /* Its length at the last search. */

@@ -30,6 +30,7 @@ void aw_layer_start(aw_layer *layer, aw_text_role role, uint64_t key)
 {
     layer->role = layer->passage.role = role;
     layer->passage.key = key;
+    layer->passage.is_closed = false;
     layer->state = role > AW_DELTA || layer->level == DEEPEST_LEVEL ? AW_PROSE : AW_UNDECIDED;
     layer->depth = layer->escape_len = 0;
 }
@@ -116,8 +117,8 @@ static void close_string(aw_censor *censor, aw_layer *layer)
     if (layer->expects_key) {
         layer->member_role = aw_role_under(aw_buf_view(&inner->passage.text));
         layer->member_key = aw_hash(0, aw_buf_view(&inner->passage.text));
-    } else if (layer->passage.key && inner->role <= AW_DELTA) {
-        inner->passage.role = AW_PLAIN; /* It will grow no further. */
+    } else if (layer->passage.key) {
+        inner->passage.is_closed = true;
     }
     aw_layer_search(censor, inner, true);
     layer->state = AW_JSON;
