@@ -132,7 +132,7 @@ static const char *const echoes[][3] = {
     {"Key my-id:hunter2", "not hunter2", "not *******"},
     {"tenant-9f8e7d", "tenant-9f8e7d of tenant", "************* of ******"},
     {"sk-0123456789", "sk-01234567...", "***********..."},
-    {"abcdefgh/ijklmnop", "[\"abcdefgh\\/ijklmnop\"]", "[\"********\\*********\"]"},
+    {"abcdefgh/ijklmnop", "[\"abcdefgh\\/ijklmnop\"]", "[\"******************\"]"},
     {"", "Basic bWU6cGFzcyB3b3Jk", "Basic ****************"},
     {"", "pass word, pass%20word", "*********, ***********"},
     {"", "no api-version 2024-01", "no api-version *******"},

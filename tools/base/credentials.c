@@ -41,3 +41,10 @@ const aw_secrets *known_credentials(void)
 {
     return credentials && aw_secrets_count(credentials) ? credentials : NULL;
 }
+
+void need_scrubbed(const char *name, aw_status status)
+{
+    if (status == AW_ERR_LIMIT)
+        die("%s: a pattern of --scrub takes too many steps", name);
+    need_ok_for(name, status < 0 ? status : AW_OK);
+}

@@ -10,4 +10,7 @@ aw_secrets *guard_credentials(void);
 /* The same set; NULL while it is empty. */
 const aw_secrets *known_credentials(void);
 
+/* Exits if `status` is a failure of a scrubber, or of a recorder that has one. */
+void need_scrubbed(const char *name, aw_status status);
+
 #endif

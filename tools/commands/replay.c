@@ -18,6 +18,7 @@ static const option_spec playing_options[] = {
 
 static const option_spec server_options[] = {
     {"once", 0, NULL, "Exit once each file has been served"},
+    {"strict", 0, NULL, "Refuse a request too many; exit 1 then, or if a file was not used"},
     {"cors", 0, NULL, "Let pages of any origin read the replies"},
     {"log", 0, "FILE", "Add a JSON line for each request; - is stdout"},
     FAILURE_OPTIONS,

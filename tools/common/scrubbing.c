@@ -1,6 +1,5 @@
 #include "scrubbing.h"
 
-#include "base/credentials.h"
 #include "base/output.h"
 
 #include <stdlib.h>
@@ -22,13 +21,6 @@ const aw_secrets *scrubbed_by_options(const arguments *args, bool may_be_unset)
         if (aw_secrets_add_pattern(guard_credentials(), aw_str_from(given), &error) != AW_OK)
             usage_error(args, "--scrub takes a regular expression: %s", error.message);
     return known_credentials();
-}
-
-void need_scrubbed(const char *name, aw_status status)
-{
-    if (status == AW_ERR_LIMIT)
-        die("%s: a pattern of --scrub takes too many steps", name);
-    need_ok_for(name, status < 0 ? status : AW_OK);
 }
 
 aw_scrubber *scrubber_from_options(const arguments *args)

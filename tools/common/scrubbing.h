@@ -2,6 +2,7 @@
 #ifndef TOOLS_COMMON_SCRUBBING_H
 #define TOOLS_COMMON_SCRUBBING_H
 
+#include "base/credentials.h"
 #include "usage/command.h"
 
 /* clang-format off */
@@ -13,9 +14,6 @@
 /* Adds what these options name to the known credentials, and returns those; NULL if there are none.
  * Exits on a bad pattern, and on a variable that is empty, unless it `may_be_unset`. */
 const aw_secrets *scrubbed_by_options(const arguments *args, bool may_be_unset);
-
-/* Exits if `status` is a failure of a scrubber, or of a recorder that has one. */
-void need_scrubbed(const char *name, aw_status status);
 
 /* A scrubber of those; NULL if these options name nothing. */
 aw_scrubber *scrubber_from_options(const arguments *args);

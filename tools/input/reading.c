@@ -1,5 +1,6 @@
 #include "reading.h"
 
+#include "base/credentials.h"
 #include "base/message.h"
 #include "base/path.h"
 #include "base/terminal.h"
@@ -119,6 +120,7 @@ typedef struct {
     aw_status status;
     uint64_t diagnostics;
     bool run_went_wrong;
+    aw_scrubber *scrubber;
 } event_loop;
 
 static void note_diagnostic(event_loop *loop, const aw_event *event)
@@ -161,13 +163,48 @@ static bool take_bytes(void *context, aw_str bytes)
     return loop->status == AW_MORE;
 }
 
+static bool take_scrubbed(event_loop *loop)
+{
+    aw_timed_bytes piece;
+    aw_status status;
+
+    while ((status = aw_scrubber_next(loop->scrubber, &piece)) == AW_OK)
+        if (!take_bytes(loop, piece.bytes))
+            return false;
+    need_scrubbed(input_name(loop->path), status);
+    return true;
+}
+
+static bool scrub_bytes(void *context, aw_str bytes)
+{
+    event_loop *loop = context;
+
+    aw_scrubber_add(loop->scrubber, (aw_timed_bytes){.bytes = bytes});
+    return take_scrubbed(loop);
+}
+
+/* The reader lags behind the input, and so cannot say where a URL would resume. */
+static int read_scrubbed(event_loop *loop)
+{
+    loop->scrubber = need(aw_scrubber_new(NULL, loop->setup->hidden));
+    int status = read_input(loop->setup->args, is_url(loop->path) ? NULL : loop->reader, loop->path,
+                            scrub_bytes, loop);
+
+    aw_scrubber_finish(loop->scrubber);
+    if (loop->status == AW_MORE)
+        take_scrubbed(loop);
+    aw_scrubber_free(loop->scrubber);
+    return status;
+}
+
 static int run_event_loop(void *context, const char *path)
 {
     event_loop loop = *(const event_loop *)context;
     aw_reader *reader = loop.reader;
 
     loop.path = path;
-    int status = read_input(loop.setup->args, reader, path, take_bytes, &loop);
+    int status = loop.setup->hidden ? read_scrubbed(&loop)
+                                    : read_input(loop.setup->args, reader, path, take_bytes, &loop);
 
     if (status != EXIT_FINE && !aw_reader_record_count(reader))
         return status;
@@ -187,7 +224,7 @@ static int run_event_loop(void *context, const char *path)
 int read_stream(const reading *setup, aw_reader *reader, const char *path, event_handler handle,
                 void *context)
 {
-    event_loop loop = {setup, reader, path, handle, context, AW_MORE, 0, false};
+    event_loop loop = {setup, reader, path, handle, context, .status = AW_MORE};
 
     return opened_as(path) ? run_event_loop(&loop, path)
                            : visit_only_stream(setup->args, path, run_event_loop, &loop);

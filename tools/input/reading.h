@@ -25,6 +25,7 @@ typedef struct {
     const char *muted_rules;
     /* Gets the bytes after their events, with the event handler's context; may be NULL. */
     aw_bytes_handler tap;
+    const aw_secrets *hidden; /* Are starred out before the reader sees them; may be NULL. */
 } reading;
 
 /* Applies the options, and loads the tools; exits if that fails. Diagnostics are always wanted. */

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/message.h"
 #include "base/path.h"
+#include "common/scrubbing.h"
 #include "input/input.h"
 #include "input/jobs.h"
 #include "input/reading.h"
@@ -177,6 +178,7 @@ static int run(const arguments *args)
 
     if (chosen == &page_view && has_option(args, "follow"))
         usage_error(args, "a page is written once, so --html cannot --follow");
+    setup.hidden = scrubbed_by_options(args, false);
     setup.muted_rules = chosen->muted_rules;
     int status = chosen == &page_view
                      ? visit_only_stream(args, only_operand(args), show_stream, &setup)
@@ -188,6 +190,7 @@ static int run(const arguments *args)
 static const option_spec options[] = {
     {"html", 0, NULL, "Print one self-contained page, with a timeline and lint's findings"},
     {"full", 0, NULL, "Do not shorten long arguments and outputs"},
+    SCRUB_OPTIONS,
     {0},
 };
 
