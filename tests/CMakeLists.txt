@@ -59,7 +59,7 @@ if(AGENTWIRE_HTTP)
     target_link_libraries(${name} PRIVATE agentwire-http-static PkgConfig::CURL Threads::Threads)
   endforeach()
 else()
-  set_tests_properties(cli_network cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
+  set_tests_properties(cli_network cli_fuzz_http cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
                        interop_ask interop_binary interop_replay cli_proxy PROPERTIES DISABLED ON)
 endif()
 
@@ -76,3 +76,7 @@ target_link_libraries(agentwire-validate-bench PRIVATE agentwire-static)
 
 add_executable(agentwire-job-bench bench/job_bench.c)
 target_link_libraries(agentwire-job-bench PRIVATE agentwire-static)
+
+add_executable(fuzz-consumer cli/consumer.c)
+set_target_properties(fuzz-consumer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(fuzz-consumer PRIVATE agentwire-static)

@@ -1,6 +1,7 @@
 /* Stands in for network/ in the program that starts fast. */
 #include "base/message.h"
 #include "input/network.h"
+#include "input/stand_in.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -47,3 +48,9 @@ int serve_replays(const arguments *args) __attribute__((alias("hand_over")));
 int run_task(const arguments *args) __attribute__((alias("hand_over")));
 int run_ask(const arguments *args) __attribute__((alias("hand_over")));
 int run_proxy(const arguments *args) __attribute__((alias("hand_over")));
+
+const stand_in_methods *find_stand_in(const arguments *args)
+{
+    enter_network(args);
+    lack_network();
+}

@@ -3,25 +3,27 @@
 
 enum { TRIES = 32 };
 
-/* In a long stream, the few records that are no text would seldom be hit without a preference. */
-typedef enum { ANY_RECORD, NO_DELTA, OF_A_CALL, PREFERENCES } preference;
-
-static uint64_t place_of(const aw_mutator *mutator, const aw_variant_piece *piece)
+static bool is_aimed_at(aw_aim aim, aw_change change, const aw_source_record *record)
 {
-    return (uint64_t)(piece->source - mutator->records + 1) << 16 | piece->number;
+    bool stops =
+        change == AW_CHANGE_CUT || change == AW_CHANGE_RESET || change == AW_CHANGE_SERVER_ERROR;
+
+    return aim == AW_AIM_CALL       ? record->call != 0
+           : aim == AW_AIM_NO_DELTA ? !record->payload.data
+           : aim == AW_AIM_UNNOTICED
+               ? (stops ? record->starts_call : record->call && record->is_plain)
+               : true;
 }
 
 /* Pieces are tried from the lowest rank up. A rank does not depend on the other pieces, so a change
  * stays where it is while shrinking takes those away. */
-static uint64_t rank_of(const aw_mutator *mutator, aw_change change, preference preferred,
-                        const aw_variant_piece *piece)
+static uint64_t rank_of(const aw_mutator *mutator, aw_change change, const aw_variant_piece *piece)
 {
-    bool is_preferred = preferred == NO_DELTA    ? !piece->source->payload.data
-                        : preferred == OF_A_CALL ? piece->source->call != 0
-                                                 : true;
+    uint64_t tier = is_aimed_at(mutator->aim, change, piece->source) ? 0
+                    : piece->source->call                            ? 1
+                                                                     : 2;
 
-    return (uint64_t)!is_preferred << 62 |
-           aw_dice_for(mutator, change, place_of(mutator, piece)) >> 2;
+    return tier << 62 | aw_dice_for(mutator, change, aw_place_of(mutator, piece)) >> 2;
 }
 
 void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
@@ -31,14 +33,12 @@ void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
 
     if (!(mutator->chosen & AW_CHANGE_BIT(change)))
         return;
-    preference preferred = aw_dice_for(mutator, change, 1) % PREFERENCES;
     for (int i = 0; i < TRIES && !mutator->heap.failure; i++) {
         uint64_t best = UINT64_MAX;
         size_t at = SIZE_MAX;
         for (size_t next = 0; next < mutator->piece_count; next++) {
             const aw_variant_piece *piece = &mutator->pieces[next];
-            uint64_t rank =
-                !suits || suits(piece) ? rank_of(mutator, change, preferred, piece) : UINT64_MAX;
+            uint64_t rank = !suits || suits(piece) ? rank_of(mutator, change, piece) : UINT64_MAX;
             if (rank >= lowest && rank < best) {
                 best = rank;
                 at = next;

@@ -215,6 +215,27 @@ static bool fail_midway(aw_mutator *mutator, size_t at, uint64_t *dice)
     return true;
 }
 
+/* The call's text stops inside this delta, and the stream goes on as if it were whole. */
+static bool leave_unfinished(aw_mutator *mutator, size_t at, uint64_t *dice)
+{
+    aw_variant_piece *pieces = mutator->pieces;
+    aw_str text = aw_payload_of(&pieces[at]);
+    size_t kept = at + 1;
+    size_t len = 0;
+
+    if (!text.len || pieces[at].source->is_free_text || pieces[at].source->is_continued)
+        return false;
+    for (size_t goal = aw_roll(dice, text.len), next;
+         (next = len + aw_unit_length(aw_str_skip(text, len))) <= goal;)
+        len = next;
+    pieces[at].payload = (aw_str){text.data, len};
+    for (size_t i = kept; i < mutator->piece_count; i++)
+        if (!aw_is_call_delta(&pieces[i]) || pieces[i].source->call != pieces[at].source->call)
+            pieces[kept++] = pieces[i];
+    mutator->piece_count = kept;
+    return true;
+}
+
 /* Of what lies between this delta and the finish reason, only the end of its call stays. */
 static bool reach_limit(aw_mutator *mutator, size_t at, uint64_t *dice)
 {
@@ -223,14 +244,16 @@ static bool reach_limit(aw_mutator *mutator, size_t at, uint64_t *dice)
     uint32_t call = pieces[at].source->call;
     size_t finish = at;
 
-    (void)dice;
     while (finish < mutator->piece_count && !pieces[finish].source->has_finish)
         finish++;
-    if (!rules->limit_reason || finish == mutator->piece_count || aw_starts_call(&pieces[at]))
+    if (!rules->limit_reason || finish == mutator->piece_count ||
+        !leave_unfinished(mutator, at, dice))
         return false;
+    for (finish = at; !pieces[finish].source->has_finish;)
+        finish++;
     aw_replace(mutator, finish, aw_member_at(mutator, pieces[finish].source, rules->finish),
                aw_str_from(rules->limit_reason));
-    size_t kept = at;
+    size_t kept = at + 1;
     for (size_t i = at + 1; i < mutator->piece_count; i++)
         if (i >= finish || (pieces[i].source->ends_call && pieces[i].source->call == call))
             pieces[kept++] = pieces[i];
@@ -282,6 +305,7 @@ void aw_spoil_pieces(aw_mutator *mutator)
         aw_piece_test *suits;
     } faults[] = {
         {AW_CHANGE_TOKEN_LIMIT, reach_limit, aw_is_call_delta},
+        {AW_CHANGE_UNFINISHED, leave_unfinished, aw_is_call_delta},
         {AW_CHANGE_DROP, drop, NULL},
         {AW_CHANGE_DOUBLE, send_twice, NULL},
         {AW_CHANGE_SWAP, swap, NULL},

@@ -126,10 +126,10 @@ static bool is_awkward_place(const char *at, bool in_character)
 static void add_break(aw_mutator *mutator, const aw_variant_piece *piece)
 {
     aw_str text = aw_str_skip(aw_buf_view(&mutator->bytes), mutator->last_piece_start);
-    uint64_t dice;
+    uint64_t dice = aw_dice_for(mutator, AW_CHANGE_PIECES, aw_place_of(mutator, piece));
 
-    if (text.len < 2 || mutator->break_count == AW_MOST_BREAKS ||
-        !aw_change_applies(mutator, AW_CHANGE_PIECES, piece, &dice))
+    if (!(mutator->chosen & AW_CHANGE_BIT(AW_CHANGE_PIECES)) || piece->source->frozen ||
+        text.len < 2 || mutator->break_count == AW_MOST_BREAKS)
         return;
     size_t place = 1 + aw_roll(&dice, text.len - 1);
     size_t seen = 0;

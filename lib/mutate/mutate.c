@@ -1,29 +1,11 @@
-/* Chooses a variant's changes, and describes those that were made. */
+/* Makes a variant's changes, and describes those that were made. */
 #include "mutate/mutate.h"
 
 #include "base/error.h"
 
 #include <inttypes.h>
 
-enum { TRIES = 24, TRIES_TO_FIT = 4 };
-
-static const aw_change_set structural = AW_CHANGE_BIT(AW_CHANGE_RECUT) |
-                                        AW_CHANGE_BIT(AW_CHANGE_MERGE) |
-                                        AW_CHANGE_BIT(AW_CHANGE_INTERLEAVE);
-
-static const aw_change_set spelling =
-    AW_CHANGE_BIT(AW_CHANGE_KEY_ORDER) | AW_CHANGE_BIT(AW_CHANGE_ESCAPES) |
-    AW_CHANGE_BIT(AW_CHANGE_SPACES) | AW_CHANGE_BIT(AW_CHANGE_UNKNOWN_KEYS) |
-    AW_CHANGE_BIT(AW_CHANGE_MULTI_LINE);
-
-static const aw_change_set delivery =
-    AW_CHANGE_BIT(AW_CHANGE_PIECES) | AW_CHANGE_BIT(AW_CHANGE_RESET);
-
-/* The faults that most often leave a call unfinished, and that are most often met. */
-static const aw_change_set everyday = AW_CHANGE_BIT(AW_CHANGE_DROP) | AW_CHANGE_BIT(AW_CHANGE_CUT) |
-                                      AW_CHANGE_BIT(AW_CHANGE_SERVER_ERROR) |
-                                      AW_CHANGE_BIT(AW_CHANGE_TOKEN_LIMIT) |
-                                      AW_CHANGE_BIT(AW_CHANGE_RESET);
+enum { TRIES_TO_FIT = 4 };
 
 static const struct {
     const char *name;
@@ -54,6 +36,7 @@ static const struct {
     [AW_CHANGE_CUT] = {"cut", "the stream stops short"},
     [AW_CHANGE_SERVER_ERROR] = {"server-error", "an error ends the stream midway"},
     [AW_CHANGE_TOKEN_LIMIT] = {"token-limit", "a token limit ends the response inside a call"},
+    [AW_CHANGE_UNFINISHED] = {"unfinished", "a call ends before its arguments do"},
     [AW_CHANGE_RESTART] = {"restart", "the stream starts again midway"},
     [AW_CHANGE_QUIRK] = {"quirk", NULL},
     [AW_CHANGE_PIECES] = {"pieces", "a read ends inside an event"},
@@ -146,9 +129,8 @@ bool aw_change_applies(const aw_mutator *mutator, aw_change change, const aw_var
 
     if (!(mutator->chosen & AW_CHANGE_BIT(change)) || piece->source->frozen)
         return false;
-    uint64_t index = (uint64_t)(piece->source - mutator->records);
     uint64_t rate = aw_dice_for(mutator, change, 0) % AW_COUNT(odds);
-    *dice = aw_dice_for(mutator, change, (index + 1) << 16 | piece->number);
+    *dice = aw_dice_for(mutator, change, aw_place_of(mutator, piece));
     return change == AW_CHANGE_INTERLEAVE || aw_roll(dice, odds[rate]) == 0;
 }
 
@@ -158,21 +140,11 @@ void aw_note_change(aw_mutator *mutator, aw_change change, const aw_source_recor
         mutator->made[change].line = record ? record->line : 0;
 }
 
-static aw_change_set faults_of(const aw_mutator *mutator)
+aw_change_set aw_faults_of(const aw_mutator *mutator)
 {
-    return (AW_CHANGE_BIT(AW_CHANGE_COUNT) - AW_CHANGE_BIT(AW_FIRST_FAULT) -
-            AW_CHANGE_BIT(AW_CHANGE_PIECES)) |
+    return (AW_ALL_CHANGES & ~(AW_CHANGE_BIT(AW_FIRST_FAULT) - 1) &
+            ~AW_CHANGE_BIT(AW_CHANGE_PIECES)) |
            (mutator->rules->only_lf ? AW_CHANGE_BIT(AW_CHANGE_LINE_ENDS) : 0);
-}
-
-/* What the stream's frames have no way to show. */
-static aw_change_set ruled_out_by_framing(const aw_mutator *mutator)
-{
-    const aw_framing_methods *framing = aw_framings[mutator->records->framing];
-
-    return (framing->fit ? spelling | AW_CHANGE_BIT(AW_CHANGE_WRONG_TYPE) : 0) |
-           (framing->state_length ? 0 : AW_CHANGE_BIT(AW_CHANGE_BAD_LENGTH)) |
-           (framing->spoil_checksum ? 0 : AW_CHANGE_BIT(AW_CHANGE_BAD_CHECKSUM));
 }
 
 static aw_change_set describe(aw_mutator *mutator)
@@ -219,10 +191,10 @@ void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *varian
 {
     /* Some servers restate the text so far in what looks like a delta, and an event that comes
      * again is known by its bytes. Only reading the variant shows it, and then it keeps more. */
-    const aw_change_set suspects[] = {structural, meaning.complaints ? spelling : 0};
+    const aw_change_set suspects[] = {AW_STRUCTURAL, meaning.complaints ? AW_SPELLING : 0};
     aw_change_set made = make_changes(mutator);
 
-    for (size_t i = 0; i < AW_COUNT(suspects) && !(made & faults_of(mutator)); i++) {
+    for (size_t i = 0; i < AW_COUNT(suspects) && !(made & aw_faults_of(mutator)); i++) {
         if (!(made & suspects[i]))
             continue;
         if (aw_meaning_of(mutator, aw_buf_view(&mutator->bytes)).digest == meaning.digest)
@@ -235,89 +207,24 @@ void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *varian
         .original = mutator->stream,
         .description = aw_buf_view(&mutator->description),
         .changes = made,
-        .legal = !(made & faults_of(mutator)),
+        .legal = !(made & aw_faults_of(mutator)),
         .quirk = mutator->made[AW_CHANGE_QUIRK].count ? aw_quirk_name(mutator->quirk) : NULL,
         .breaks = mutator->breaks,
         .break_count = mutator->break_count,
     };
 }
 
-/* The number of one bit of `set`, which is not empty. */
-static unsigned pick_bit(uint64_t *dice, uint32_t set)
-{
-    unsigned bit;
-
-    do
-        bit = (unsigned)aw_roll(dice, 32);
-    while (!(set >> bit & 1));
-    return bit;
-}
-
-/* One of `set`, or none if it is empty. */
-static aw_change_set pick_one(uint64_t *dice, aw_change_set set)
-{
-    return set ? AW_CHANGE_BIT(pick_bit(dice, set)) : 0;
-}
-
-static aw_change_set pick_several(uint64_t *dice, aw_change_set set)
-{
-    aw_change_set picked = pick_one(dice, set);
-
-    for (size_t more = aw_roll(dice, 6); more; more--)
-        picked |= pick_one(dice, aw_roll(dice, 3) ? set : set & (structural | delivery));
-    return picked;
-}
-
-static aw_change_set pick_faults(uint64_t *dice, aw_change_set faults)
-{
-    aw_change_set picked =
-        pick_one(dice, faults & everyday && aw_roll(dice, 4) == 0 ? faults & everyday : faults);
-
-    return picked | (aw_roll(dice, 4) ? 0 : pick_one(dice, faults));
-}
-
-/* Seeds in a row take the quirks in turn, so that a short series meets them all. */
-static aw_quirk quirk_in_turn(uint32_t quirks, uint64_t turn)
-{
-    for (turn %= (uint64_t)__builtin_popcount(quirks); turn; turn--)
-        quirks &= quirks - 1;
-    return (aw_quirk)__builtin_ctz(quirks);
-}
-
 aw_status aw_mutator_vary(aw_mutator *mutator, const aw_mutation_plan *plan, aw_variant *variant)
 {
-    const aw_change_set quirk = AW_CHANGE_BIT(AW_CHANGE_QUIRK);
-    aw_change_set allowed = (AW_CHANGE_BIT(AW_CHANGE_COUNT) - 1) & ~plan->skipped &
-                            ~ruled_out_by_framing(mutator) & ~(plan->over_http ? 0 : delivery);
-    aw_change_set legal = allowed & ~faults_of(mutator);
-    aw_change_set faults = plan->legal ? 0 : allowed & ~legal & ~quirk;
-    uint32_t quirks =
-        plan->legal || !(allowed & quirk) ? 0 : mutator->rules->quirks & ~plan->skipped_quirks;
-    uint64_t dice = plan->seed;
-    bool wants_quirk = quirks && (plan->seed % 5 == 0 || !(faults | legal));
-    bool wants_fault = faults && (wants_quirk || aw_roll(&dice, 4) || !legal);
-
     if (plan->reserved[0] || plan->reserved[1])
         return AW_ERR_USAGE;
     /* Not every stream can take every change. */
-    for (unsigned i = 0; i < TRIES; i++) {
-        bool quirky = wants_quirk && (i < TRIES / 2 || !(faults | legal));
-        mutator->seed = aw_random_next(&dice);
-        if (quirky) {
-            mutator->quirk = i ? pick_bit(&dice, quirks)
-                               : quirk_in_turn(quirks, plan->seed / 5 + plan->seed % 5);
-            /* Many need a call with several deltas. */
-            mutator->chosen =
-                quirk | (aw_roll(&dice, 2) ? legal & AW_CHANGE_BIT(AW_CHANGE_RECUT) : 0);
-        } else {
-            mutator->chosen =
-                !wants_fault || aw_roll(&dice, 3) == 0 ? pick_several(&dice, legal) : 0;
-            mutator->chosen |= wants_fault ? pick_faults(&dice, faults) : 0;
-        }
+    for (unsigned attempt = 0; attempt < AW_ATTEMPTS; attempt++) {
+        bool legal = aw_choose_changes(mutator, plan, attempt);
         aw_make_variant(mutator, mutator->meaning, variant);
         if (mutator->heap.failure ||
-            (variant->legal != (quirky || wants_fault) &&
-             (variant->changes & delivery || !aw_str_equal(variant->bytes, mutator->stream))))
+            (variant->legal == legal &&
+             (variant->changes & AW_DELIVERY || !aw_str_equal(variant->bytes, mutator->stream))))
             break;
     }
     if (mutator->chosen & plan->withheld) {

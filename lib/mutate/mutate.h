@@ -14,7 +14,18 @@
 #include <agentwire/reader.h>
 
 enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_BAD_CHECKSUM + 1 };
-enum { AW_MOST_BREAKS = 48 };
+_Static_assert(AW_CHANGE_COUNT <= 32, "an aw_change_set has a bit for each change");
+enum { AW_MOST_BREAKS = 48, AW_ATTEMPTS = 24 };
+
+#define AW_ALL_CHANGES (UINT32_MAX >> (32 - AW_CHANGE_COUNT))
+#define AW_STRUCTURAL                                                  \
+    (AW_CHANGE_BIT(AW_CHANGE_RECUT) | AW_CHANGE_BIT(AW_CHANGE_MERGE) | \
+     AW_CHANGE_BIT(AW_CHANGE_INTERLEAVE))
+#define AW_SPELLING                                                            \
+    (AW_CHANGE_BIT(AW_CHANGE_KEY_ORDER) | AW_CHANGE_BIT(AW_CHANGE_ESCAPES) |   \
+     AW_CHANGE_BIT(AW_CHANGE_SPACES) | AW_CHANGE_BIT(AW_CHANGE_UNKNOWN_KEYS) | \
+     AW_CHANGE_BIT(AW_CHANGE_MULTI_LINE))
+#define AW_DELIVERY (AW_CHANGE_BIT(AW_CHANGE_PIECES) | AW_CHANGE_BIT(AW_CHANGE_RESET))
 
 /* A member of a record's envelope. Its value follows its key. */
 typedef struct aw_member {
@@ -56,6 +67,8 @@ typedef struct aw_source_record {
     bool is_mixed : 1;     /* It is about more than one call's arguments. */
     bool is_odd : 1;       /* It draws a diagnostic, rewrites text, or has several deltas. */
     bool is_free_text : 1; /* The escapes of its delta become part of the arguments. */
+
+    bool is_plain : 1; /* Its payload has no quote and no bracket. */
 
     /* Of the payload: which lists of the rules have its key. */
     bool is_verbatim : 1;
@@ -100,6 +113,17 @@ typedef struct aw_variant_piece {
     bool has_bad_length, has_bad_checksum;
 } aw_variant_piece;
 
+/* Which records a fault tries first. In a long stream, those that are no text would else seldom be
+ * hit. Harm goes unnoticed where all arguments stay JSON: at a delta with no punctuation, or, if
+ * the stream stops, at the start of a call. */
+typedef enum aw_aim {
+    AW_AIM_CALL,
+    AW_AIM_NO_DELTA,
+    AW_AIM_UNNOTICED,
+    AW_AIM_ANY,
+    AW_AIM_COUNT
+} aw_aim;
+
 /* What a stream comes to. */
 typedef struct aw_meaning {
     uint64_t digest;
@@ -126,6 +150,7 @@ struct aw_mutator {
     uint64_t seed;
     aw_change_set chosen;
     aw_quirk quirk;
+    aw_aim aim;
     aw_arena arena;
     aw_variant_piece *pieces;
     size_t piece_count, piece_capacity;
@@ -177,6 +202,12 @@ static inline size_t aw_roll(uint64_t *dice, size_t bound)
     return (size_t)(aw_random_next(dice) % bound);
 }
 
+/* A number for a piece, which stays the same when others come and go. */
+static inline uint64_t aw_place_of(const aw_mutator *mutator, const aw_variant_piece *piece)
+{
+    return (uint64_t)(piece->source - mutator->records + 1) << 16 | piece->number;
+}
+
 /* Each change rolls dice of its own for each record, so that taking one away disturbs no other. */
 uint64_t aw_dice_for(const aw_mutator *mutator, aw_change change, uint64_t place);
 
@@ -189,6 +220,13 @@ void aw_note_change(aw_mutator *mutator, aw_change change, const aw_source_recor
 
 /* Makes the chosen changes to the records that are neither frozen nor dropped. */
 void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *variant);
+
+/* The changes that no legal variant of this stream has. */
+aw_change_set aw_faults_of(const aw_mutator *mutator);
+
+/* choice.c: sets the seed, the chosen changes, the quirk and the aim, for one attempt at a plan.
+ * Returns whether the variant is meant to be legal. */
+bool aw_choose_changes(aw_mutator *mutator, const aw_mutation_plan *plan, unsigned attempt);
 
 /* source.c */
 aw_status aw_read_source(aw_mutator *mutator);

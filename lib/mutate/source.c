@@ -355,6 +355,9 @@ static aw_str study_payload(const aw_mutator *mutator, aw_source_record *record,
     if (!payload)
         return AW_NO_STR;
     record->payload = aw_token_raw(payload->key + 1);
+    record->is_plain = true;
+    for (const char *mark = "\"[]{}"; *mark; mark++)
+        record->is_plain &= !memchr(record->payload.data, *mark, record->payload.len);
     record->is_verbatim = aw_key_is_among(payload->key, mutator->rules->verbatim);
     record->is_continued = aw_key_is_among(payload->key, mutator->rules->continued);
     aw_str path =

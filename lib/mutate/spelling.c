@@ -186,6 +186,7 @@ static size_t list_entries(speller *pen, aw_token *container, entry *entries)
     /* Some look like the protocol's own members to a consumer that searches the text. */
     static const char *const unknown[] = {
         "\"x_unknown\":null",
+        "\"x_unknown\":\"caf\xC3\xA9 \xE2\x80\xA8 \xF0\x9F\x8D\xB5\"",
         "\"x_unknown\":[-1.5e3,true,{}]",
         "\"x_unknown\":{\"type\":\"error\",\"delta\":\"x\",\"id\":\"x\",\"arguments\":\"x\"}",
         "\"x_unknown\":\"}\\n\\ndata: [DONE] \\\"type\\\":\\\"error\\\"\"",

@@ -6,20 +6,24 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static int run(const arguments *args)
 {
     const char *path = only_operand(args);
     aw_mutation_plan plan = mutation_plan_from(args);
-    aw_mutator *mutator = load_mutator(args, path);
+    buffer stream = load_stream(args, path);
+    aw_mutator *mutator = new_mutator(args, path, buffer_text(&stream));
     aw_variant variant;
 
+    free(stream.data);
     make_variant(mutator, &plan, &variant);
     print_bytes(variant.bytes);
     flush_output();
     complain("%s: seed %" PRIu64 ": %s", input_name(path), plan.seed,
              !variant.changes ? "unchanged: none of the changes allowed fits this stream"
              : variant.legal  ? "a legal variant"
+             : variant.quirk  ? "a variant with a quirk"
                               : "a faulty variant");
     write_safely(stderr, variant.description);
     aw_mutator_free(mutator);

@@ -2,7 +2,6 @@
 
 #include "base/message.h"
 #include "base/path.h"
-#include "input/input.h"
 #include "input/network.h"
 #include "input/reading.h"
 #include "input/streams.h"
@@ -78,22 +77,37 @@ aw_mutation_plan mutation_plan_from(const arguments *args)
     };
 }
 
-aw_mutator *load_mutator(const arguments *args, const char *path)
+static size_t memory_limit(const arguments *args)
 {
-    const char *dialect = dialect_option(args);
     size_t limit = option_count(args, "max-memory", (size_t)1 << 30);
-    /* The mutator counts a stream twice, and so refuses one that is cut off here. */
-    gathered stream = {.most = limit / 2};
-    aw_mutator *mutator;
-    aw_error error;
 
     if (!limit)
         usage_error(args, "--max-memory is out of range");
+    return limit;
+}
+
+gathered room_for_stream(const arguments *args)
+{
+    /* The mutator counts a stream twice, and so refuses one that is cut off here. */
+    return (gathered){.most = memory_limit(args) / 2};
+}
+
+buffer load_stream(const arguments *args, const char *path)
+{
+    gathered stream = room_for_stream(args);
+
     if (read_only_stream(args, path, gather, &stream) != EXIT_FINE)
         exit(EXIT_TROUBLE);
-    aw_status status =
-        aw_mutator_new_within(NULL, limit, buffer_text(&stream.bytes), dialect, &mutator, &error);
-    free(stream.bytes.data);
+    return stream.bytes;
+}
+
+aw_mutator *new_mutator(const arguments *args, const char *path, aw_str stream)
+{
+    aw_mutator *mutator;
+    aw_error error;
+    aw_status status = aw_mutator_new_within(NULL, memory_limit(args), stream, dialect_option(args),
+                                             &mutator, &error);
+
     if (status == AW_OK)
         return mutator;
     complain("%s: %s%s", input_name(path), error.message,

@@ -37,6 +37,7 @@ typedef enum aw_change {
     AW_CHANGE_CUT,
     AW_CHANGE_SERVER_ERROR,
     AW_CHANGE_TOKEN_LIMIT,
+    AW_CHANGE_UNFINISHED,
     AW_CHANGE_RESTART,
 
     /* Something that real servers do, though their protocol does not allow it. It is not legal, but

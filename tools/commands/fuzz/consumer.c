@@ -1,16 +1,18 @@
-/* Runs a program on one stream, and tells how it went. */
+#include "consumer.h"
+
 #include "base/system.h"
-#include "fuzz.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 3, KEPT_BYTES = 1024 * 1024, PIPE_BYTES = 64 * 1024 };
+enum { STREAMS = 3, KEPT_BYTES = 64 * 1024 * 1024, PIPE_BYTES = 64 * 1024 };
 
 /* In a group of its own, the program would not see the terminal's interrupt. */
 static volatile pid_t running;
@@ -38,8 +40,9 @@ static sigset_t hold_signals(void)
     return before;
 }
 
-/* Sets `ours` to this side of the program's stdin, stdout and stderr. */
-static pid_t spawn(char **words, const sigset_t *mask, struct pollfd *ours)
+/* Sets `ours` to this side of the program's stdin, stdout and stderr; and `unread` to a copy of
+ * its own stdin, which shows what it has left there. */
+static pid_t spawn(char **words, const sigset_t *mask, struct pollfd *ours, int *unread)
 {
     int theirs[STREAMS];
 
@@ -51,6 +54,7 @@ static pid_t spawn(char **words, const sigset_t *mask, struct pollfd *ours)
         ours[fd] = (struct pollfd){ends[fd == STDIN_FILENO], fd ? POLLIN : POLLOUT, 0};
         fcntl(ours[fd].fd, F_SETFL, O_NONBLOCK);
     }
+    *unread = fcntl(theirs[STDIN_FILENO], F_DUPFD_CLOEXEC, 0);
     return start_program(words, theirs, mask);
 }
 
@@ -79,12 +83,13 @@ static bool capture(struct pollfd *end, captured *into)
 
     if (len == 0)
         hang_up(end);
-    for (ssize_t i = 0; i < len; i++)
-        into->hash = (into->hash ^ (unsigned char)bytes[i]) * 0x100000001B3U;
+    if (len <= 0)
+        return false;
     size_t room = KEPT_BYTES - into->start.len;
-    if (len > 0)
-        buffer_add(&into->start, (aw_str){bytes, (size_t)len < room ? (size_t)len : room});
-    return len > 0;
+    into->hash = hash_on(into->hash, (aw_str){bytes, (size_t)len});
+    into->is_cut |= (size_t)len > room;
+    buffer_add(&into->start, (aw_str){bytes, into->is_cut ? room : (size_t)len});
+    return true;
 }
 
 /* It stays unreaped, so that its group's number is still its own. */
@@ -100,11 +105,14 @@ void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *resu
     sigset_t mask = hold_signals();
     struct pollfd ends[STREAMS];
     uint64_t start = now_us();
+    size_t len = stream.len;
     int status = 0;
+    int unread;
+    int unread_len = 0;
 
-    result->out.start.len = result->err.start.len = 0;
-    result->out.hash = result->err.hash = 0xCBF29CE484222325U;
-    running = spawn(words, &mask, ends);
+    result->out = (captured){.start = {result->out.start.data, 0, result->out.start.capacity}};
+    result->err = (captured){.start = {result->err.start.data, 0, result->err.start.capacity}};
+    running = spawn(words, &mask, ends, &unread);
     for (bool exited = false, flowing = true; !exited || flowing;) {
         exited = has_exited(running);
         feed(&ends[STDIN_FILENO], &stream);
@@ -124,6 +132,9 @@ void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *resu
     sigprocmask(SIG_SETMASK, &mask, NULL);
     for (int fd = 0; fd < STREAMS; fd++)
         hang_up(&ends[fd]);
+    ioctl(unread, FIONREAD, &unread_len);
+    close(unread);
+    result->has_read = (size_t)unread_len + stream.len < len;
     result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     result->exit_status = result->signal ? 128 + result->signal : WEXITSTATUS(status);
 }
@@ -132,4 +143,22 @@ void free_consumption(consumption *result)
 {
     free(result->out.start.data);
     free(result->err.start.data);
+}
+
+uint64_t hash_on(uint64_t hash, aw_str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        hash = (hash + 1 + (unsigned char)text.data[i]) * 0x9E3779B97F4A7C15U ^ hash >> 32;
+    return hash;
+}
+
+bool take_line(aw_str *rest, aw_str *line)
+{
+    if (!rest->len)
+        return false;
+    const char *end = memchr(rest->data, '\n', rest->len);
+    *line = (aw_str){rest->data, end ? (size_t)(end - rest->data) : rest->len};
+    size_t taken = line->len + (end != NULL);
+    *rest = (aw_str){rest->data + taken, rest->len - taken};
+    return true;
 }

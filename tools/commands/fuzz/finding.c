@@ -1,5 +1,4 @@
-/* What fuzz has found wrong with a consumer, and the report of it. */
-#include "base/message.h"
+/* The report of a finding, and the files that reproduce it. */
 #include "base/path.h"
 #include "base/terminal.h"
 #include "fuzz.h"
@@ -7,145 +6,96 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SHOWN_BEFORE = 60, SHOWN_OUTPUT = 160, SHOWN_ERRORS = 1500 };
+enum { SHOWN_BEFORE = 60, SHOWN_OUTPUT = 160, SHOWN_LINES = 8, SHOWN_ERRORS = 1500 };
 
-/* These runtimes report an uncaught fault and then exit with an ordinary status. */
-static const char *sign_of_crash(aw_str errors)
+/* What was found */
+
+void write_finding_name(FILE *to, const finding *found)
 {
-    static const char *const signs[] = {"Traceback (most recent call last)",
-                                        "\nNode.js v",
-                                        "\ngoroutine ",
-                                        " panicked at ",
-                                        "Exception in thread ",
-                                        "Unhandled exception",
-                                        "Sanitizer: ",
-                                        ": runtime error: "};
+    static const char *const names[] = {
+        [CRASH] = "crash",
+        [HANG] = "hang",
+        [OTHER_STATUS] = "changed exit status",
+        [OTHER_OUTPUT] = "changed output",
+        [WRONG_CALL] = "wrong call",
+        [LOST_CALL] = "lost call",
+    };
 
-    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-        if (memmem(errors.data, errors.len, signs[i], strlen(signs[i])))
-            return signs[i];
-    return NULL;
-}
-
-finding find_harm(const consumption *run, bool signals_only)
-{
-    /* A shell that wraps the program passes its signal on as a status. */
-    int passed_on = run->exit_status - 128;
-    const char *sign =
-        run->exit_status && !signals_only ? sign_of_crash(buffer_text(&run->err.start)) : NULL;
-
-    if (run->timed_out)
-        return (finding){.kind = HANG};
-    if (run->signal || passed_on == SIGSEGV || passed_on == SIGABRT || passed_on == SIGBUS ||
-        passed_on == SIGFPE || passed_on == SIGILL || passed_on == SIGKILL)
-        return (finding){CRASH, passed_on, NULL};
-    return (finding){sign ? CRASH : NOTHING_FOUND, 0, sign};
-}
-
-/* Never replaces a file. `path` has room for PATH_MAX bytes. */
-static void save(const campaign *job, const char *role, aw_str bytes, char *path)
-{
-    const char *folder = option_value(job->args, "output");
-    FILE *file = NULL;
-
-    if (folder && mkdir(folder, 0777) != 0 && errno != EEXIST)
-        die("%s: %s", folder, strerror(errno));
-    for (unsigned copy = 1; !file; copy++) {
-        char number[16] = "";
-        if (copy > 1)
-            snprintf(number, sizeof number, "-%u", copy);
-        snprintf(path, PATH_MAX, "%s%sfuzz-%" PRIu64 "%s.%s", folder ? folder : "",
-                 folder ? "/" : "", job->plan.seed, number, role);
-        if (!(file = fopen(path, "wxe")) && errno != EEXIST)
-            die("%s: %s", path, strerror(errno));
-    }
-    if (fwrite(bytes.data, 1, bytes.len, file) != bytes.len || fclose(file) != 0)
-        die("%s: %s", path, strerror(errno));
-}
-
-/* As a shell would have to be given it. */
-static void print_word(const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+:,./@%";
-    bool quoted = !*word || word[strspn(word, plain)];
-
-    fputs(quoted ? " '" : " ", stdout);
-    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1) {
-        write_safely(stdout, (aw_str){word, (size_t)(quote - word)});
-        fputs("'\\''", stdout);
-    }
-    write_safely(stdout, aw_str_from(word));
-    fputs(quoted ? "'" : "", stdout);
-}
-
-static void print_rerun(const campaign *job, const char *path)
-{
-    fputs("  cat", stdout);
-    print_word(path);
-    fputs(" |", stdout);
-    for (char **word = job->args->after_dashes; *word; word++)
-        print_word(*word);
-    putchar('\n');
-}
-
-static void print_remake(const campaign *job)
-{
-    static const char *const repeated[] = {"--from", "--only", "--skip", "--max-memory"};
-    const char *path = job->args->operands[0];
-
-    printf("The variant before shrinking:\n  agentwire mutate --seed %" PRIu64 "%s", job->plan.seed,
-           has_option(job->args, "legal") ? " --legal" : "");
-    for (size_t i = 0; i < sizeof repeated / sizeof *repeated; i++) {
-        size_t cursor = 0;
-        for (const char *value; (value = next_option_value(job->args, repeated[i] + 2, &cursor));) {
-            print_word(repeated[i]);
-            print_word(value);
-        }
-    }
-    print_word(is_url(path) ? input_name(path) : path);
-    putchar('\n');
-}
-
-static void print_headline(const campaign *job, const aw_variant *variant)
-{
-    const finding *found = &job->found;
-
-    if (found->kind == HANG)
-        printf("hang: no exit within %.1f s", (double)job->actual.us / 1e6);
-    else if (found->signal)
-        printf("crash: signal %d (%s)", found->signal, strsignal(found->signal));
+    if (found->flaw)
+        fprintf(to, "accepted a broken stream (%s)", found->flaw);
+    else
+        fputs(names[found->kind], to);
+    if (found->crash.signal)
+        fprintf(to, ": signal %d (%s)", found->crash.signal, strsignal(found->crash.signal));
     else if (found->kind == CRASH)
-        printf("crash: an uncaught error, and exit status %d", job->actual.exit_status);
-    else if (found->kind == OTHER_STATUS)
-        printf("changed exit status: %d instead of %d", job->actual.exit_status,
-               job->expected.exit_status);
-    else
-        printf("changed output");
-    if (variant->changes)
-        printf(" on a %s variant, seed %" PRIu64 "\n", variant->legal ? "legal" : "faulty",
-               job->plan.seed);
-    else
-        printf(" on the stream as it is\n");
-    write_safely(stdout, variant->description);
+        fprintf(to, ": an uncaught %s", *found->crash.error ? found->crash.error : "error");
 }
 
-static void print_line_at(const char *label, aw_str text, size_t start, size_t at)
+void write_changes(FILE *to, const outcome *result)
+{
+    const char *joint = "";
+
+    for (aw_change change = 0; aw_change_name(change); change++) {
+        if (!(result->changes & AW_CHANGE_BIT(change)))
+            continue;
+        fprintf(to, "%s%s", joint,
+                change == AW_CHANGE_QUIRK ? result->quirk : aw_change_name(change));
+        joint = ", ";
+    }
+}
+
+static void write_headline(FILE *to, const campaign *job, const evidence *shown)
+{
+    const aw_variant *variant = &shown->variant;
+    finding_kind kind = shown->first.found.kind;
+
+    write_finding_name(to, &shown->first.found);
+    if (kind == HANG)
+        fprintf(to, ": no exit within %.1f s", (double)job->timeout_us / 1e6);
+    else if (kind == OTHER_STATUS && shown->repeats)
+        fprintf(to, ": %d instead of %d", shown->actual.run.exit_status,
+                shown->original.run.exit_status);
+    fprintf(to, " on a %s, seed %" PRIu64,
+            variant->legal   ? "legal variant"
+            : variant->quirk ? "variant with a quirk"
+                             : "faulty variant",
+            shown->first.plan.seed);
+    if (shown->count > 1)
+        fprintf(to, " (and %" PRIu64 " more)", shown->count - 1);
+    if (job->tapes) {
+        fputs(", of ", to);
+        write_within_line(to, aw_str_from(job->current->path));
+    }
+    putc('\n', to);
+    write_safely(to, variant->description);
+}
+
+/* What the command did */
+
+static void write_excerpt(FILE *to, aw_str text)
+{
+    size_t len = text.len < SHOWN_OUTPUT ? text.len : SHOWN_OUTPUT;
+
+    while (len && len < text.len && (text.data[len] & 0xC0) == 0x80)
+        len--;
+    write_within_line(to, (aw_str){text.data, len});
+    fputs(len < text.len ? "..." : "", to);
+}
+
+static void write_line_at(FILE *to, const char *label, aw_str text, size_t start, size_t at)
 {
     const char *end = memchr(text.data + at, '\n', text.len - at);
-    size_t len = (end ? (size_t)(end - text.data) : text.len) - start;
 
-    fputs(label, stdout);
-    write_safely(stdout, (aw_str){text.data + start, len < SHOWN_OUTPUT ? len : SHOWN_OUTPUT});
-    puts(at == text.len ? "(no more)" : "");
+    fputs(label, to);
+    write_excerpt(
+        to, (aw_str){text.data + start, (end ? (size_t)(end - text.data) : text.len) - start});
+    fputs(at == text.len ? "(no more)\n" : "\n", to);
 }
 
-static void print_difference(aw_str expected, aw_str actual)
+static void write_difference(FILE *to, aw_str expected, aw_str actual)
 {
     size_t at = 0;
 
@@ -154,46 +104,213 @@ static void print_difference(aw_str expected, aw_str actual)
     if (at == expected.len && at == actual.len)
         return;
     size_t start = at;
-    while (start && at - start < SHOWN_BEFORE && expected.data[start - 1] != '\n')
+    while (start && (at - start < SHOWN_BEFORE || (expected.data[start] & 0xC0) == 0x80) &&
+           expected.data[start - 1] != '\n')
         start--;
-    printf("\nIts output differs at byte %zu:\n", at);
-    print_line_at("  original: ", expected, start, at);
-    print_line_at("  variant:  ", actual, start, at);
+    fprintf(to, "\nIts output differs at byte %zu:\n", at);
+    write_line_at(to, "  original: ", expected, start, at);
+    write_line_at(to, "  variant:  ", actual, start, at);
 }
 
-static void print_errors(aw_str errors)
+/* Of many calls, those that are not whole matter most. */
+static void write_contents(FILE *to, const contents *held)
 {
+    size_t count = 0;
+
+    fputs("\nThe stream holds:\n", to);
+    for (size_t i = 0; i < held->call_count && count < 2 * (size_t)SHOWN_LINES; i++) {
+        const held_call *call = &held->calls[i];
+        if (call->arguments && count >= SHOWN_LINES)
+            continue;
+        fprintf(to, "  %-10s ", call->arguments ? "whole" : aw_call_status_name(call->status));
+        write_excerpt(to, buffer_text(&call->name));
+        putc(' ', to);
+        write_excerpt(to, buffer_text(&call->text));
+        putc('\n', to);
+        count++;
+    }
+    if (count < held->call_count)
+        fprintf(to, "  and %zu more calls\n", held->call_count - count);
+    if (!count)
+        fputs("  no call\n", to);
+    if (*held->first_error) {
+        fputs("  error      ", to);
+        write_within_line(to, aw_str_from(held->first_error));
+        putc('\n', to);
+    }
+    if (held->is_truncated || held->has_failed)
+        fputs(held->has_failed ? "  and a run that fails\n" : "  and no end\n", to);
+}
+
+void write_calls_beside(FILE *to, const trial *shown, aw_str output)
+{
+    aw_str line;
+
+    write_contents(to, &shown->given);
+    fprintf(to, "The command exited with %d, and printed%s\n", shown->run.exit_status,
+            output.len ? ":" : " nothing");
+    for (int i = 0; i < SHOWN_LINES && take_line(&output, &line); i++) {
+        fputs("  ", to);
+        write_excerpt(to, line);
+        putc('\n', to);
+    }
+    if (output.len)
+        fprintf(to, "  and %zu more bytes\n", output.len);
+}
+
+void write_errors(FILE *to, const consumption *run)
+{
+    aw_str errors = buffer_text(&run->err.start);
     size_t skipped = errors.len > SHOWN_ERRORS ? errors.len - SHOWN_ERRORS : 0;
 
     if (!errors.len)
         return;
-    printf("\nIts stderr%s:\n", skipped ? " ends" : "");
-    write_safely(stdout, (aw_str){errors.data + skipped, errors.len - skipped});
+    fprintf(to, "\nIts stderr%s:\n", skipped ? " ends" : "");
+    write_safely(to, (aw_str){errors.data + skipped, errors.len - skipped});
     if (errors.data[errors.len - 1] != '\n')
-        putchar('\n');
+        putc('\n', to);
 }
 
-void report_finding(const campaign *job, const aw_variant *variant, size_t unshrunk_len)
+static void write_evidence(FILE *to, const campaign *job, const evidence *shown)
 {
-    bool compared = job->found.kind == OTHER_STATUS || job->found.kind == OTHER_OUTPUT;
-    char path[PATH_MAX];
+    const trial *actual = &shown->actual;
+    finding_kind kind = shown->first.found.kind;
+    aw_str output = buffer_text(&actual->run.out.start);
 
-    yield_terminal(stdout);
-    print_headline(job, variant);
-    if (compared)
-        print_difference(buffer_text(&job->expected.out.start),
-                         buffer_text(&job->actual.out.start));
-    print_errors(buffer_text(&job->actual.err.start));
-    putchar('\n');
-    if (variant->changes)
-        print_remake(job);
+    if (kind == WRONG_CALL)
+        write_calls_beside(to, actual, wrong_call_in(job, &shown->original, actual));
+    else if (kind == ACCEPTED || kind == LOST_CALL)
+        write_calls_beside(to, actual, output);
+    bool was_compared = kind == ACCEPTED || kind == OTHER_STATUS || kind == OTHER_OUTPUT;
+    if (was_compared && job->is_steady && !same_output(actual, &shown->original))
+        write_difference(to, buffer_text(&shown->original.run.out.start), output);
+    if (first_miss(actual)) {
+        fputs("\nIts next request is not the one on the tape:\n  ", to);
+        write_within_line(to, aw_str_from(first_miss(actual)));
+        putc('\n', to);
+    }
+    write_errors(to, &actual->run);
+}
 
-    save(job, "stream", variant->bytes, path);
-    printf("Saved %zu of %zu bytes. To reproduce:\n", variant->bytes.len, unshrunk_len);
-    print_rerun(job, path);
-    if (!compared)
-        return;
-    save(job, "original", variant->original, path);
-    puts("and compare with:");
-    print_rerun(job, path);
+/* The files */
+
+typedef struct {
+    char stream[PATH_MAX], original[PATH_MAX], tapes[PATH_MAX];
+} saved_files;
+
+/* Names under which nothing is there yet. */
+static void name_files(const campaign *job, uint64_t seed, saved_files *names)
+{
+    const char *folder = option_value(job->args, "output");
+    struct stat about;
+
+    if (folder && mkdir(folder, 0777) != 0 && errno != EEXIST)
+        die("%s: %s", folder, strerror(errno));
+    for (unsigned copy = 1;; copy++) {
+        char stem[PATH_MAX - 16];
+        char number[16] = "";
+        if (copy > 1)
+            snprintf(number, sizeof number, "-%u", copy);
+        if (snprintf(stem, sizeof stem, "%s%sfuzz-%" PRIu64 "%s", folder ? folder : "",
+                     folder ? "/" : "", seed, number) >= (int)sizeof stem)
+            die("%s: %s", stem, strerror(ENAMETOOLONG));
+        snprintf(names->stream, PATH_MAX, "%s.stream", stem);
+        snprintf(names->original, PATH_MAX, "%s.original", stem);
+        snprintf(names->tapes, PATH_MAX, "%s.tapes", stem);
+        if (lstat(names->stream, &about) && lstat(names->original, &about) &&
+            lstat(names->tapes, &about))
+            return;
+    }
+}
+
+/* Over HTTP it is a recording, which also keeps how the bytes came. */
+static void save(const campaign *job, const char *path, const aw_variant *variant)
+{
+    FILE *file = fopen(path, "wxe");
+
+    if (file && job->http)
+        record_variant(fileno(file), path, variant, job->current->content_type);
+    else if (file && variant->bytes.len)
+        fwrite(variant->bytes.data, 1, variant->bytes.len, file);
+    if (!file || ferror(file) || fclose(file) != 0)
+        die("%s: %s", path, strerror(errno));
+}
+
+/* As a shell would have to be given it. */
+static void write_word(FILE *to, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+:,./@%";
+    bool quoted = !*word || word[strspn(word, plain)];
+
+    fputs(quoted ? " '" : " ", to);
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1) {
+        write_safely(to, (aw_str){word, (size_t)(quote - word)});
+        fputs("'\\''", to);
+    }
+    write_safely(to, aw_str_from(word));
+    fputs(quoted ? "'" : "", to);
+}
+
+static void write_rerun(FILE *to, const campaign *job, const char *path)
+{
+    fputs(job->http ? "  agentwire proxy --mode replay --tapes" : "  cat", to);
+    write_word(to, path);
+    for (const char **part = job->ignored; job->http && *part; part++) {
+        fputs(" --ignore", to);
+        write_word(to, *part);
+    }
+    fputs(job->http ? " --" : " |", to);
+    for (char **word = job->args->after_dashes; *word; word++)
+        write_word(to, *word);
+    putc('\n', to);
+}
+
+static void write_remake(FILE *to, const campaign *job, uint64_t seed)
+{
+    static const char *const repeated[] = {"--from", "--only", "--skip", "--max-memory"};
+    const char *path = job->args->operands[0];
+
+    fprintf(to, "The variant before shrinking:\n  agentwire mutate --seed %" PRIu64 "%s", seed,
+            has_option(job->args, "legal") ? " --legal" : "");
+    for (size_t i = 0; i < sizeof repeated / sizeof *repeated; i++) {
+        size_t cursor = 0;
+        for (const char *value; (value = next_option_value(job->args, repeated[i] + 2, &cursor));) {
+            write_word(to, repeated[i]);
+            write_word(to, value);
+        }
+    }
+    write_word(to, is_url(path) ? input_name(path) : path);
+    putc('\n', to);
+}
+
+void report_finding(FILE *to, const campaign *job, const evidence *shown)
+{
+    const aw_variant *variant = &shown->variant;
+    bool has_tapes = job->http && shown->actual.server.exchange_count;
+    saved_files names;
+
+    write_headline(to, job, shown);
+    if (shown->repeats)
+        write_evidence(to, job, shown);
+    else
+        fputs("\nIt did not happen again, so it may depend on timing.\n", to);
+    putc('\n', to);
+    if (!job->http)
+        write_remake(to, job, shown->first.plan.seed);
+
+    name_files(job, shown->first.plan.seed, &names);
+    save(job, names.stream, variant);
+    save(job, names.original, &(aw_variant){.bytes = variant->original});
+    fprintf(to, "Saved %zu of %zu bytes as", variant->bytes.len, shown->unshrunk_len);
+    write_word(to, names.stream);
+    fputs(job->http && !has_tapes ? "\n" : ". To reproduce:\n", to);
+    if (has_tapes) {
+        job->http->save(&shown->actual.server, names.tapes);
+        write_rerun(to, job, names.tapes);
+    } else if (!job->http) {
+        write_rerun(to, job, names.stream);
+        fputs("and compare with:\n", to);
+        write_rerun(to, job, names.original);
+    }
 }

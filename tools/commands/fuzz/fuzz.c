@@ -1,177 +1,249 @@
 #include "fuzz.h"
 
-#include "base/message.h"
+#include "base/path.h"
 #include "base/system.h"
 #include "base/terminal.h"
 #include "common/varying.h"
 
+#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_JOBS = 256, MOST_CHANGES = 64 };
 
 static const option_spec options[] = {
+    {"http", 0, NULL, "Serve each variant on loopback, with the variables of proxy"},
+    {"calls", 0, NULL,
+     "The command prints a line {name, arguments} for each call that it would run"},
     {"runs", 0, "N", "Try this many variants, with seeds from --seed up (200)"},
+    {"jobs", 'j', "N", "Try N variants at once; 0 is one a core (1)"},
+    {"keep-going", 'k', NULL, "Try them all, and report one finding for each cause"},
+    {"ignore", 0, "POINTER",
+     "With tapes, leave this part of a request out of matching; may be repeated"},
     {"timeout", 0, "SECS", "Call a longer run a hang (3, plus 20 times the stream's own run)"},
     {"shrink-time", 0, "SECS", "Shrink a finding for at most this long (20)"},
-    {"signals-only", 0, NULL, "Take no uncaught exception or panic for a crash"},
-    {"output", 'o', "DIR", "Save a finding here (.)"},
+    {"signals-only", 0, NULL, "Count only signals as crashes, not uncaught exceptions"},
+    {"output", 'o', "DIR", "Save findings here (.)"},
+    {"junit", 0, "FILE", "Also write the results as JUnit XML"},
     {0},
 };
 
-static finding run_on(campaign *job, aw_str stream, consumption *result)
+/* What came of the variants that had one change or quirk. */
+typedef struct {
+    const char *name;
+    bool had_finding;
+    bool was_refused; /* Of a quirk. */
+} change_tally;
+
+typedef struct {
+    campaign *job;
+    uint64_t runs, done;
+    uint64_t tried, legal, quirky, failed;
+    change_tally changes[MOST_CHANGES];
+    size_t change_count;
+    evidence *causes;
+    size_t cause_count, cause_capacity;
+} results;
+
+/* A crash that says where it happened, and a broken stream, have one cause whichever change led to
+ * them. Other findings are told apart by their changes. */
+static bool same_cause(const outcome *a, const outcome *b)
 {
-    consume(job->args->after_dashes, stream, job->timeout_us, result);
-    return find_harm(result, has_option(job->args, "signals-only"));
+    bool tells_itself = a->found.crash.trace || (a->found.flaw && !a->quirk && !b->quirk);
+
+    return same_finding(&a->found, &b->found) &&
+           (tells_itself || (a->quirk == b->quirk && (a->quirk || a->changes == b->changes)));
 }
 
-static finding try_variant(campaign *job, const aw_variant *variant)
+static void note_finding(results *all, const outcome *result)
 {
-    finding harm = run_on(job, variant->bytes, &job->actual);
+    size_t at = 0;
 
-    if (harm.kind || !variant->legal)
-        return harm;
-    if (job->actual.exit_status != job->expected.exit_status)
-        return (finding){.kind = OTHER_STATUS};
-    bool differs = job->is_steady && job->actual.out.hash != job->expected.out.hash;
-    return (finding){.kind = differs ? OTHER_OUTPUT : NOTHING_FOUND};
-}
-
-/* The original of a legal variant shrinks with it, and must itself do no harm. */
-static bool fails_alike(campaign *job, const aw_variant *variant)
-{
-    if (variant->legal && run_on(job, variant->original, &job->expected).kind)
-        return false;
-    finding now = try_variant(job, variant);
-    return now.kind == job->found.kind && now.signal == job->found.signal &&
-           now.sign == job->found.sign;
-}
-
-static aw_trial try_smaller(void *context, const aw_variant *candidate)
-{
-    campaign *job = context;
-
-    if (now_us() >= job->shrink_until)
-        return AW_TRIAL_ENOUGH;
-    return fails_alike(job, candidate) ? AW_TRIAL_FAILS : AW_TRIAL_PASSES;
-}
-
-/* Returns false if even the whole variant does not fail again. */
-static bool shrink(campaign *job, aw_variant *variant)
-{
-    uint64_t timeout_us = job->timeout_us;
-    uint64_t hasty_us = SECOND / 5 + 4 * job->usual_us;
-
-    /* Each step toward a hang costs a whole timeout, so only the result gets the full one. */
-    if (job->found.kind == HANG && hasty_us < timeout_us)
-        job->timeout_us = hasty_us;
-    job->shrink_until = now_us() + job->shrink_us;
-    aw_status status = aw_mutator_shrink(job->mutator, &job->plan, try_smaller, job, variant);
-    if (status == AW_ERR_LIMIT) {
-        complain("seed %" PRIu64 " gives a finding, but shrinking it does not fit in memory; "
-                 "--max-memory raises the limit",
-                 job->plan.seed);
-        exit(EXIT_WRONG);
+    while (at < all->cause_count && !same_cause(&all->causes[at].first, result))
+        at++;
+    if (at == all->cause_count) {
+        all->causes = with_room(all->causes, &all->cause_capacity, at + 1, sizeof *all->causes);
+        all->causes[all->cause_count++] = (evidence){.first = *result};
     }
-    need_ok(status);
-    job->timeout_us = timeout_us;
-    if (fails_alike(job, variant))
-        return true;
-    make_variant(job->mutator, &job->plan, variant);
-    return fails_alike(job, variant);
+    all->causes[at].count++;
+    all->failed++;
 }
 
-static void shrink_and_report(campaign *job, aw_variant *variant)
+static void note_change(results *all, const char *name, const outcome *result)
 {
-    size_t unshrunk_len = variant->bytes.len;
-    campaign first = *job;
+    size_t at = 0;
 
-    job->expected = job->actual = (consumption){0};
-    bool repeats = shrink(job, variant);
-    if (!repeats)
-        complain("this finding did not come again, so it is not shrunk");
-    report_finding(repeats ? job : &first, variant, unshrunk_len);
-    free_consumption(&first.expected);
-    free_consumption(&first.actual);
+    while (at < all->change_count && all->changes[at].name != name)
+        at++;
+    all->change_count += at == all->change_count;
+    all->changes[at].name = name;
+    all->changes[at].had_finding |= result->found.kind != NOTHING_FOUND;
+    all->changes[at].was_refused |= name == result->quirk && result->refused;
 }
 
-/* Learns what the consumer makes of the stream itself. Returns what it finds. */
-static finding calibrate(campaign *job, aw_str stream)
+static bool take_outcome(void *context, const outcome *result)
 {
-    job->timeout_us = option_us(job->args, "timeout", SECOND, 15 * SECOND);
-    finding harm = run_on(job, stream, &job->actual);
+    results *all = context;
 
-    if (harm.kind)
-        return harm;
-    run_on(job, stream, &job->expected);
-    if (job->expected.exit_status != job->actual.exit_status)
-        die("the command ends in two ways on the same stream, so nothing can be compared");
-    job->usual_us = job->expected.us;
-    job->timeout_us = option_us(job->args, "timeout", SECOND, 3 * SECOND + 20 * job->usual_us);
-    job->is_steady = job->expected.out.hash == job->actual.out.hash;
-    if (!job->is_steady)
-        complain("the command's output differs from run to run, so it is not compared");
-    if (job->expected.exit_status == 126 || job->expected.exit_status == 127) {
-        write_safely(stderr, buffer_text(&job->expected.err.start));
-        die("the command exits with %d, as when it cannot be run", job->expected.exit_status);
-    }
-    if (job->expected.exit_status)
-        complain("the command exits with %d on the stream as it is", job->expected.exit_status);
-    return harm;
+    all->tried += result->changes != 0;
+    all->legal += result->changes && result->legal;
+    all->quirky += result->quirk != NULL;
+    for (aw_change change = 0; aw_change_name(change); change++)
+        if (result->changes & AW_CHANGE_BIT(change))
+            note_change(all, change == AW_CHANGE_QUIRK ? result->quirk : aw_change_name(change),
+                        result);
+    if (result->found.kind)
+        note_finding(all, result);
+    draw_status("agentwire: %" PRIu64 " of %" PRIu64 " variants, %" PRIu64 " with a finding",
+                ++all->done, all->runs, all->failed);
+    return !all->failed || has_option(all->job->args, "keep-going");
 }
 
-static int hunt(campaign *job, uint64_t runs)
+static test_case report_cause(results *all, evidence *cause)
 {
-    uint64_t legal_count = 0;
-    aw_variant variant;
+    test_case made;
+    size_t len;
 
-    make_variant(job->mutator, &job->plan, &variant);
-    if (!variant.changes)
-        die("none of the changes allowed fits this stream");
-    job->found = calibrate(job, variant.original);
-    if (job->found.kind) {
-        report_finding(job, &(aw_variant){.bytes = variant.original}, variant.original.len);
-        return EXIT_WRONG;
-    }
+    draw_status("agentwire: shrinking the variant of seed %" PRIu64, cause->first.plan.seed);
+    shrink_finding(all->job, cause);
+    FILE *text = need(open_memstream(&made.report, &len));
+    report_finding(text, all->job, cause);
+    fclose(text);
+    free_trial(all->job, &cause->original);
+    free_trial(all->job, &cause->actual);
+    yield_terminal(stdout);
+    printf("%s%s", cause == all->causes ? "" : "\n----\n\n", made.report);
+    fflush(stdout);
 
-    for (uint64_t done = 0; done < runs; done++, job->plan.seed++) {
-        draw_status("agentwire: %" PRIu64 " of %" PRIu64 " variants", done, runs);
-        make_variant(job->mutator, &job->plan, &variant);
-        legal_count += variant.legal;
-        job->found = try_variant(job, &variant);
-        if (job->found.kind) {
-            shrink_and_report(job, &variant);
-            return EXIT_WRONG;
+    text = need(open_memstream(&made.name, &len));
+    write_changes(text, &cause->first);
+    fputs(": ", text);
+    write_finding_name(text, &cause->first.found);
+    fclose(text);
+    return made;
+}
+
+static void print_summary(const results *all, const test_case *causes)
+{
+    const char *joint = "It refused these quirks of real servers: ";
+
+    yield_terminal(stdout);
+    if (!all->failed)
+        printf("nothing found in %" PRIu64 " variants: %" PRIu64 " legal, %" PRIu64
+               " faulty, %" PRIu64 " with a quirk\n",
+               all->tried, all->legal, all->tried - all->legal - all->quirky, all->quirky);
+    else if (has_option(all->job->args, "keep-going"))
+        printf("\n----\n\n%" PRIu64 " of %" PRIu64 " variants gave a finding, with %zu cause%s:\n",
+               all->failed, all->tried, all->cause_count, all->cause_count == 1 ? "" : "s");
+    else
+        return;
+    for (size_t i = 0; i < all->cause_count; i++)
+        printf("%6" PRIu64 "  %s, seed %" PRIu64 "\n", all->causes[i].count, causes[i].name,
+               all->causes[i].first.plan.seed);
+    for (const change_tally *next = all->changes; next < all->changes + all->change_count; next++) {
+        if (next->was_refused && !next->had_finding) {
+            printf("%s%s", joint, next->name);
+            joint = ", ";
         }
     }
-    yield_terminal(stdout);
-    printf("nothing found in %" PRIu64 " variants: %" PRIu64 " legal, %" PRIu64 " faulty\n", runs,
-           legal_count, runs - legal_count);
-    return EXIT_FINE;
+    fputs(*joint == ',' ? "\n" : "", stdout);
+}
+
+/* In JUnit, each cause is a test that fails, and each change that gave no finding one that passes.
+ */
+static void report(results *all, FILE *junit)
+{
+    const arguments *args = all->job->args;
+    test_case *cases = need(calloc(all->cause_count + MOST_CHANGES, sizeof *cases));
+    size_t count = 0;
+
+    for (; count < all->cause_count; count++)
+        cases[count] = report_cause(all, &all->causes[count]);
+    print_summary(all, cases);
+    for (size_t i = 0; i < all->change_count; i++)
+        if (!all->changes[i].had_finding)
+            cases[count++].name = need(strdup(all->changes[i].name));
+    if (junit)
+        write_junit(junit, option_value(args, "junit"), input_name(args->operands[0]), cases,
+                    count);
+    for (size_t i = 0; i < count; i++) {
+        free(cases[i].name);
+        free(cases[i].report);
+    }
+    free(cases);
+}
+
+static size_t count_jobs(const arguments *args, uint64_t runs)
+{
+    uint64_t jobs = option_count(args, "jobs", 1);
+    cpu_set_t cores;
+
+    if (!jobs)
+        jobs = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint64_t)CPU_COUNT(&cores);
+    jobs = jobs < runs ? jobs : runs;
+    return jobs < MOST_JOBS ? jobs : MOST_JOBS;
+}
+
+static campaign plan_campaign(const arguments *args)
+{
+    campaign job = {
+        .args = args,
+        .plan = mutation_plan_from(args),
+        .prints_calls = has_option(args, "calls"),
+        .shrink_us = option_us(args, "shrink-time", SECOND, 20 * SECOND),
+    };
+    struct stat about;
+
+    if (!option_us(args, "timeout", SECOND, SECOND))
+        usage_error(args, "--timeout must be more than 0");
+    if (stat_input(args->operands[0], &about) && S_ISDIR(about.st_mode))
+        job.tapes = args->operands[0];
+    job.plan.over_http = job.tapes || has_option(args, "http");
+    if (job.plan.over_http)
+        job.http = find_stand_in(args);
+    job.ignored = need(calloc(args->option_count + 1, sizeof *job.ignored));
+    for (size_t i = 0, cursor = 0; (job.ignored[i] = next_option_value(args, "ignore", &cursor));)
+        i++;
+    return job;
 }
 
 static int run(const arguments *args)
 {
     if (args->after_dashes != args->operands + 1 || !*args->after_dashes)
-        usage_error(args, "fuzz takes one stream, then -- and a command");
-    campaign job = {.args = args, .plan = mutation_plan_from(args)};
-    uint64_t runs = option_count(args, "runs", 200);
+        usage_error(args, "fuzz takes one stream or a folder of tapes, then -- and a command");
+    campaign job = plan_campaign(args);
+    results all = {&job, .runs = option_count(args, "runs", 200)};
+    const char *junit_path = option_value(args, "junit");
 
-    if (!option_us(args, "timeout", SECOND, SECOND))
-        usage_error(args, "--timeout must be more than 0");
-    job.shrink_us = option_us(args, "shrink-time", SECOND, 20 * SECOND);
-    job.mutator = load_mutator(args, args->operands[0]);
-    int status = hunt(&job, runs);
+    if (!all.runs)
+        usage_error(args, "--runs must be more than 0");
+    size_t jobs = count_jobs(args, all.runs);
+    FILE *junit = junit_path ? fopen(junit_path, "we") : NULL;
+    if (junit_path && !junit)
+        die("%s: %s", junit_path, strerror(errno));
+    calibrate(&job);
+    hunt(&job, all.runs, jobs, take_outcome, &all);
+    if (!all.tried)
+        die("none of the changes allowed fits this stream");
+    report(&all, junit);
+
+    free(all.causes);
+    free_trial(&job, &job.clean);
     aw_mutator_free(job.mutator);
-    free_consumption(&job.expected);
-    free_consumption(&job.actual);
-    return status;
+    for (size_t i = 0; i < job.subject_count; i++)
+        free_subject(&job.subjects[i]);
+    free(job.subjects);
+    free(job.ignored);
+    return all.failed ? EXIT_WRONG : EXIT_FINE;
 }
 
 const command fuzz_command = {
     .name = "fuzz",
     .operands = "FILE -- COMMAND...",
-    .summary = "Feed variants of a stream to a program, to find crashes, hangs and changed results",
-    .example = "agentwire fuzz --runs 500 run.sse -- python3 consumer.py",
+    .summary = "Feed variants of a stream to a program, to find crashes, hangs and wrong results",
+    .example = "agentwire fuzz --http --calls run.sse -- node app.mjs",
     .options = {options, varying_options},
     .run = run,
 };
