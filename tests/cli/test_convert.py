@@ -8,8 +8,9 @@ import unittest
 
 from harness import AGENTWIRE, BUILD, Case, agui_call, agui_run, json_lines, jsonl, run, sse
 
-OTHERS = ("niminal", "openai-chat", "anthropic", "openai-responses", "gemini", "ollama")
+OTHERS = ("niminal", "ai-sdk", "openai-chat", "anthropic", "openai-responses", "gemini", "ollama")
 WITH_WHOLE_CALLS = ("niminal", "gemini", "ollama")
+COUNTS = ("input", "output", "cache_read")
 TARGETS = ("ag-ui", *OTHERS)
 
 
@@ -224,6 +225,26 @@ class Translating(Case):
         )
         self.assertEqual({key: back[-2]["usage"][key] for key in usage}, usage)
 
+    def test_text_reasoning_counts_and_a_limit_read_back(self):
+        usage = {"input_tokens": 5, "cache_read_input_tokens": 7, "output_tokens": 3}
+        content = [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Hi"}]
+        message = {"type": "message", "content": content, "stop_reason": "max_tokens"}
+        for target in "ai-sdk", "openai-chat", "openai-responses", "gemini", "ollama":
+            with self.subTest(target):
+                done = convert(target, jsonl([{**message, "usage": usage}]))
+                self.assertEqual(run("lint", stdin=done.stdout).returncode, 0)
+                last = {e["type"]: e for e in json_lines(run("events", stdin=done.stdout).stdout)}
+                self.assertEqual((last["reasoning"]["text"], last["text"]["text"]), ("Hm", "Hi"))
+                self.assertEqual(last["run_end"]["finish"], "length")
+                counts = [last["usage"].get(f"{key}_tokens", 0) for key in COUNTS]
+                self.assertEqual(counts, [12, 3, 0 if target == "ollama" else 7])
+                self.assertEqual(b"dropped token counts" in done.stderr, target == "ollama")
+
+    def test_ollama_has_no_finish_for_a_content_policy(self):
+        done = convert("ollama", chat(chunk({"content": "Hi"}), finish="content_filter"))
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("content policy", json_lines(done.stdout)[-1]["error"])
+
     def test_it_writes_before_the_input_ends(self):
         stream = sse(agui_run(*agui_call("a", "f", '{"first":'))[:3]).encode()
         for target in ("ag-ui", "openai-chat", "anthropic"):
@@ -271,7 +292,7 @@ class LostCalls(Case):
 
     def test_free_text(self):
         stream = response({"type": "custom_tool_call", "call_id": "a", "name": "f", "input": "ls"})
-        for target in "ag-ui", "openai-responses":
+        for target in "ag-ui", "ai-sdk", "openai-responses":
             self.assertEqual(whole(convert(target, stream).stdout), [("f", "ls")])
         for target in "openai-chat", "anthropic", *WITH_WHOLE_CALLS:
             self.assertEqual(self.assert_fails(target, stream, b"free text"), [])
@@ -283,7 +304,7 @@ class LostCalls(Case):
             self.assertEqual(kept["namespace"], "crm")
         (message,) = json.loads(run("state", stdin=reply(call)).stdout)["messages"]
         self.assertEqual(message["toolCalls"][0]["metadata"], {"namespace": "crm"})
-        for target in "ag-ui", "openai-chat", *WITH_WHOLE_CALLS:
+        for target in "ag-ui", "ai-sdk", "openai-chat", *WITH_WHOLE_CALLS:
             self.assertEqual(self.assert_fails(target, reply(call), b"namespace"), [])
             done = convert(target, reply({**call, "toolset_name": "f"}))
             self.assertEqual((done.returncode, whole(done.stdout)), (0, [("f", {})]))
@@ -341,6 +362,14 @@ class Signatures(Case):
         stream = sse(agui_run(*events, {"type": "REASONING_ENCRYPTED_VALUE", **value}))
         self.assertEqual(signed(convert("anthropic", stream).stdout), [("two", "S")])
 
+    def test_gemini_takes_only_base64(self):
+        for signature, expected in ("c2k=", [("Hm", "c2k=")]), ('{"id":1}', []):
+            done = convert(
+                "gemini", reply({"type": "thinking", "thinking": "Hm", "signature": signature})
+            )
+            self.assertEqual(signed(done.stdout), expected)
+            self.assertEqual(b"dropped signatures: 1" in done.stderr, not expected)
+
     def test_those_with_no_text(self):
         hidden = [{"type": "redacted_thinking", "data": data} for data in ("S2", "S3")]
         stream = reply({"type": "thinking", "thinking": "Hm", "signature": "S1"}, *hidden)
@@ -377,6 +406,21 @@ class Rewriting(Case):
         eager = convert("ag-ui", stream, "--eager")
         self.assertEqual(run("text", stdin=eager.stdout).stdout.split(), [b"Wrong", b"Right"])
         self.assertIn(b"withdrawals of written text: 1", eager.stderr)
+        self.assertEqual(convert("anthropic", stream, "--eager").returncode, 1)
+
+    def test_arguments_that_a_servers_schema_may_change_wait_for_their_end(self):
+        call = {"toolCallId": "a", "toolName": "f"}
+        stream = sse(
+            [
+                {"type": "tool-input-start", **call},
+                {"type": "tool-input-delta", "toolCallId": "a", "inputTextDelta": '{"x":1}'},
+                {"type": "tool-input-available", **call, "input": {"n": 5}},
+                {"type": "finish"},
+            ]
+        )
+        for target in "ag-ui", *OTHERS:
+            done = convert(target, stream)
+            self.assertEqual((done.returncode, whole(done.stdout)), (0, [("f", {"n": 5})]))
         self.assertEqual(convert("anthropic", stream, "--eager").returncode, 1)
 
     def test_a_snapshot_supplies_arguments_that_were_never_sent(self):

@@ -11,6 +11,7 @@ const { default: OpenAI } = await import("openai");
 const { default: Anthropic } = await import("@anthropic-ai/sdk");
 const { GoogleGenAI } = await import("@google/genai");
 const { Ollama } = await import("ollama");
+const { DefaultChatTransport, readUIMessageStream } = await import("ai");
 
 const command = (args, input) => spawnSync(agentwire, args, { input, encoding: "utf8" }).stdout;
 const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
@@ -50,6 +51,14 @@ async function ollamaLines(stream) {
   for await (const line of await new Ollama({ fetch, host: url }).chat({ ...request, stream: true }))
     found.push(line);
   return found;
+}
+
+// The transport checks each record's shape, and the reader their order.
+async function uiParts(body) {
+  const stream = await new DefaultChatTransport(answering(body)).sendMessages({ messages: [] });
+  let message;
+  for await (message of readUIMessageStream({ stream, terminateOnError: true }));
+  return JSON.parse(JSON.stringify(message?.parts ?? []));
 }
 
 // Each gives the text and the calls that its client would hand on, or throws.
@@ -102,6 +111,16 @@ const clients = {
     return {
       text: chunks.map((one) => (one.functionCalls ? "" : (one.text ?? ""))).join(""),
       calls: chunks.flatMap((one) => one.functionCalls ?? []).map((call) => [call.name, call.args]),
+    };
+  },
+
+  async "ai-sdk"(stream) {
+    const parts = await uiParts(stream);
+    const calls = parts.filter((part) => part.toolCallId);
+    for (const call of calls) assert.ok(call.state !== "input-streaming" && !/^The arguments/.test(call.errorText));
+    return {
+      text: parts.map((part) => (part.type === "text" ? part.text : "")).join(""),
+      calls: calls.map((call) => [call.type.slice("tool-".length), call.input]),
     };
   },
 
@@ -328,6 +347,18 @@ test("ollama gets reasoning, counts and a limit", async () => {
   );
 });
 
+test("ai-sdk gets steps, results and signatures", async () => {
+  const stream = convert("ai-sdk", session(...turn(0), ...turn(1))) + convert("ai-sdk", counted);
+  const parts = await uiParts(stream);
+  const step = ["step-start", "reasoning", "text", "tool-count"];
+  assert.deepEqual(parts.map((part) => part.type), [...step, ...step, "step-start", "reasoning", "reasoning"]);
+  assert.deepEqual([parts[7].state, parts[7].input, parts[7].output], ["output-available", { n: 1 }, "ok"]);
+  assert.deepEqual(
+    parts.slice(-2).map((part) => part.providerMetadata.anthropic),
+    [{ signature: "S1" }, { redactedData: "S2" }],
+  );
+});
+
 const inToolset = reply({ type: "tool_use", id: "a", name: "f", toolset_name: "crm", input: {} });
 const noObject = lines([entry(0, "[1]", "f"), chunk({}, "tool_calls")]);
 const builtIn = lines([
@@ -335,6 +366,7 @@ const builtIn = lines([
 ]);
 const misfits = {
   "ag-ui": inToolset,
+  "ai-sdk": inToolset,
   "openai-chat": inToolset,
   "openai-responses": builtIn,
   anthropic: noObject,

@@ -1,4 +1,4 @@
-// The official AG-UI and OpenAI clients, against the replay server.
+// The official clients, against the replay server.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
@@ -7,6 +7,7 @@ import { sourcePath, withReplay } from "./support.mjs";
 const { HttpAgent } = await import("@ag-ui/client");
 const { default: OpenAI } = await import("openai");
 const { default: Anthropic } = await import("@anthropic-ai/sdk");
+const { DefaultChatTransport, readUIMessageStream } = await import("ai");
 
 const recording = sourcePath("tests/data/recordings/version-1.jsonl");
 const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
@@ -98,4 +99,17 @@ for (const [create, reply] of wholeReplies) {
 
 test("openai fails on a cut", async () => {
   await assert.rejects(withReplay(["--cut-after-events", "2", "-"], chat, complete), /terminated/);
+});
+
+test("ai completes a message from JSON lines, under the header of its protocol", async () => {
+  const input = { type: "tool-input-available", toolCallId: "a", toolName: "f", input: { n: 1 } };
+  await withReplay(["-"], jsonLines([{ type: "start" }, input, { type: "finish" }]), async (url) => {
+    const reply = await fetch(url);
+    assert.equal(reply.headers.get("x-vercel-ai-ui-message-stream"), "v1");
+    assert.match(await reply.text(), /data: \[DONE\]\n\n$/);
+    const stream = await new DefaultChatTransport({ api: `${url}/api/chat` }).sendMessages({ messages: [] });
+    let message;
+    for await (message of readUIMessageStream({ stream, terminateOnError: true }));
+    assert.deepEqual(message.parts.map((part) => [part.type, part.input]), [["tool-f", { n: 1 }]]);
+  });
 });

@@ -142,10 +142,13 @@ static ssize_t send_more(void *context, uint64_t position, char *room, size_t si
 
 struct MHD_Response *playback_response(playback *playing)
 {
+    const aw_dialect_info *dialect = playing->file->dialect;
     struct MHD_Response *response = need(
         MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, SEND_SIZE, send_more, playing, NULL));
 
     MHD_add_response_header(response, "Content-Type", playing->file->content_type);
     MHD_add_response_header(response, "Cache-Control", "no-cache");
+    if (dialect && dialect->header_name)
+        MHD_add_response_header(response, dialect->header_name, dialect->header_value);
     return response;
 }
