@@ -11,7 +11,7 @@ from .calls import big_file_call, dense_arguments, structured_calls
 from .dice import Dice
 from .jsontext import Object
 from .output import STYLES, Stream, Style
-from .streams import agui, anthropic, gemini, niminal, ollama, openai, pi, responses
+from .streams import agui, ai_sdk, anthropic, gemini, niminal, ollama, openai, pi, responses
 from .tools import TOOLS
 
 # Formats that many producers write. Each of the others has one style, its server's.
@@ -91,6 +91,9 @@ WORKLOADS: dict[str, Streamed | Documents] = {
         "ollama", "thinking and text a token a line, and whole calls", ollama.write, ollama.STYLE
     ),
     "pi-tokens": Streamed("pi", "text, interleaved calls and snapshots of bash output", pi.write),
+    "ai-sdk-tokens": Streamed(
+        "ai-sdk", "text and interleaved calls in deltas, and each call again whole", ai_sdk.write
+    ),
     "validate-rows": Documents(
         "arguments like those of whole-calls",
         next(tool["parameters"] for tool in TOOLS if tool["name"] == "upsert_rows"),

@@ -3,7 +3,7 @@
  *
  *   driver FORMAT FILE [TOOLS] [--digest] [--repeat N] [--mode MODE]
  *
- * FORMAT is one of FORMAT_NAMES. TOOLS turns schema validation on. Prints one JSON object, whose
+ * FORMAT is a workload's format. TOOLS turns schema validation on. Prints one JSON object, whose
  * "seconds" is the CPU time of the fastest of N passes. */
 #ifndef PEERS_DRIVER_H
 #define PEERS_DRIVER_H
@@ -18,10 +18,10 @@ enum { MAX_CALLS = 16 };
 /* The exit status of a driver that was given a format it does not read. */
 enum { EXIT_UNSUPPORTED = 3 };
 
-typedef enum { AGUI, OPENAI, NIMINAL, RESPONSES, ANTHROPIC, GEMINI, OLLAMA, PI } stream_format;
+/* Of the native drivers, only agentwire's reads any other, which it detects. */
+typedef enum { AGUI, OPENAI, NIMINAL, OTHER_FORMAT } stream_format;
 
-static const char *const FORMAT_NAMES[] = {"agui",      "openai", "niminal", "responses",
-                                           "anthropic", "gemini", "ollama",  "pi"};
+static const char *const FORMAT_NAMES[] = {"agui", "openai", "niminal"};
 
 typedef struct {
     bool open;
@@ -136,7 +136,7 @@ static inline stream_format format_named(const char *name)
     for (size_t i = 0; i < sizeof FORMAT_NAMES / sizeof *FORMAT_NAMES; i++)
         if (strcmp(name, FORMAT_NAMES[i]) == 0)
             return (stream_format)i;
-    die("FORMAT is agui, openai, niminal, responses, anthropic, gemini, ollama or pi");
+    return OTHER_FORMAT;
 }
 
 /* Reads the command line and loads the files it names. */

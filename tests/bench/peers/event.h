@@ -37,9 +37,9 @@ static bool check_arguments(job *j, slice name, slice text);
 
 static inline void require_known_format(const job *j)
 {
-    if (j->format == AGUI || j->format == OPENAI || j->format == NIMINAL)
+    if (j->format != OTHER_FORMAT)
         return;
-    fprintf(stderr, "error: this peer does not read the %s format\n", FORMAT_NAMES[j->format]);
+    fputs("error: this peer reads only agui, openai and niminal\n", stderr);
     exit(EXIT_UNSUPPORTED);
 }
 

@@ -30,6 +30,8 @@ BY_RECORD: Command = ["--mode", "record"]
 
 FORMATS = {name: each.format for name, each in WORKLOADS.items() if isinstance(each, Streamed)}
 COMPARED = [name for name in FORMATS if FORMATS[name] in STYLED_FORMATS]
+# Those that official_peer.cjs reads.
+OFFICIAL_FORMATS = ("ai-sdk",)
 
 
 def digests(expected: Object) -> dict[str, list[object]]:
@@ -74,6 +76,23 @@ class Row:
         if (hits := reports["agentwire"].get("stencil_hit_rate")) is not None:
             cells["Stencil hits"] = f"{hits:.1%}"
         return cells
+
+
+def against_official(workload: str, bench: Bench) -> Cells:
+    """The official clients are slow enough for a small input to do."""
+    stream = bench.input(workload, megabytes=min(bench.megabytes, 4))
+    expected = stream.expected
+    arguments = [expected["format"], stream.path]
+    ours: Command = [bench.build / "agentwire-bench", *arguments, bench.tools]
+    run([*ours, "--digest"], {"invalid": [0]} | digests(expected))
+    theirs: Command = ["node", NODE_PEERS / "official_peer.cjs", *arguments]
+    commands = {"agentwire": ours, "Official client": theirs}
+    speeds = race_drivers(commands, bench.rounds, expected["bytes"], {"calls": [expected["calls"]]})
+    return {
+        "agentwire": f"{speeds['agentwire']:,.0f}",
+        "Official client": f"{speeds['Official client']:.1f}",
+        "Ratio": ratio(speeds["agentwire"], speeds["Official client"]),
+    }
 
 
 def latency(workload: str, bench: Bench) -> Cells:
@@ -158,8 +177,21 @@ TABLES = [
         {name: partial(never_hit, name) for name in ("agui-tokens", "openai-tokens")},
     ),
     Table(
+        "official",
+        "Streams to calls beside the protocol's official JavaScript client, in MB/s.",
+        {
+            name: partial(against_official, name)
+            for name in FORMATS
+            if FORMATS[name] in OFFICIAL_FORMATS
+        },
+    ),
+    Table(
         "dialects",
         "The formats that no peer reads, to validated calls, in MB/s.",
-        {name: Row(name) for name in FORMATS if name not in COMPARED},
+        {
+            name: Row(name)
+            for name in FORMATS
+            if name not in COMPARED and FORMATS[name] not in OFFICIAL_FORMATS
+        },
     ),
 ]
