@@ -11,6 +11,7 @@ typedef struct aw_claude {
     aw_anthropic lines; /* Takes the blocks of `assistant` lines. */
     aw_recent seen;     /* See aw_claude_key. */
     bool is_saved;      /* A saved session, rather than the live stream. */
+    bool is_live;
     bool has_main_agent;
     bool has_replied; /* The main agent has, so the input holds the call of each later result. */
 
@@ -48,7 +49,8 @@ typedef struct aw_claude_line {
     aw_token *supersedes;
     aw_token *agent_id;
     aw_token *starter; /* The id of the call that started the sub-agent. */
-    bool is_saved;
+    bool has_parent;   /* Even a null one. */
+    bool has_stream_session;
     bool is_sidechain;
     bool is_synthetic;
     bool is_api_error;

@@ -15,10 +15,10 @@ static void read_member(aw_claude_line *line, aw_str name, aw_token *member)
         line->message = value;
     } else if (IS("parentUuid")) {
         line->parent_uuid = value;
-        line->is_saved = true;
+        line->has_parent = true;
     } else if (IS("sessionId") || IS("session_id")) {
         line->session = value;
-        line->is_saved |= IS("sessionId");
+        line->has_stream_session |= IS("session_id");
     } else if (IS("isSidechain")) {
         line->is_sidechain = is_true;
     } else if (IS("event")) {
@@ -163,6 +163,14 @@ static void take_result(aw_claude *state, aw_claude_line *line)
     }
 }
 
+/* Claude Code writes none, but a program around it may, as a copy does where it has lost a line. */
+static void take_error(aw_claude *state, aw_claude_line *line)
+{
+    aw_claude_join_run(state, line, AW_NO_STR);
+    aw_claude_end_run(state, AW_FINISH_FAILED, AW_NO_STR,
+                      aw_error_message(aw_claude_decoder(state), line->error ? line->error : line->record));
+}
+
 static void take_reset(aw_claude *state, aw_claude_line *line)
 {
     state->totals.count = 0;
@@ -192,6 +200,7 @@ static const record_type record_types[] = {
     {AW_TYPE_NAME("attachment"), NULL, OF_STREAM},
     {AW_TYPE_NAME("progress"), NULL, OF_STREAM},
     {AW_TYPE_NAME("conversation_reset"), take_reset, OF_STREAM},
+    {AW_TYPE_NAME("error"), take_error, OF_STREAM},
     {AW_TYPE_NAME("rate_limit_event"), NULL, OF_STREAM},
     {AW_TYPE_NAME("tool_progress"), NULL, OF_STREAM},
     {AW_TYPE_NAME("tool_use_summary"), NULL, OF_STREAM},
@@ -225,16 +234,17 @@ static bool recognises(aw_token *record)
     const record_type *type = AW_FIND_TYPE(line.type, record_types);
 
     if (!type)
-        return line.type && aw_tape_member(record, "parentUuid");
+        return line.type && line.has_parent;
+    if (type->take == take_error)
+        return false;
     if (type->form == BOOKKEEPING) /* Those without a hyphen are everyday words. */
         return line.session || aw_tape_get(record, "leafUuid") ||
                memchr(type->name.data, '-', type->name.len);
     if (type->take == aw_claude_take_assistant || type->take == aw_claude_take_user)
-        return aw_tape_get(line.message, "content") || aw_tape_member(record, "parentUuid");
+        return aw_tape_get(line.message, "content") || line.has_parent;
     if (type->take == take_system && aw_tape_equals(aw_tape_get(record, "subtype"), "init"))
         return true;
-    return type->form == CONTROL || aw_tape_get(record, "session_id") ||
-           aw_tape_member(record, "parentUuid");
+    return type->form == CONTROL || line.has_stream_session || line.has_parent;
 }
 
 /* People who publish a log may give all its lines one uuid, so a call's id is compared too. */
@@ -259,23 +269,38 @@ static void take_once(aw_claude *state, const record_type *type, aw_claude_line 
     aw_claude_remember(state, (aw_recent_entry){key, line->noted, .first_tag = mark});
 }
 
+static void note_form(aw_claude *state, const record_type *type, const aw_claude_line *line)
+{
+    state->is_live |= line->has_stream_session || (type && type->form == CONTROL);
+    state->is_saved =
+        line->has_parent || (!state->is_live && type &&
+                             (type->form == BOOKKEEPING || line->session ||
+                              (line->message && aw_tape_get(line->record, "timestamp"))));
+    if (state->is_saved)
+        aw_sink_mark_log(aw_claude_decoder(state)->sink);
+}
+
+static void take_unknown(aw_claude *state, const aw_claude_line *line)
+{
+    const aw_str *meant = AW_FIND_RESEMBLING_TYPE(line->type, record_types);
+
+    /* The reader looks for another dialect only between runs. */
+    if (state->is_saved && !line->session && aw_dialect_of_foreign(line->record))
+        aw_claude_end_turn(state);
+    aw_log_take_unknown(aw_claude_decoder(state), line->record,
+                        meant && ((const record_type *)meant)->take ? meant : NULL);
+}
+
 static aw_decoded decode(aw_decoder *decoder, aw_token *record)
 {
     aw_claude *state = (aw_claude *)decoder;
     aw_claude_line line = line_of(record);
     const record_type *type = AW_FIND_TYPE(line.type, record_types);
 
-    if (!state->is_saved &&
-        (type && type->form == BOOKKEEPING ? !aw_sink_in_run(decoder->sink) && !state->has_totals
-                                           : line.is_saved && line.uuid)) {
-        state->is_saved = true;
-        aw_sink_mark_log(decoder->sink);
-    }
+    if (!state->is_saved)
+        note_form(state, type, &line);
     if (!type) {
-        /* The reader looks for another dialect only between runs. */
-        if (state->is_saved && !line.is_saved && aw_dialect_of_foreign(record))
-            aw_claude_end_turn(state);
-        aw_log_take_unknown(decoder, record, AW_FIND_RESEMBLING_TYPE(line.type, record_types));
+        take_unknown(state, &line);
         return AW_DECODED_ANY;
     }
     if (!type->take) {
@@ -337,5 +362,7 @@ const aw_dialect aw_claude_code_dialect = {
             .payloads = AW_KEYS("partial_json", "text", "thinking"),
             .verbatim = AW_KEYS("input"),
             .one_offs = AW_KEYS("message", "content_block"),
+            .error_record = {"{\"type\":\"result\",\"subtype\":\"error_during_execution\","
+                             "\"is_error\":true,\"errors\":[\"Overloaded\"]}"},
         },
 };

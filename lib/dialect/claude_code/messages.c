@@ -202,8 +202,7 @@ static void take_result(aw_claude *state, const aw_claude_line *line, const memb
     if (call && aw_call_agent(call).data)
         state->background -= state->background > 0;
     else if (call && !is_error && aw_str_is(aw_call_name(call), "StructuredOutput") &&
-             aw_call_get_status(call) != AW_CALL_MALFORMED &&
-             aw_call_get_status(call) != AW_CALL_OPEN)
+             aw_sink_call_progress(decoder->sink, item) == AW_TEXT_WHOLE)
         aw_sink_state_answer(decoder->sink, aw_sink_text(decoder->sink, item));
     aw_log_answer(decoder, item, id, block->content, is_error);
 }

@@ -170,16 +170,19 @@ static bool restate_call(aw_claude *state, aw_token *block, bool is_cut)
 
     if (!streamed || aw_call_get_status(streamed) != AW_CALL_OPEN)
         return false;
+    aw_progress progress = aw_sink_call_progress(sink, call);
     bool agrees = aw_sink_call_agrees(sink, call, input);
+    /* Claude Code writes {} for input that it could not parse. */
+    bool is_unparsed = progress != AW_TEXT_EMPTY && progress != AW_TEXT_WHOLE &&
+                       aw_tape_is(input, AW_TOKEN_OBJECT) && !aw_tape_first_key(input);
+
     if (!aw_str_equal(aw_call_name(streamed), aw_text_field(decoder, block, "name")))
         aw_report_contradiction(decoder, call, block, "name");
-    else if (!agrees && aw_sink_call_progress(sink, call) > AW_TEXT_EMPTY)
+    else if (!agrees && !is_unparsed && progress != AW_TEXT_EMPTY)
         aw_report(decoder->queue, AW_RULE_CALL_CORRECTED, block,
                   "a call's line has other input than its deltas");
-    /* Claude Code writes {} for input that it could not parse. */
-    bool is_unparsed = aw_sink_call_progress(sink, call) > AW_TEXT_EMPTY && !agrees &&
-                       aw_tape_is(input, AW_TOKEN_OBJECT) && !aw_tape_first_key(input);
     if (input && !is_unparsed && (!agrees || decoder->queue->broken)) {
+        /* Text that the caller has discarded would otherwise be compared by its length. */
         aw_sink_call_spoil(sink, call, "its line contradicts its deltas");
         aw_sink_restate(sink, call, aw_text_or_json(decoder, input));
     }

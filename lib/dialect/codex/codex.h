@@ -27,8 +27,9 @@ typedef struct aw_codex {
     bool has_calls; /* The file has. */
     bool has_total;
     bool has_ordinal;
-    int64_t ordinal; /* Of the last line. */
-    aw_buf root;     /* The thread that it descends from, or its own. */
+    int64_t ordinal; /* These two are of the last line. */
+    size_t line_len;
+    aw_buf root; /* The thread that it descends from, or its own. */
     aw_buf turn;
     aw_buf model;
     aw_usage counted;

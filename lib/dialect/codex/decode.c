@@ -62,13 +62,18 @@ static bool check_ordinal(aw_codex *state, aw_token *record, bool starts_file)
     aw_decoder *decoder = aw_codex_decoder(state);
     aw_token *stated = aw_tape_get(record, "ordinal");
     int64_t last = state->ordinal;
+    size_t last_len = state->line_len;
     bool follows = state->has_ordinal && !starts_file;
 
     state->has_ordinal = aw_tape_int(stated, &state->ordinal);
+    state->line_len = aw_tape_json(record).len;
     if (!state->has_ordinal || !follows)
         return true;
-    if (state->ordinal == last && aw_codex_has_seen(state, 0, aw_tape_json(record)))
+    if (state->ordinal == last && state->line_len == last_len) {
+        aw_report(decoder->queue, AW_RULE_EVENT_REPEATED, stated,
+                  "this line has come before, and is skipped");
         return false;
+    }
     if (state->ordinal > last && state->ordinal - 1 > last && !decoder->queue->broken)
         AW_REPORT_LOSS(decoder, AW_RULE_GAP, stated, "lines are missing before this one");
     return true;
@@ -125,7 +130,7 @@ static aw_decoded decode(aw_decoder *decoder, aw_token *record)
     } else if (type->is_saved) {
         take_saved(state, type, record);
     } else {
-        state->ending.finish = AW_FINISH_NONE;
+        state->ending.finish = AW_FINISH_NONE; /* An `error` stands only as the last event. */
         type->take(state, record);
     }
     return AW_DECODED_ANY;
@@ -167,5 +172,6 @@ const aw_dialect aw_codex_dialect = {
         {
             .envelopes = AW_KEYS("item", "payload", "content", "summary", "usage", "info"),
             .verbatim = AW_KEYS("input", "arguments", "command", "query", "tool", "prompt"),
+            .error_record = {"{\"type\":\"turn.failed\",\"error\":{\"message\":\"Overloaded\"}}"},
         },
 };

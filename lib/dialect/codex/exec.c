@@ -65,7 +65,10 @@ void aw_codex_take_error(aw_codex *state, aw_token *record)
     aw_decoder *decoder = aw_codex_decoder(state);
     aw_str message = aw_error_message(decoder, record);
 
-    if (aw_str_starts_with(message, AW_STR("Reconnecting")))
+    /* This shape is not Codex's own. A copy has it where it has lost a line. */
+    if (aw_is_error(aw_tape_get(record, "error")))
+        aw_codex_fail_turn(state, record);
+    else if (aw_str_starts_with(message, AW_STR("Reconnecting")))
         aw_report(decoder->queue, AW_RULE_RETRIED, NULL, "a failed request is retried: %.*s",
                   AW_QUOTED(message));
     else

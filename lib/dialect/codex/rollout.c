@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { SEEN_CALL, SEEN_RESPONSE };
+enum { SEEN_CALL, SEEN_RESPONSE, SEEN_THREAD };
 
 /* Usage */
 
@@ -27,7 +27,8 @@ static void count_inherited(aw_codex *state, aw_usage total, aw_usage last)
 {
     aw_usage inherited = total;
 
-    aw_tally_rise(&last, &inherited);
+    if (state->has_reply)
+        aw_tally_rise(&last, &inherited);
     inherited.id = aw_codex_word(&state->root);
     inherited.is_inherited = true;
     aw_tally_report(aw_codex_decoder(state), &state->counted, inherited);
@@ -141,21 +142,19 @@ void aw_codex_take_session(aw_codex *state, aw_token *record)
     aw_decoder *decoder = aw_codex_decoder(state);
     aw_str id = aw_text_field(decoder, record, "id");
     aw_str parent = aw_text_field(decoder, record, "forked_from_id");
-    bool is_own = aw_str_equal(id, aw_buf_view(&state->thread));
-    /* Those that follow a fork's own are its ancestors'. After any turn, it is another file's. */
-    bool is_other_file =
-        state->has_total && !is_own && !aw_str_equal(id, aw_buf_view(&state->root));
 
-    if (is_other_file) {
+    if (aw_codex_has_seen(state, SEEN_THREAD, id))
+        return;
+    /* Those that follow a fork's own are its ancestors'. After any turn, it is another file's. */
+    if (state->has_total || state->has_reply) {
         aw_codex_leave_turn(state);
-        state->has_total = state->has_calls = false;
+        state->has_total = state->has_reply = state->has_calls = false;
         state->counted = state->recorded = (aw_usage){0};
+        state->thread.len = 0;
     }
-    if (is_other_file || !state->thread.len) {
+    if (!state->thread.len) {
         aw_buf_set(decoder->heap, &state->thread, id);
         state->is_fork = parent.len;
-    } else if (is_own) {
-        return;
     }
     aw_buf_set(decoder->heap, &state->root, parent.len ? parent : id);
 }
@@ -186,6 +185,8 @@ void aw_codex_take_event(aw_codex *state, aw_token *record)
         aw_token *error = aw_tape_get(record, "error");
         end_turn(state, aw_is_error(error) ? AW_FINISH_FAILED : AW_FINISH_STOP,
                  aw_text_of(decoder, type), aw_error_message(decoder, error));
+    } else {
+        aw_log_pass_on(decoder, record);
     }
 }
 
