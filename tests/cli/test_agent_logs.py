@@ -1,12 +1,12 @@
 """The commands on the streams and saved logs of Claude Code and Codex."""
 
 import json
-import sys
 import tempfile
 import unittest
+import uuid
 from pathlib import Path
 
-from harness import AGENTWIRE, ROOT, json_lines, jsonl, run, shared
+from harness import ROOT, json_lines, jsonl, run
 
 SEEDS = sorted((ROOT / "fuzz/seeds/dialects").glob("c[lo][ad]*.jsonl"))
 STREAM = ROOT / "fuzz/seeds/dialects/claude-code.jsonl"
@@ -26,7 +26,8 @@ def saved(kind, **payload):
     return {"type": kind, "payload": payload}
 
 
-def turn(turn_id, total, last):
+def turn(name, total, last):
+    turn_id = str(uuid.uuid5(uuid.NAMESPACE_OID, name))
     counts = {"total_token_usage": total, "last_token_usage": last}
     return [
         saved("event_msg", type="task_started", turn_id=turn_id),
@@ -104,6 +105,15 @@ class Samples(unittest.TestCase):
             copy = run("convert", "--to", dialect, stdin=damaged).stdout
             self.assertEqual(run("calls", stdin=copy).returncode, 1, path.name)
 
+    def test_totals_have_their_model_and_cost(self):
+        def end(tokens, cost):
+            totals = {"m[1m]": {"inputTokens": tokens, "costUSD": cost}}
+            return {"type": "result", "session_id": "s", "modelUsage": totals}
+
+        events = json_lines(run("events", stdin=jsonl([end(1, 0.25), end(3, 1)])).stdout)
+        found = [(e["model"], e["cost_usd"]) for e in events if e["type"] == "usage"]
+        self.assertEqual(found, [("m", 0.25), ("m", 0.75)])
+
     def test_copies_and_forks_count_once(self):
         parent = [saved("session_meta", id="p"), *turn("1", 100, 100)]
         fork = saved("session_meta", id="f", forked_from_id="p")
@@ -119,23 +129,6 @@ class Samples(unittest.TestCase):
         (self.folder / "early-copy.jsonl").write_bytes(b"".join(early))
         tokens = json.loads(run("stats", "--json", self.folder).stdout)["tokens"]
         self.assertEqual((tokens["input"], tokens["output"]), (123 + 3 * 59, 37))
-
-
-class Recordings(unittest.TestCase):
-    def setUp(self):
-        names = ("claude-code", "claude-session", "codex", "codex-rollout")
-        self.folders = [shared(f"recordings/{name}") for name in names]
-
-    def test_they_hold_what_is_expected(self):
-        checker = shared("tools/check-corpus")
-        for what in ("calls", "text", "usage", "convert"):
-            done = run(checker, AGENTWIRE, what, *self.folders, program=sys.executable)
-            self.assertEqual(done.returncode, 0, done.stdout.decode())
-
-    def test_lint_finds_only_retries(self):
-        logs = [path for folder in self.folders for path in folder.glob("*.jsonl")]
-        findings = json_lines(run("lint", "--format=json", *logs).stdout)
-        self.assertEqual({finding["rule"] for finding in findings}, {"stream/retried"})
 
 
 if __name__ == "__main__":

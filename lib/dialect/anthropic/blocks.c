@@ -80,6 +80,7 @@ static void open_block(aw_anthropic *state, content_block *block, int64_t index,
 {
     aw_reply *reply = &state->reply;
     aw_str type = aw_need_text(&reply->decoder, content, "type");
+    unsigned flags = state->leaves_calls_open ? AW_CALL_PROVISIONAL : 0;
 
     if (state->text_was_cut)
         withdraw_cut_text(state);
@@ -96,9 +97,9 @@ static void open_block(aw_anthropic *state, content_block *block, int64_t index,
     } else if (aw_str_is(type, "redacted_thinking")) {
         aw_reply_sign(reply, 0, aw_tape_get(content, "data"));
     } else if (aw_str_is(type, "tool_use")) {
-        open_call(reply, block, content, 0);
+        open_call(reply, block, content, flags);
     } else if (aw_str_ends_with(type, AW_STR("_tool_use"))) {
-        open_call(reply, block, content, AW_CALL_SERVER);
+        open_call(reply, block, content, flags | AW_CALL_SERVER);
     } else if (aw_str_ends_with(type, AW_STR("_tool_result"))) {
         take_result(&reply->decoder, content);
     } else if (aw_str_is(type, "fallback")) {

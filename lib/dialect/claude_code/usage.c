@@ -36,12 +36,17 @@ static aw_usage *tally_of(aw_claude *state, aw_str session, aw_str model)
 
 static void report_total(aw_claude *state, aw_str session, aw_usage total, aw_token *cost)
 {
+    aw_usage *counted = tally_of(state, session, total.model);
+    /* Here alone a model's name may have the size of its context after it, such as [1m]. */
+    const char *suffix = total.model.len ? memchr(total.model.data, '[', total.model.len) : NULL;
+
+    total.model = suffix ? aw_str_between(total.model.data, suffix) : total.model;
     total.id = session;
     total.is_running_total = true;
     aw_take_cost(&total, cost, 1);
     /* A run that never started reports zeros, which are no new start of the count. */
     if (total.input_tokens || total.output_tokens)
-        aw_tally_report(aw_claude_decoder(state), tally_of(state, session, total.model), total);
+        aw_tally_report(aw_claude_decoder(state), counted, total);
 }
 
 /* `run` is the main agent's usage in this run, which alone may tell the share of reasoning. */
