@@ -11,7 +11,7 @@ from .calls import big_file_call, dense_arguments, structured_calls
 from .dice import Dice
 from .jsontext import Object
 from .output import STYLES, Stream, Style
-from .streams import agui, ai_sdk, anthropic, gemini, niminal, ollama, openai, pi, responses
+from .streams import agui, ai_sdk, anthropic, cohere, gemini, niminal, ollama, openai, pi, responses
 from .tools import TOOLS
 
 # Formats that many producers write. Each of the others has one style, its server's.
@@ -93,6 +93,9 @@ WORKLOADS: dict[str, Streamed | Documents] = {
     "pi-tokens": Streamed("pi", "text, interleaved calls and snapshots of bash output", pi.write),
     "ai-sdk-tokens": Streamed(
         "ai-sdk", "text and interleaved calls in deltas, and each call again whole", ai_sdk.write
+    ),
+    "cohere-tokens": Streamed(
+        "cohere", "plans, thinking and calls, a token an event", cohere.write
     ),
     "validate-rows": Documents(
         "arguments like those of whole-calls",

@@ -38,6 +38,24 @@ const CLIENTS = {
       return calls;
     };
   },
+
+  async cohere() {
+    const { CohereClientV2 } = interop("cohere-ai");
+    return async (input) => {
+      let calls = 0;
+      let body;
+      const client = new CohereClientV2({
+        token: "none",
+        environment: "http://127.0.0.1",
+        fetch: async () => new Response(body, { headers: { "content-type": "text/event-stream" } }),
+      });
+      // It joins no deltas, and so does less than agentwire.
+      for (body of responses(input, "data: [DONE]\n\n"))
+        for await (const event of await client.chatStream({ model: "m", messages: [] }))
+          calls += event.type === "tool-call-end";
+      return calls;
+    };
+  },
 };
 
 async function main() {
