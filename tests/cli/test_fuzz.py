@@ -1,6 +1,7 @@
 """agentwire mutate and agentwire fuzz."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -262,6 +263,23 @@ class Fuzz(Case):
         self.assertIn("KeyError: '<&", failures[0].text)
         self.assertIn("an uncaught UnicodeDecodeError", failures[1].get("message"))
         self.assertEqual(len(suite.find("testcase[@name='bom']")), 0)
+
+    def test_a_terminal_gets_a_progress_line(self):
+        ours, theirs = os.openpty()
+        self.addCleanup(os.close, ours)
+        words = [
+            AGENTWIRE,
+            "fuzz",
+            "--runs",
+            "3",
+            self.write("run.sse", TEA),
+            "--",
+            CONSUMER,
+            "ag-ui",
+        ]
+        subprocess.run(words, stdout=subprocess.DEVNULL, stderr=theirs, check=True)
+        os.close(theirs)
+        self.assertIn(b"1 of 3 variants, 0 with a finding", os.read(ours, 4096))
 
     def test_junit_is_xml_whatever_the_command_prints(self):
         script = (

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import unittest
 
-from harness import BUILD, Case, agui_call, agui_run, json_lines, jsonl, run, sse
+from harness import BUILD, EXAMPLES, Case, agui_call, agui_run, json_lines, jsonl, run, sse
 
 CONSUMER = BUILD / "tests" / "fuzz-consumer"
 EVENTS = agui_run(*agui_call("a", "brew", '{"leaf":"oo', "lo", 'ng 🍵"}'))
@@ -78,6 +78,13 @@ class OneStream(Http):
 
     def test_json_lines_are_served_as_the_dialects_clients_expect(self):
         done = self.fuzz("--runs", 5, "--", CONSUMER, "ag-ui", stream=jsonl(EVENTS))
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_a_response_in_a_har_file_is_served(self):
+        consumer = ["sh", "-c", f"'{BUILD}/agentwire' text $AGENTWIRE_URL"]
+        done = Http.fuzz(
+            self, "--http", "--legal", "--runs", 2, EXAMPLES / "browser.har", "--", *consumer
+        )
         self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_a_command_that_asks_for_nothing_is_trouble(self):

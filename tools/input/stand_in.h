@@ -30,8 +30,10 @@ typedef struct stand_in {
 
 /* Each exits on failure. */
 typedef struct {
-    /* Gives the stream at `path` as a server would send it. */
-    void (*load)(const char *path, gathered *stream, char content_type[CONTENT_TYPE_SIZE]);
+    /* Gives the stream at `path` as a server would send it. `read` is that stream if it has been
+     * read already, and else NULL. */
+    void (*load)(const char *path, const buffer *read, gathered *stream,
+                 char content_type[CONTENT_TYPE_SIZE]);
     /* Listens on loopback, and points the variables of `proxy` there until stop(). */
     void (*start)(stand_in *server);
     void (*stop)(stand_in *server);

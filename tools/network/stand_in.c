@@ -2,6 +2,7 @@
 #include "input/stand_in.h"
 
 #include "base/message.h"
+#include "base/path.h"
 #include "base/system.h"
 #include "proxy.h"
 
@@ -38,13 +39,21 @@ static char *copy_of(const char *text)
     return text ? need(strdup(text)) : NULL;
 }
 
-static void load(const char *path, gathered *stream, char content_type[CONTENT_TYPE_SIZE])
+static void load(const char *path, const buffer *read, gathered *stream,
+                 char content_type[CONTENT_TYPE_SIZE])
 {
-    fixture file = load_fixture(path, (aw_replay_plan){0});
+    FILE *copy = read ? need(fdopen(open_temporary(), "w")) : NULL;
+    char copy_path[32];
     aw_error error;
 
+    if (copy && (!copy_to_file(copy, buffer_text(read)) || fflush(copy) != 0))
+        die("cannot write a temporary file: %s", strerror(errno));
+    fixture file =
+        load_fixture(copy ? path_of(fileno(copy), copy_path) : path, (aw_replay_plan){0});
+    if (copy)
+        fclose(copy);
     if (aw_replay_file(path_of(file.fd, (char[32]){0}), &file.plan, gather, stream, &error) < 0)
-        die("%s: %s", file.name, error.message);
+        die("%s: %s", input_name(path), error.message);
     snprintf(content_type, CONTENT_TYPE_SIZE, "%s", file.content_type);
     close(file.fd);
 }

@@ -13,12 +13,16 @@ static subject *add_subject(campaign *job, const char *path)
 {
     job->subjects = need(reallocarray(job->subjects, job->subject_count + 1, sizeof(subject)));
     subject *added = &job->subjects[job->subject_count++];
-    gathered served = room_for_stream(job->args);
 
     *added = (subject){.path = need(strdup(path))};
-    if (job->http)
-        job->http->load(path, &served, added->content_type);
-    added->stream = job->http ? served.bytes : load_stream(job->args, path);
+    if (!job->tapes)
+        added->stream = load_stream(job->args, path);
+    if (job->http) {
+        gathered served = room_for_stream(job->args);
+        job->http->load(path, job->tapes ? NULL : &added->stream, &served, added->content_type);
+        free(added->stream.data);
+        added->stream = served.bytes;
+    }
     return added;
 }
 
@@ -102,17 +106,10 @@ static void run_clean(const campaign *job, const aw_variant *stream, trial *resu
                                     "that makes a request, use --http");
 }
 
-/* With --calls, a stream's own calls must come out right, or no variant can be judged. */
-static void check_calls(const campaign *job)
+static void require_printed_calls(const campaign *job)
 {
-    aw_str wrong = wrong_call_in(job, &job->clean, &job->clean);
     size_t whole = 0;
 
-    if (wrong.data) {
-        printf("wrong call on the stream as it is\n");
-        write_calls_beside(stdout, &job->clean, wrong);
-        exit(EXIT_WRONG);
-    }
     for (const subject *next = job->subjects; next < job->subjects + job->subject_count; next++)
         whole += next->held.call_count - next->held.cut_count - next->held.malformed_count;
     if (whole && !count_printed_calls(&job->clean))
@@ -133,7 +130,7 @@ void calibrate(campaign *job)
     if (job->tapes)
         load_used_tapes(job);
     if (job->prints_calls)
-        check_calls(job);
+        require_printed_calls(job);
     job->timeout_us = option_us(job->args, "timeout", SECOND, 3 * SECOND + 20 * job->clean.run.us);
     job->is_steady = same_output(&first, &job->clean);
     if (!job->is_steady)

@@ -155,7 +155,6 @@ static void print_summary(const results *all, const test_case *causes)
  */
 static void report(results *all, FILE *junit)
 {
-    const arguments *args = all->job->args;
     test_case *cases = need(calloc(all->cause_count + MOST_CHANGES, sizeof *cases));
     size_t count = 0;
 
@@ -165,14 +164,32 @@ static void report(results *all, FILE *junit)
     for (size_t i = 0; i < all->change_count; i++)
         if (!all->changes[i].had_finding)
             cases[count++].name = need(strdup(all->changes[i].name));
-    if (junit)
-        write_junit(junit, option_value(args, "junit"), input_name(args->operands[0]), cases,
-                    count);
+    write_junit(junit, all->job->args, cases, count);
     for (size_t i = 0; i < count; i++) {
         free(cases[i].name);
         free(cases[i].report);
     }
     free(cases);
+}
+
+/* With --calls, no variant can be judged unless the stream's own calls come out right. */
+static bool report_wrong_call(const campaign *job, FILE *junit)
+{
+    aw_str wrong =
+        job->prints_calls ? wrong_call_in(job, &job->clean, &job->clean) : aw_str_from(NULL);
+    test_case failed = {.name = (char[]){"wrong call on the stream as it is"}};
+    size_t len;
+
+    if (!wrong.data)
+        return false;
+    FILE *text = need(open_memstream(&failed.report, &len));
+    fprintf(text, "%s\n", failed.name);
+    write_calls_beside(text, &job->clean, wrong);
+    fclose(text);
+    fputs(failed.report, stdout);
+    write_junit(junit, job->args, &failed, 1);
+    free(failed.report);
+    return true;
 }
 
 static size_t count_jobs(const arguments *args, uint64_t runs)
@@ -224,10 +241,13 @@ static int run(const arguments *args)
     if (junit_path && !junit)
         die("%s: %s", junit_path, strerror(errno));
     calibrate(&job);
-    hunt(&job, all.runs, jobs, take_outcome, &all);
-    if (!all.tried)
-        die("none of the changes allowed fits this stream");
-    report(&all, junit);
+    all.failed = report_wrong_call(&job, junit);
+    if (!all.failed) {
+        hunt(&job, all.runs, jobs, take_outcome, &all);
+        if (!all.tried)
+            die("none of the changes allowed fits this stream");
+        report(&all, junit);
+    }
 
     free(all.causes);
     free_trial(&job, &job.clean);

@@ -154,8 +154,7 @@ typedef struct {
     char *report; /* NULL if it passed. */
 } test_case;
 
-/* Closes `file`. Exits if the writing fails. */
-void write_junit(FILE *file, const char *path, const char *suite, const test_case *cases,
-                 size_t count);
+/* Closes `file`, which is that of --junit, or NULL. Exits if the writing fails. */
+void write_junit(FILE *file, const arguments *args, const test_case *cases, size_t count);
 
 #endif

@@ -1,4 +1,5 @@
 /* The results as JUnit XML, which CI servers show. */
+#include "base/path.h"
 #include "fuzz.h"
 
 #include <errno.h>
@@ -42,11 +43,13 @@ static void write_attribute(FILE *to, const char *name, const char *value)
     putc('"', to);
 }
 
-void write_junit(FILE *file, const char *path, const char *suite, const test_case *cases,
-                 size_t count)
+void write_junit(FILE *file, const arguments *args, const test_case *cases, size_t count)
 {
+    const char *suite = input_name(args->operands[0]);
     size_t failures = 0;
 
+    if (!file)
+        return;
     for (size_t i = 0; i < count; i++)
         failures += cases[i].report != NULL;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite", file);
@@ -68,5 +71,5 @@ void write_junit(FILE *file, const char *path, const char *suite, const test_cas
     }
     fputs("</testsuite>\n</testsuites>\n", file);
     if (ferror(file) || fclose(file) != 0)
-        die("%s: %s", path, strerror(errno));
+        die("%s: %s", option_value(args, "junit"), strerror(errno));
 }
