@@ -18,3 +18,5 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 target_link_libraries(test_with_replay PRIVATE PkgConfig::CHECK)
 add_test(NAME example_test_with_replay
          COMMAND test_with_replay ${PROJECT_SOURCE_DIR}/tests/data/recordings/version-1.jsonl)
+target_link_libraries(test_with_tapes PRIVATE PkgConfig::CHECK)
+add_test(NAME example_test_with_tapes COMMAND test_with_tapes ${CMAKE_CURRENT_SOURCE_DIR}/tapes)

@@ -17,12 +17,14 @@
 #include <agentwire/lint.h>
 #include <agentwire/mutate.h>
 #include <agentwire/options.h>
+#include <agentwire/provider.h>
 #include <agentwire/reader.h>
 #include <agentwire/recording.h>
 #include <agentwire/replay.h>
 #include <agentwire/schema.h>
 #include <agentwire/scrubber.h>
 #include <agentwire/secrets.h>
+#include <agentwire/store.h>
 #include <agentwire/tools.h>
 #include <agentwire/turn.h>
 #include <agentwire/value.h>

@@ -679,5 +679,27 @@ sys.exit(post('AGENTWIRE_URL', '{CHAT}', 'bye').status - 195)""")
             socket.create_connection(("127.0.0.1", urlsplit(url).port)).close()
 
 
+class Review(ProxyCase):
+    def test_lint_checks_calls_against_the_request_and_show_draws_them(self):
+        listing = reply([b'{"data":[]}'], Content_Type="application/json")
+        server = in_turn(
+            reply(calling('{"city":"Oslo"}')),
+            listing,
+            reply([b"no"], 429),
+            reply(calling('{"city":5}')),
+        )
+        good, bad = prompt("good", tools=TOOLS), prompt("bad", tools=TOOLS)
+        with server as (base, _):
+            with self.proxy("--upstream", base, "--lint", "--show") as url:
+                send(url, good), send(url, None, "/v1/models", "GET"), send(url, bad)
+            self.assertIn("Oslo", self.said)
+            with self.proxy("--upstream", base, "--lint", status=1) as url:
+                send(url, bad), send(url, bad)
+        with self.replaying("--lint", "--show", status=1) as url:
+            send(url, good), send(url, bad), send(url, bad)
+        self.assertIn("Oslo", self.said)
+        self.assertRegex(self.said, r"bad-\w+_2\.jsonl:.*error.*/city")
+
+
 if __name__ == "__main__":
     unittest.main()

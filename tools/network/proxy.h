@@ -6,9 +6,6 @@
 #include "routes.h"
 #include "server.h"
 
-#include <agentwire/endpoint.h>
-#include <agentwire/store.h>
-
 #include <pthread.h>
 
 typedef enum { MODE_AUTO, MODE_RECORD, MODE_REPLAY } proxy_mode;

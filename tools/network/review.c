@@ -3,8 +3,6 @@
 #include "base/message.h"
 #include "base/system.h"
 
-#include <agentwire/endpoint.h>
-
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>

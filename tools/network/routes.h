@@ -5,7 +5,7 @@
 #ifndef TOOLS_NETWORK_ROUTES_H
 #define TOOLS_NETWORK_ROUTES_H
 
-#include <agentwire/provider.h>
+#include <agentwire.h>
 
 enum { MOST_PROVIDERS = 8 };
 
