@@ -1,6 +1,6 @@
 """A module for each subject. To add one, give it a TABLES list and name that below."""
 
-from . import command, convert, lint, logs, reader, replay, validator
+from . import command, convert, lint, logs, proxy, reader, replay, validator
 
 TABLES = [
     *reader.TABLES,
@@ -8,6 +8,7 @@ TABLES = [
     *lint.TABLES,
     *convert.TABLES,
     *replay.TABLES,
+    *proxy.TABLES,
     *command.TABLES,
     *logs.TABLES,
 ]
