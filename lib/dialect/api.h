@@ -40,7 +40,8 @@ typedef struct aw_gathered {
     size_t count;
     aw_object form; /* Of the reply itself. */
     aw_finish finish;
-    uint64_t notes; /* For the dialect's own use. */
+    unsigned choice; /* The one that is read. */
+    uint64_t notes;  /* For the dialect's own use. */
 } aw_gathered;
 
 /* What a first request is made from. */
@@ -78,6 +79,7 @@ typedef struct aw_api {
     const char *key_header; /* NULL for a bearer token. */
     aw_header header;       /* Another that it wants. */
     const char *history_key;
+    const char *choices_key; /* Of the alternatives in a reply, if it can have several. */
     /* A member that only the tools of other APIs have. */
     const char *foreign_tool_key;
     /* The reply's events are folded into the request's history and "state", as by conversation.h.

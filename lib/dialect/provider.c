@@ -64,6 +64,8 @@ bool aw_reply_is_chosen(aw_reply *reply, aw_token *index)
     aw_tape_int(index, &number);
     if (number == reply->decoder.choice)
         return true;
+    if (aw_reply_wants_native(reply)) /* A whole reply has them all. */
+        aw_reply_mark_uncacheable(reply);
     if (aw_queue_minds(reply->decoder.queue, AW_RULE_OTHER_CHOICE))
         AW_REPLY_REPORT(reply, AW_RULE_OTHER_CHOICE, index,
                         "alternative %lld is skipped; only alternative %u is read",

@@ -163,7 +163,7 @@ void aw_reply_note_extras(aw_reply *reply, aw_token *object, aw_key_list usual);
 static inline void aw_reply_offer_chunk(aw_reply *reply, aw_token *chunk)
 {
     if (aw_reply_wants_native(reply) && !aw_reply_has_only_appended(reply))
-        aw_reply_native(reply, AW_NATIVE_REPLY, reply->decoder.choice, 0, chunk);
+        aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, chunk);
 }
 
 /* Calls */

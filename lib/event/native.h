@@ -10,7 +10,7 @@
 #include "json/token.h"
 
 typedef enum aw_native_kind {
-    AW_NATIVE_REPLY,    /* Members of the reply itself. `place` is the choice that is read. */
+    AW_NATIVE_REPLY,    /* Members of the reply itself. */
     AW_NATIVE_BLOCK,    /* A new block, which takes `place` over. */
     AW_NATIVE_DETAIL,   /* More about the block at `place`. */
     AW_NATIVE_DONE,     /* That block as it ends. */

@@ -276,7 +276,7 @@ void aw_turn_drop_blocks(aw_turn *turn)
     aw_map_free(heap, &turn->by_call);
     aw_arena_free(heap, &turn->arena);
     aw_buf_free(heap, &turn->verbatim);
-    turn->reply = (aw_gathered){.heap = heap};
+    turn->reply = (aw_gathered){.heap = heap, .choice = turn->reply.choice};
     turn->capacity = turn->first_pending = 0;
     turn->described = NULL;
     turn->failure = AW_NO_STR;

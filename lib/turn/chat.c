@@ -97,12 +97,7 @@ void aw_chat_omit_reasoning(aw_chat *chat, bool omitted)
 
 aw_status aw_chat_body(aw_chat *chat, aw_str *json)
 {
-    if (aw_renew_json(&chat->heap, &chat->json)) {
-        aw_json_begin_object(chat->json, NULL);
-        aw_object_write(chat->json, &chat->request, NULL);
-        aw_json_end_object(chat->json);
-    }
-    *json = aw_take_json(&chat->heap, chat->json);
+    *json = aw_print_object(&chat->heap, &chat->json, &chat->request);
     return chat->heap.failure;
 }
 

@@ -21,6 +21,7 @@ aw_turn *aw_turn_new(aw_reader *reader, const aw_chat *chat)
     turn->reply.heap = &turn->heap;
     turn->reader = reader;
     turn->chat = chat;
+    turn->reply.choice = reader->choice;
     reader->queue.wanted |= wanted_events;
     if (chat && (!api || api->folds))
         reader->queue.wanted |= AW_WANT_CONVERSATION;
@@ -32,6 +33,7 @@ void aw_turn_free(aw_turn *turn)
     if (!turn)
         return;
     aw_turn_drop_blocks(turn);
+    aw_turn_drop_others(turn);
     aw_conversation_free(turn->conversation);
     aw_json_free(turn->json);
     aw_heap_free_owner(&turn->heap);
@@ -68,10 +70,20 @@ static void learn_dialect(aw_turn *turn)
 
 static void start_run(aw_turn *turn)
 {
-    if (turn->api && turn->api->folds)
+    if (turn->api && turn->api->folds) {
         turn->reply.finish = AW_FINISH_NONE;
-    else if (turn->run_count++)
+    } else if (turn->run_count++) {
         aw_turn_drop_blocks(turn);
+        aw_turn_drop_others(turn);
+    }
+}
+
+static void take_envelope(aw_turn *turn, aw_token *value)
+{
+    if (aw_reader_is_whole_reply(turn->reader) && aw_reader_record_count(turn->reader) == 1)
+        aw_buf_set(&turn->heap, &turn->verbatim, aw_tape_json(value));
+    else if (turn->api->choices_key && !turn->reply.choice && !turn->chat)
+        aw_turn_feed_others(turn, value);
 }
 
 static void end_run(aw_turn *turn, const aw_run *run)
@@ -101,9 +113,8 @@ static void take_content(aw_turn *turn, const aw_event *event)
         aw_turn_take_call(turn, event);
         break;
     case AW_EVENT_NATIVE:
-        if (event->native->kind == AW_NATIVE_REPLY && aw_reader_is_whole_reply(turn->reader) &&
-            aw_reader_record_count(turn->reader) == 1)
-            aw_buf_set(&turn->heap, &turn->verbatim, aw_tape_json(event->native->value));
+        if (event->native->kind == AW_NATIVE_REPLY && event->native->value)
+            take_envelope(turn, event->native->value);
         aw_turn_take_native(turn, event);
         break;
     default:
@@ -226,4 +237,13 @@ aw_str aw_take_json(aw_heap *heap, const aw_json *json)
         return text;
     heap->failure = heap->failure ? heap->failure : AW_ERR_NOMEM;
     return AW_NO_STR;
+}
+aw_str aw_print_object(aw_heap *heap, aw_json **json, const aw_object *object)
+{
+    if (!aw_renew_json(heap, json))
+        return AW_NO_STR;
+    aw_json_begin_object(*json, NULL);
+    aw_object_write(*json, object, NULL);
+    aw_json_end_object(*json);
+    return aw_take_json(heap, *json);
 }

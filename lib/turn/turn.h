@@ -30,8 +30,9 @@ struct aw_turn {
     aw_kept_block *described; /* By the last piece, if that is of the record being taken. */
     uint64_t described_at;
     size_t first_pending;
-    aw_str failure;  /* The message of a failed run. */
-    aw_buf verbatim; /* A reply that was not streamed. */
+    aw_turn **others; /* By choice; NULL if there are none. */
+    aw_str failure;   /* The message of a failed run. */
+    aw_buf verbatim;  /* A reply that was not streamed. */
 };
 
 struct aw_chat {
@@ -59,6 +60,16 @@ void aw_turn_settle_blocks(aw_turn *turn);
 
 void aw_turn_drop_blocks(aw_turn *turn);
 
+/* choices.c */
+
+/* Passes a chunk on to the turns of the other choices that it speaks of. */
+void aw_turn_feed_others(aw_turn *turn, aw_token *chunk);
+
+/* Ends and gives each of those turns, from `*cursor` 0 until NULL. */
+aw_turn *aw_turn_end_other(aw_turn *turn, size_t *cursor);
+
+void aw_turn_drop_others(aw_turn *turn);
+
 /* turn.c */
 
 /* Whether it is a call of the client's that has no result yet. */
@@ -80,5 +91,8 @@ bool aw_renew_json(aw_heap *heap, aw_json **json);
 
 /* Gives what was written; absent on failure. */
 aw_str aw_take_json(aw_heap *heap, const aw_json *json);
+
+/* Writes `object` with a renewed `*json`, and gives that. */
+aw_str aw_print_object(aw_heap *heap, aw_json **json, const aw_object *object);
 
 #endif

@@ -29,6 +29,7 @@ static bool reads_the_same(aw_turn *turn, aw_str text)
     gist read = {0};
 
     options.allocator = turn->heap.allocator;
+    options.choice = turn->reply.choice;
     options.events = AW_WANT(AW_EVENT_CALL_DONE);
     aw_options_set_dialect(&options, turn->dialect);
     aw_reader *reader = aw_reader_new(&options);
@@ -74,13 +75,12 @@ static aw_str write_whole(aw_turn *turn)
     return aw_take_json(&turn->heap, turn->json);
 }
 
-aw_status aw_turn_whole(aw_turn *turn, aw_str *json, aw_error *error)
+static aw_status write_own_choice(aw_turn *turn, aw_str *json, aw_error *error)
 {
     aw_status status = aw_turn_check(turn, error);
     bool has_failed = status == AW_ERR_INVALID && turn->api && !turn->is_broken &&
                       turn->reply.finish == AW_FINISH_FAILED;
 
-    *json = AW_NO_STR;
     if (turn->dialect && !(turn->api && turn->api->write_whole))
         return aw_fail(error, AW_ERR_USAGE, "%s has no reply that is not streamed", turn->dialect);
     if (status != AW_OK && !has_failed)
@@ -96,4 +96,44 @@ aw_status aw_turn_whole(aw_turn *turn, aw_str *json, aw_error *error)
                              "a call is cut or malformed, and a whole reply would hide that");
     *json = text;
     return AW_OK;
+}
+
+/* Adds the members of the reply `text` to `reply`, or only its choices if that has some. */
+static void add_choice(aw_turn *turn, aw_object *reply, aw_str text)
+{
+    aw_value *value = aw_parse_member(&turn->heap, text);
+    bool is_first = !reply->count;
+
+    for (size_t i = 0; i < aw_value_count(value); i++) {
+        const aw_value *member = aw_value_at(value, i);
+        if (is_first || aw_str_is(aw_value_key(member), turn->api->choices_key))
+            aw_object_extend(&turn->heap, reply, aw_value_key(member), aw_value_json(member));
+    }
+    aw_free(&turn->heap, value);
+}
+
+static aw_status add_other_choices(aw_turn *turn, aw_str *json, aw_error *error)
+{
+    aw_status status = AW_OK;
+    aw_object reply = {0};
+    aw_turn *other;
+
+    add_choice(turn, &reply, *json);
+    for (size_t cursor = 0; status == AW_OK && (other = aw_turn_end_other(turn, &cursor));)
+        if ((status = write_own_choice(other, json, error)) == AW_OK)
+            add_choice(turn, &reply, *json);
+    *json = aw_print_object(&turn->heap, &turn->json, &reply);
+    aw_object_free(&turn->heap, &reply);
+    return turn->heap.failure ? aw_fail_with(error, turn->heap.failure) : status;
+}
+
+aw_status aw_turn_whole(aw_turn *turn, aw_str *json, aw_error *error)
+{
+    aw_status status = write_own_choice(turn, json, error);
+
+    if (status == AW_OK && turn->others)
+        status = add_other_choices(turn, json, error);
+    if (status != AW_OK)
+        *json = AW_NO_STR;
+    return status;
 }

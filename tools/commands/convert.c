@@ -163,6 +163,8 @@ static int run(const arguments *args)
     start_writer(&c);
     if (has_option(args, "whole"))
         start_gathering(&c);
+    if (has_option(args, "whole") && !c.target && !option_count(args, "choice", 0))
+        setup.muted_rules = "stream/other-choice"; /* The reply has them all. */
     int status = read_stream(&setup, c.reader, path, take_event, &c);
     if (writes(&c)) {
         aw_writer_finish(c.writer, aw_reader_outcome(c.reader));

@@ -75,7 +75,7 @@ static void gather(aw_gathered *reply, aw_kept_block *block, const aw_native *pi
     aw_object_merge(reply->heap, &reply->form, piece->value, AW_KEYS("candidates"));
     for (aw_token *candidate = aw_tape_first_item(aw_tape_get(piece->value, "candidates"));
          candidate; candidate = aw_tape_next_item(candidate))
-        if (aw_count_field(candidate, "index") == piece->place)
+        if (aw_count_field(candidate, "index") == reply->choice)
             gather_candidate(reply, candidate);
 }
 
@@ -128,8 +128,7 @@ static void write_whole(const aw_gathered *reply, aw_json *json)
                 write_part(block, json);
         }
         aw_end_message(json);
-        aw_json_int(json, "index", 0);
-        aw_object_write(json, candidate, AW_KEYS("index"));
+        aw_object_write(json, candidate, NULL);
         aw_json_end_object(json);
         aw_json_end_array(json);
     }
@@ -201,6 +200,7 @@ const aw_api aw_gemini_api = {
     .path = "/models/*:streamGenerateContent?alt=sse",
     .key_header = "x-goog-api-key",
     .history_key = "contents",
+    .choices_key = "candidates",
     .write_settings = write_settings,
     .write_user_text = write_user_text,
     .gather = gather,

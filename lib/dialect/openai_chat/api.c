@@ -8,7 +8,8 @@ enum note {
     IN_REASONING_CONTENT = 1 << 0,
     IN_REASONING = 1 << 1,
     IN_PARTS = 1 << 2,
-    IS_LEGACY = 1 << 3, /* The call is a `function_call`. */
+    IS_LEGACY = 1 << 3,     /* The call is a `function_call`. */
+    IS_COMPLETION = 1 << 4, /* Of the older /v1/completions, which has no message. */
 };
 
 static void write_settings(aw_opening *opening)
@@ -53,6 +54,8 @@ static void gather_choice(aw_gathered *reply, aw_token *object)
 
     aw_object_merge(heap, choice, object,
                     AW_KEYS("delta", "message", "text", "logprobs", "finish_reason"));
+    if (!delta && aw_tape_get(object, "text") && !aw_tape_get(object, "message"))
+        reply->notes |= IS_COMPLETION;
     if (logprobs)
         aw_object_accumulate(heap, aw_object_child(heap, choice, "logprobs"), logprobs, NULL);
     /* A normal finish does not undo a bad one. */
@@ -83,7 +86,7 @@ static void gather(aw_gathered *reply, aw_kept_block *block, const aw_native *pi
                              : AW_KEYS("choices", "object", "obfuscation"));
     for (aw_token *choice = aw_tape_first_item(aw_tape_get(value, "choices")); choice;
          choice = aw_tape_next_item(choice))
-        if (aw_count_field(choice, "index") == piece->place)
+        if (aw_count_field(choice, "index") == reply->choice)
             gather_choice(reply, choice);
 }
 
@@ -278,12 +281,16 @@ static void write_whole(const aw_gathered *reply, aw_json *json)
     aw_heap *heap = reply->heap;
     const aw_object *choice = aw_object_find_child(heap, &reply->form, "choices");
 
-    aw_json_cstring(json, "object", "chat.completion");
+    aw_json_cstring(json, "object",
+                    reply->notes & IS_COMPLETION ? "text_completion" : "chat.completion");
     aw_object_write(json, &reply->form, AW_KEYS("choices"));
     aw_json_begin_array(json, "choices");
     aw_json_begin_object(json, NULL);
-    aw_json_int(json, "index", 0);
-    write_whole_message(reply, aw_object_find_child(heap, choice, "message"), json);
+    aw_json_int(json, "index", (int64_t)reply->choice);
+    if (reply->notes & IS_COMPLETION)
+        aw_write_text_of(reply, AW_BLOCK_TEXT, json, "text");
+    else
+        write_whole_message(reply, aw_object_find_child(heap, choice, "message"), json);
     aw_object_write(json, choice, AW_KEYS("index", "message"));
     if (!aw_object_has(heap, choice, "logprobs"))
         aw_json_null(json, "logprobs");
@@ -363,6 +370,7 @@ const aw_api aw_openai_chat_api = {
     .version = "/v1",
     .path = "/chat/completions",
     .history_key = "messages",
+    .choices_key = "choices",
     .foreign_tool_key = "input_schema",
     .write_settings = write_settings,
     .write_user_text = aw_write_user_message,

@@ -76,8 +76,9 @@ AW_API aw_status aw_turn_answer(aw_turn *turn, const aw_block *call, aw_str outp
 /* Whether the model waits for another request: it has called the client's tools, or has paused. */
 AW_API bool aw_turn_goes_on(const aw_turn *turn);
 
-/* Gives the reply as its API returns it without streaming. The text lasts until this is called
- * again, or the turn takes another event, or is freed.
+/* Gives the reply as its API returns it without streaming. A turn that has no chat, and reads the
+ * first of several choices, gives them all. The text lasts until this is called again, or the turn
+ * takes another event, or is freed.
  *
  * Returns AW_OK; AW_ERR_USAGE if the dialect has no such form; AW_ERR_INVALID if the reply was cut
  * or is broken, or that form would hide that it failed or that a call is not whole; or as above. */
