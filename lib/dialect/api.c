@@ -59,7 +59,7 @@ aw_str aw_offered_schema(aw_opening *opening, const aw_tool *tool)
 }
 
 /* Providers refuse a schema that does not say that it is of an object. */
-static void write_schema(aw_opening *opening, const aw_tool *tool, const char *key)
+void aw_write_tool_schema(aw_opening *opening, const aw_tool *tool, const char *key)
 {
     aw_value *schema = aw_parse_member(opening->heap, aw_offered_schema(opening, tool));
     const aw_value *type = aw_value_get(schema, "type");
@@ -82,7 +82,7 @@ void aw_write_tool(aw_opening *opening, const aw_tool *tool, const char *schema_
 {
     aw_json_string(opening->json, "name", tool->name);
     aw_json_optional(opening->json, "description", tool->description);
-    write_schema(opening, tool, schema_key);
+    aw_write_tool_schema(opening, tool, schema_key);
 }
 
 void aw_write_function_tools(aw_opening *opening)
@@ -123,6 +123,51 @@ void aw_end_message(aw_json *json)
 {
     aw_json_end_array(json);
     aw_json_end_object(json);
+}
+
+void aw_write_turn_of_blocks(aw_sequel *sequel, const aw_block_writers *writers)
+{
+    const aw_gathered *reply = sequel->reply;
+    aw_json *json = sequel->json;
+    size_t count = reply->count;
+
+    /* A turn may not end in thinking. */
+    while (count && (reply->blocks[count - 1]->view.kind == AW_BLOCK_REASONING ||
+                     !writers->goes_back(sequel, reply->blocks[count - 1])))
+        count--;
+    if (!count)
+        return;
+    aw_begin_message(json, "assistant", "content");
+    for (size_t i = 0; i < count; i++)
+        if (writers->goes_back(sequel, reply->blocks[i]))
+            writers->block(reply, reply->blocks[i], false, json);
+    aw_end_message(json);
+
+    AW_EACH_BLOCK (reply, call) {
+        if (!call->result.data)
+            continue;
+        if (!sequel->result_count++)
+            aw_begin_message(json, "user", "content");
+        writers->result(call, json);
+    }
+    if (!sequel->result_count)
+        return;
+    if (sequel->said.data) {
+        writers->text(json, sequel->said);
+        sequel->said = AW_NO_STR;
+    }
+    aw_end_message(json);
+}
+
+void aw_add_citation(aw_gathered *reply, aw_kept_block *block, aw_token *citation)
+{
+    aw_buf list = {0};
+
+    aw_buf_push(reply->heap, &list, '[');
+    aw_buf_append(reply->heap, &list, aw_tape_json(citation));
+    aw_buf_push(reply->heap, &list, ']');
+    aw_object_extend(reply->heap, &block->form, AW_STR("citations"), aw_buf_view(&list));
+    aw_buf_free(reply->heap, &list);
 }
 
 static aw_str text_of(const aw_kept_block *block, aw_block_kind kind)

@@ -112,6 +112,9 @@ const aw_api *aw_api_named(const char *name);
 /* The schema to offer for a tool. If there can be none, this fails the opening, and gives {}. */
 aw_str aw_offered_schema(aw_opening *opening, const aw_tool *tool);
 
+/* Writes it as the schema of an object. */
+void aw_write_tool_schema(aw_opening *opening, const aw_tool *tool, const char *key);
+
 /* Writes a tool's name, its description, and its schema under `schema_key`, into an open object. */
 void aw_write_tool(aw_opening *opening, const aw_tool *tool, const char *schema_key);
 
@@ -126,6 +129,19 @@ void aw_write_user_message(aw_heap *heap, aw_json *json, aw_str text);
 /* Opens {"role":ROLE,KEY:[ and closes it. */
 void aw_begin_message(aw_json *json, const char *role, const char *key);
 void aw_end_message(aw_json *json);
+
+/* For an API whose turn is a message of blocks, and whose results are the blocks of the next. */
+typedef struct aw_block_writers {
+    bool (*goes_back)(const aw_sequel *sequel, const aw_kept_block *block);
+    void (*block)(const aw_gathered *reply, const aw_kept_block *block, bool whole, aw_json *json);
+    void (*result)(const aw_kept_block *call, aw_json *json);
+    void (*text)(aw_json *json, aw_str text);
+} aw_block_writers;
+
+void aw_write_turn_of_blocks(aw_sequel *sequel, const aw_block_writers *writers);
+
+/* Adds to the "citations" of the block's form. */
+void aw_add_citation(aw_gathered *reply, aw_kept_block *block, aw_token *citation);
 
 /* What is between the quotes of a JSON string, with its escapes. Absent for any other value. */
 static inline aw_str aw_unquoted(aw_str json)

@@ -103,6 +103,10 @@ static void search_request(const search *job, const aw_request *request)
             note(job, job->takes_all ? aw_secrets_add(job->secrets, aw_without_scheme(name, value))
                                      : aw_secrets_add_header(job->secrets, name, value));
     }
+    if (request->signing.secret.data) {
+        add(job, "key", aw_buf_view(&request->signing.key_id));
+        add(job, "key", aw_buf_view(&request->signing.secret));
+    }
     search_url(job, request->url.data);
     note(job, aw_secrets_add_body(job->secrets, aw_buf_view(&request->body)));
 }

@@ -1,6 +1,7 @@
 /* Sends a request once, and follows its redirects. */
 #include "base/error.h"
 #include "http/receiver.h"
+#include "http/signing.h"
 
 #include <strings.h>
 #include <time.h>
@@ -60,6 +61,27 @@ static bool sends_body(const route *way)
     return way->request->body.data && !way->as_get;
 }
 
+static bool is_signed(const route *way)
+{
+    return way->at_home && way->request->signing.scope.data;
+}
+
+/* libcurl sends no header that is empty, but some versions sign it all the same. */
+static void drop_empty_headers(struct curl_slist **list)
+{
+    while (*list) {
+        struct curl_slist *header = *list;
+        const char *value = strchr(header->data, ':') + 1;
+        if (value[strspn(value, " \t")]) {
+            list = &header->next;
+            continue;
+        }
+        *list = header->next;
+        header->next = NULL;
+        curl_slist_free_all(header);
+    }
+}
+
 static bool list_headers(const route *way, struct curl_slist **list)
 {
     aw_heap *heap = &way->request->heap;
@@ -73,10 +95,14 @@ static bool list_headers(const route *way, struct curl_slist **list)
         if (wanted && !append_header(list, line))
             return false;
     }
-    return append_default(heap, list, "Accept", aw_str_from(way->exchange->accept)) &&
-           append_default(heap, list, "Expect", AW_STR("")) &&
-           (!is_json || append_default(heap, list, "Content-Type", AW_STR("application/json"))) &&
-           (!id.len || append_default(heap, list, "Last-Event-ID", id));
+    bool is_listed =
+        append_default(heap, list, "Accept", aw_str_from(way->exchange->accept)) &&
+        append_default(heap, list, "Expect", AW_STR("")) &&
+        (!is_json || append_default(heap, list, "Content-Type", AW_STR("application/json"))) &&
+        (!id.len || append_default(heap, list, "Last-Event-ID", id));
+    if (is_signed(way))
+        drop_empty_headers(list);
+    return is_listed;
 }
 
 static void note_response(route *way)
@@ -199,6 +225,7 @@ static aw_status send_once(route *way, aw_error *error)
     CURLM *multi = curl_multi_init();
     CURL *easy = curl_easy_init();
     struct curl_slist *headers = NULL;
+    CURLU *signed_url = NULL;
     aw_status status;
 
     request->response = (aw_response){0};
@@ -207,6 +234,7 @@ static aw_status send_once(route *way, aw_error *error)
     way->receiver =
         (aw_receiver){&request->heap, easy, take_body, way, &request->response_body, false};
     if (multi && easy && list_headers(way, &headers) && configure(way, headers) &&
+        (!is_signed(way) || aw_sign(request, easy, way->url, &signed_url)) &&
         curl_multi_add_handle(multi, easy) == CURLM_OK) {
         status = conclude(way, perform(way, multi), error);
         curl_multi_remove_handle(multi, easy);
@@ -216,6 +244,7 @@ static aw_status send_once(route *way, aw_error *error)
     curl_easy_cleanup(easy);
     curl_multi_cleanup(multi);
     curl_slist_free_all(headers);
+    curl_url_cleanup(signed_url);
     return status;
 }
 

@@ -59,6 +59,9 @@ aw_request *aw_request_derive(const aw_request *base, const char *origin, const 
         append_path(request, url, path);
     if (!origin)
         aw_buf_set(&request->heap, &request->headers, aw_buf_view(&base->headers));
+    if (!origin && base->signing.secret.data)
+        aw_request_set_aws_sigv4(request, base->signing.scope.data, base->signing.key_id.data,
+                                 base->signing.secret.data);
     if (base->ca_file.data)
         aw_request_set_ca_file(request, base->ca_file.data);
     memcpy(request->timeouts, base->timeouts, sizeof request->timeouts);
@@ -77,9 +80,10 @@ void aw_request_free(aw_request *request)
 {
     if (!request)
         return;
-    aw_buf *buffers[] = {&request->url,          &request->method,  &request->headers,
-                         &request->body,         &request->ca_file, &request->response_type,
-                         &request->response_body};
+    aw_buf *buffers[] = {&request->url,           &request->method,        &request->headers,
+                         &request->body,          &request->ca_file,       &request->response_type,
+                         &request->response_body, &request->signing.scope, &request->signing.key_id,
+                         &request->signing.secret};
     for (size_t i = 0; i < AW_COUNT(buffers); i++)
         aw_buf_free(&request->heap, buffers[i]);
     aw_heap_free_owner(&request->heap);
@@ -149,6 +153,18 @@ void aw_request_set_json(aw_request *request, const aw_json *json)
 aw_status aw_request_set_ca_file(aw_request *request, const char *path)
 {
     return set_text(request, &request->ca_file, aw_str_from(path));
+}
+
+aw_status aw_request_set_aws_sigv4(aw_request *request, const char *scope, const char *key_id,
+                                   const char *secret)
+{
+    /* The first two go into a header. */
+    if (!*scope || !aw_is_header_value(aw_str_from(scope)) || !is_token(key_id))
+        return refuse(request,
+                      "the scope of the signature must be one line, and its key id one word");
+    set_text(request, &request->signing.scope, aw_str_from(scope));
+    set_text(request, &request->signing.key_id, aw_str_from(key_id));
+    return set_text(request, &request->signing.secret, aw_str_from(secret));
 }
 
 void aw_request_set_timeout(aw_request *request, aw_timeout timeout, uint64_t ms)

@@ -13,6 +13,10 @@ struct aw_request {
     aw_buf headers; /* Each is "Name: value" and a NUL. */
     aw_buf body;
     aw_buf ca_file;
+    struct {
+        aw_buf scope; /* Its data is NULL unless the request is signed. */
+        aw_buf key_id, secret;
+    } signing;
     const char *misuse;
 
     uint64_t timeouts[AW_TIMEOUT_RETRY + 1];

@@ -18,7 +18,7 @@ from binary_frames import (
     split_eventstream,
     split_protobuf,
 )
-from harness import Case, agui_call, agui_run, json_lines, jsonl, run, sse, untimed
+from harness import ROOT, Case, agui_call, agui_run, json_lines, jsonl, run, sse, untimed
 
 PIECES = ['{"city":"', "Z\u00fcrich \U0001f4b3", '"}']
 CALL = ("weather", {"city": PIECES[1]}, "unchecked")
@@ -274,6 +274,80 @@ class Bedrock(Binary):
             "calls", stdin=jsonl([*chunks[:3], {"modelTimeoutException": {"message": "late"}}])
         )
         self.assertIn(b"modelTimeoutException: late", done.stderr)
+
+
+class NextRequest(Case):
+    request = {"messages": [{"role": "user", "content": [{"text": "Hi"}]}], "system": []}
+    thought = {"reasoningContent": {"reasoningText": {"text": "Think twice.", "signature": "c2ln"}}}
+    blocks = [
+        thought,
+        {"text": "Let me look in the caf\u00e9 \U0001f4b3."},
+        {
+            "toolUse": {
+                "toolUseId": "s",
+                "name": "run",
+                "input": {"code": "1"},
+                "type": "server_tool_use",
+            }
+        },
+        {"toolResult": {"toolUseId": "s", "status": "success", "content": [{"json": {"out": 1}}]}},
+        {"toolUse": {"toolUseId": "c", "name": "f", "input": {"a": "one two"}}},
+    ]
+    sample = (ROOT / "fuzz/seeds/dialects/bedrock.jsonl").read_bytes()
+
+    def added(self, stream, *words):
+        done = run(
+            "next",
+            "--request",
+            self.write("request.json", json.dumps(self.request)),
+            *words,
+            stdin=stream,
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return [(each["role"], each["content"]) for each in json.loads(done.stdout)["messages"][1:]]
+
+    def test_blocks_go_back_in_order_from_a_stream_and_from_a_whole_reply(self):
+        whole = run("convert", "--whole", stdin=self.sample).stdout
+        self.assertEqual(json.loads(whole)["output"]["message"]["content"], self.blocks)
+        self.assertEqual(json.loads(whole)["usage"]["cacheReadInputTokens"], 2)
+        results = [
+            {"toolResult": {"toolUseId": "c", "content": [{"text": "ok"}]}},
+            {"text": "More"},
+        ]
+        for reply in self.sample, whole:
+            added = self.added(reply, "--result", "ok", "--say", "More")
+            self.assertEqual(added, [("assistant", self.blocks), ("user", results)])
+
+    def test_what_bedrock_refuses_is_left_out(self):
+        deltas = [
+            {"text": " "},
+            {"reasoningContent": {"text": "unsigned"}},
+            {"reasoningContent": {"redactedContent": {"0": 1, "1": 2}}},
+            {"text": "a"},
+            {"text": "b"},
+        ]
+        records = [CONVERSE[0]]
+        for index, delta in enumerate(deltas):
+            at = {"contentBlockIndex": index}
+            records += [{"contentBlockDelta": {**at, "delta": delta}}, {"contentBlockStop": at}]
+        stream = jsonl([*records, {"messageStop": {"stopReason": "end_turn"}}])
+        blocks = [{"reasoningContent": {"redactedContent": "AQI="}}, {"text": "ab"}]
+        self.assertEqual(self.added(stream, "--say", "More")[0], ("assistant", blocks))
+
+    def test_a_result_that_failed_or_is_empty_has_no_blank_text(self):
+        for result, expected in ({"output": ""}, None), ({"output": "", "is_error": True}, "error"):
+            results = self.write("results.jsonl", jsonl([{"id": "a", **result}]))
+            (block,) = self.added(STREAMS["eventstream"], "--results", results)[1][1]
+            self.assertEqual(block["toolResult"].get("status"), expected)
+            self.assertEqual(
+                [bool(part["text"]) for part in block["toolResult"]["content"]],
+                [True] * bool(expected),
+            )
+
+    def test_claude_through_invoke_gets_its_own_form(self):
+        self.assertEqual(
+            self.added(STREAMS["invoke"], "--result", "ok")[1][1][0]["type"], "tool_result"
+        )
 
 
 class Protobuf(Binary):

@@ -10,7 +10,7 @@ static const option_spec options[] = {
     {"prompt", 0, "TEXT", "What to ask"},
     {"prompt-file", 0, "PATH", "The same from a file; - is stdin"},
     {"retries", 0, "N", "Ask again this often if the answer is missing or wrong (1)"},
-    {"api", 0, "ag-ui|introspection|anthropic|openai-chat|openai-responses|gemini|ollama",
+    {"api", 0, "ag-ui|introspection|anthropic|openai-chat|openai-responses|gemini|ollama|bedrock",
      "What the server speaks (ag-ui)"},
     {"model", 0, "NAME", "The model, for a provider's API"},
     {"key-env", 0, "VAR",

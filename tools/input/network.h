@@ -19,6 +19,7 @@
     {"header", 'H', "HEADER", "Send 'Name: value' to a URL, or each line of @FILE"}, \
     {"header-env", 0, "NAME=VAR", "Send a header whose value is in the environment"}, \
     {"bearer-env", 0, "VAR", "Send the bearer token that is in the environment"}, \
+    {"aws-sigv4", 0, "SCOPE", "Sign as aws:amz:REGION:SERVICE, with the environment's AWS keys"}, \
     {"cacert", 0, "FILE", "Trust these certificates"}, \
     {"connect-timeout", 0, "SECS", "Limit the time to connect (30)"}, \
     {"idle-timeout", 0, "SECS", "Limit the time without a byte (300)"}, \

@@ -116,6 +116,24 @@ static void add_headers(const arguments *args, aw_request *request)
         add_bearer(args, request, option_value(args, "bearer-env"));
 }
 
+static void add_signature(const arguments *args, aw_request *request)
+{
+    const char *key_id = getenv("AWS_ACCESS_KEY_ID");
+    const char *secret = getenv("AWS_SECRET_ACCESS_KEY");
+
+    if (!key_id || !*key_id || !secret || !*secret)
+        usage_error(args, "--aws-sigv4 needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
+    if (has_option(args, "bearer-env"))
+        usage_error(args, "--aws-sigv4 and --bearer-env both set the Authorization header");
+    if (aw_request_set_aws_sigv4(request, option_value(args, "aws-sigv4"), key_id, secret) ==
+        AW_ERR_USAGE)
+        usage_error(args, "--aws-sigv4 takes aws:amz:REGION:SERVICE, and "
+                          "AWS_ACCESS_KEY_ID one word");
+    if (aw_str_from(getenv("AWS_SESSION_TOKEN")).len)
+        add_from_environment(args, request, aw_str_from("X-Amz-Security-Token"), "",
+                             "AWS_SESSION_TOKEN");
+}
+
 static void set_timeouts(const arguments *args, aw_request *request)
 {
     static const char *const names[] = {
@@ -140,6 +158,8 @@ static bool announce_retry(void *url, const char *cause, uint64_t wait_ms)
 static void apply_options(const arguments *args, aw_request *request)
 {
     add_headers(args, request);
+    if (has_option(args, "aws-sigv4"))
+        add_signature(args, request);
     set_timeouts(args, request);
     buffer body = join_values(args, "data", "&");
     if (has_option(args, "data"))

@@ -53,17 +53,11 @@ static void start_block(aw_gathered *reply, aw_kept_block *block, aw_token *cont
 static void take_delta(aw_gathered *reply, aw_kept_block *block, aw_token *delta)
 {
     aw_token *citation = aw_tape_get(delta, "citation");
-    aw_buf list = {0};
 
-    if (!citation) {
+    if (citation)
+        aw_add_citation(reply, block, citation);
+    else
         aw_object_merge(reply->heap, &block->form, delta, AW_KEYS("type"));
-        return;
-    }
-    aw_buf_push(reply->heap, &list, '[');
-    aw_buf_append(reply->heap, &list, aw_tape_json(citation));
-    aw_buf_push(reply->heap, &list, ']');
-    aw_object_extend(reply->heap, &block->form, AW_STR("citations"), aw_buf_view(&list));
-    aw_buf_free(reply->heap, &list);
 }
 
 static void gather(aw_gathered *reply, aw_kept_block *block, const aw_native *piece)
@@ -208,41 +202,18 @@ static void write_result(const aw_kept_block *call, aw_json *json)
     aw_json_end_object(json);
 }
 
+static void write_text(aw_json *json, aw_str text)
+{
+    aw_json_begin_object(json, NULL);
+    aw_json_cstring(json, "type", "text");
+    aw_json_string(json, "text", text);
+    aw_json_end_object(json);
+}
+
 static aw_status write_turn(aw_sequel *sequel)
 {
-    const aw_gathered *reply = sequel->reply;
-    aw_json *json = sequel->json;
-    size_t count = reply->count;
-
-    /* A turn may not end in thinking. */
-    while (count && (reply->blocks[count - 1]->view.kind == AW_BLOCK_REASONING ||
-                     !goes_back(sequel, reply->blocks[count - 1])))
-        count--;
-    if (!count)
-        return AW_OK;
-    aw_begin_message(json, "assistant", "content");
-    for (size_t i = 0; i < count; i++)
-        if (goes_back(sequel, reply->blocks[i]))
-            write_block(reply, reply->blocks[i], false, json);
-    aw_end_message(json);
-
-    AW_EACH_BLOCK (reply, call) {
-        if (!call->result.data)
-            continue;
-        if (!sequel->result_count++)
-            aw_begin_message(json, "user", "content");
-        write_result(call, json);
-    }
-    if (!sequel->result_count)
-        return AW_OK;
-    if (sequel->said.data) {
-        aw_json_begin_object(json, NULL);
-        aw_json_cstring(json, "type", "text");
-        aw_json_string(json, "text", sequel->said);
-        aw_json_end_object(json);
-        sequel->said = AW_NO_STR;
-    }
-    aw_end_message(json);
+    aw_write_turn_of_blocks(sequel,
+                            &(aw_block_writers){goes_back, write_block, write_result, write_text});
     return AW_OK;
 }
 

@@ -18,15 +18,17 @@ static aw_slot *find_call(aw_reply *reply, int64_t index)
 
 typedef enum { SEEN_TEXT, SEEN_OTHER, SEEN_ONLY_STOP } sighting;
 
-static void note_index(aw_bedrock *state, int64_t index, sighting seen)
+/* Returns whether the block is new. */
+static bool note_index(aw_bedrock *state, int64_t index, sighting seen)
 {
     if (index < state->message.next_index)
-        return;
+        return false;
     aw_reply_mark_uncacheable(&state->reply);
     state->message.lacks_block |= index > state->message.next_index || seen == SEEN_ONLY_STOP;
     state->message.skips_indexes |= seen == SEEN_TEXT && state->message.last_was_text;
     state->message.last_was_text = seen == SEEN_TEXT;
     state->message.next_index = index + (index < INT64_MAX);
+    return true;
 }
 
 static aw_item open_call(aw_reply *reply, aw_token *use)
@@ -165,8 +167,10 @@ void aw_bedrock_start_block(aw_bedrock *state, aw_token *event)
     if (!read_index(reply, event, &index))
         return;
     /* An empty start may be that of a text, which its first delta then shows. */
-    if (aw_tape_first_key(start))
+    if (aw_tape_first_key(start)) {
         note_index(state, index, SEEN_OTHER);
+        aw_reply_native(reply, AW_NATIVE_BLOCK, (uint64_t)index, 0, start);
+    }
     if (use)
         start_call(reply, use, index);
     else if (result)
@@ -189,6 +193,19 @@ static void take_fragment(aw_reply *reply, aw_slot *call, aw_token *use)
         aw_reply_add_late_arguments(reply, call, input);
 }
 
+/* To a turn, the blocks of Nova's tokens are one text, and each redacted delta is a block. */
+static void offer_delta(aw_bedrock *state, int64_t index, aw_token *delta, bool is_new)
+{
+    aw_token *reasoning = aw_tape_get(delta, "reasoningContent");
+    bool is_text = aw_tape_get(delta, "text");
+
+    if (aw_tape_get(reasoning, "redactedContent") ||
+        (is_new && !(is_text && state->message.skips_indexes)))
+        aw_reply_native(&state->reply, AW_NATIVE_BLOCK, (uint64_t)index, 0, delta);
+    else if (!is_text && !reasoning)
+        aw_reply_native(&state->reply, AW_NATIVE_DETAIL, (uint64_t)index, 0, delta);
+}
+
 void aw_bedrock_take_delta(aw_bedrock *state, aw_token *event)
 {
     aw_reply *reply = &state->reply;
@@ -205,7 +222,9 @@ void aw_bedrock_take_delta(aw_bedrock *state, aw_token *event)
         aw_pick(key, "toolResult", &result);
     }
     aw_slot *call = find_call(reply, index);
-    note_index(state, index, text ? SEEN_TEXT : SEEN_OTHER);
+    bool is_new = note_index(state, index, text ? SEEN_TEXT : SEEN_OTHER);
+    if (AW_UNLIKELY(aw_reply_wants_native(reply)) && !use)
+        offer_delta(state, index, delta, is_new);
     if (use)
         take_fragment(reply, call, use);
     else if (!aw_tape_is(delta, AW_TOKEN_OBJECT))
@@ -266,6 +285,7 @@ static void take_whole_block(aw_bedrock *state, aw_token *block, bool is_cut)
     aw_token *reasoning = aw_tape_get(block, "reasoningContent");
     aw_token *cited = aw_tape_get(aw_tape_get(block, "citationsContent"), "content");
 
+    aw_reply_native(reply, AW_NATIVE_BLOCK, 0, 0, block);
     if (use) {
         aw_item call = open_call(reply, use);
         aw_reply_add_arguments(reply, call, aw_tape_get(use, "input"), AW_TOKEN_OBJECT);

@@ -55,6 +55,7 @@ static void take_stop_reason(aw_reply *reply, aw_token *holder)
 {
     aw_str reason = aw_reply_field(reply, holder, "stopReason");
 
+    aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, holder);
     if (reason.len)
         aw_reply_set_finish(reply, reason);
     else
@@ -94,6 +95,7 @@ static void on_metadata(aw_bedrock *state, aw_token *event)
             AW_REPLY_REPORT(reply, AW_RULE_OUTSIDE_RUN, event, "metadata comes outside a message");
         return;
     }
+    aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, event);
     take_usage(reply, event);
     aw_bedrock_take_metrics(reply, reply->decoder.queue->frame->root);
     state->message.has_metadata = true;

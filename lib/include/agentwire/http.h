@@ -32,6 +32,11 @@ AW_API aw_status aw_request_set_body(aw_request *request, aw_str body);
 /* A PEM file of the certificates to trust, in place of the system's bundle. */
 AW_API aw_status aw_request_set_ca_file(aw_request *request, const char *path);
 
+/* Signs the request with AWS's Signature Version 4. `scope` is "aws:amz:REGION:SERVICE", as in
+ * libcurl's CURLOPT_AWS_SIGV4. Temporary keys also need the header X-Amz-Security-Token. */
+AW_API aw_status aw_request_set_aws_sigv4(aw_request *request, const char *scope,
+                                          const char *key_id, const char *secret);
+
 /* Adds the credentials in the request's headers, URL and body to `secrets`, for a caller that shows
  * or records what the reply says. Returns AW_OK or AW_ERR_NOMEM. */
 AW_API aw_status aw_request_list_credentials(const aw_request *request, aw_secrets *secrets);
