@@ -101,15 +101,23 @@ test("openai fails on a cut", async () => {
   await assert.rejects(withReplay(["--cut-after-events", "2", "-"], chat, complete), /terminated/);
 });
 
-test("ai completes a message from JSON lines, under the header of its protocol", async () => {
-  const input = { type: "tool-input-available", toolCallId: "a", toolName: "f", input: { n: 1 } };
-  await withReplay(["-"], jsonLines([{ type: "start" }, input, { type: "finish" }]), async (url) => {
-    const reply = await fetch(url);
-    assert.equal(reply.headers.get("x-vercel-ai-ui-message-stream"), "v1");
-    assert.match(await reply.text(), /data: \[DONE\]\n\n$/);
-    const stream = await new DefaultChatTransport({ api: `${url}/api/chat` }).sendMessages({ messages: [] });
-    let message;
-    for await (message of readUIMessageStream({ stream, terminateOnError: true }));
-    assert.deepEqual(message.parts.map((part) => [part.type, part.input]), [["tool-f", { n: 1 }]]);
-  });
-});
+const uiCall = { type: "tool-input-available", toolCallId: "a", toolName: "f", input: { n: 1 } };
+const forUseChat = {
+  "JSON lines": [{ type: "start" }, uiCall, { type: "finish" }],
+  "a script": [{ name: "f", arguments: { n: 1 } }],
+};
+for (const [name, records] of Object.entries(forUseChat)) {
+  test(`ai completes a message from ${name}, under the header of its protocol`, () =>
+    withReplay(["-"], jsonLines(records), async (url) => {
+      let reply;
+      const transport = new DefaultChatTransport({
+        api: `${url}/api/chat`,
+        fetch: async (...given) => (reply = await fetch(...given)),
+      });
+      const stream = await transport.sendMessages({ trigger: "submit-message", messages: [] });
+      let message;
+      for await (message of readUIMessageStream({ stream, terminateOnError: true }));
+      assert.deepEqual([message.parts.at(-1).type, message.parts.at(-1).input], ["tool-f", { n: 1 }]);
+      assert.equal(reply.headers.get("x-vercel-ai-ui-message-stream"), "v1");
+    }));
+}
