@@ -60,7 +60,8 @@ if(AGENTWIRE_HTTP)
   endforeach()
 else()
   set_tests_properties(cli_network cli_fuzz_http cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
-                       interop_ask interop_binary interop_replay cli_proxy PROPERTIES DISABLED ON)
+                       interop_ask interop_binary interop_replay cli_proxy
+                       cli_proxy_ollama interop_proxy PROPERTIES DISABLED ON)
 endif()
 
 # tests/install builds this against an installed copy. It is a target so that lint knows its flags.
@@ -80,3 +81,5 @@ target_link_libraries(agentwire-job-bench PRIVATE agentwire-static)
 add_executable(fuzz-consumer cli/consumer.c)
 set_target_properties(fuzz-consumer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(fuzz-consumer PRIVATE agentwire-static)
+
+add_executable(agentwire-http-load bench/http_load.c)

@@ -98,18 +98,22 @@ class Commands(Case):
             ("agent", "cat turn.txt"),
             ("introspection", "cat conversation.json"),
             ("consumer", "cat"),
+            *((name, "true") for name in ["npm", "node", "pytest"]),
             ("python3", "exec agentwire calls"),
         ]:
             self.write(name, f"#!/bin/sh\n{words}\n").chmod(0o755)
 
     def shell(self, line):
         env = os.environ | {"PATH": f"{BUILD.resolve()}:{self.folder}:{os.environ['PATH']}"}
+        env["CI"] = "true"  # The proxy then opens no connection.
         words = ["-o", "pipefail", "-c", f"exec 2>&1; {line}"]
         done = run(*words, program="bash", cwd=self.folder, env=env)
         return done.returncode, done.stdout.decode()
 
     def test_commands_succeed(self):
         lines = [pair for pair in command_lines() if not NEEDS_A_SERVER.search(pair[1])]
+        if not (BUILD / "agentwire-net").exists():
+            lines = [pair for pair in lines if "agentwire proxy" not in pair[1]]
         self.assertGreater(len(lines), 20)
         last_page = None
         for page, line in lines:
