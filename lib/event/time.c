@@ -1,6 +1,7 @@
 #include "event/time.h"
 
 #include "json/number.h"
+#include "json/tape.h"
 
 aw_time aw_time_from_number(double number)
 {
@@ -15,10 +16,11 @@ aw_time aw_time_from_number(double number)
 }
 
 /* Whether `text` starts like `shape`, in which 0 is any digit and ? any byte. */
-static bool has_shape(aw_str text, aw_str shape)
+AW_INLINE bool has_shape(aw_str text, aw_str shape)
 {
     if (text.len < shape.len)
         return false;
+#pragma GCC unroll 20
     for (size_t i = 0; i < shape.len; i++)
         if (shape.data[i] == '0' ? !aw_is_digit(text.data[i])
                                  : shape.data[i] != '?' && shape.data[i] != text.data[i])
@@ -78,9 +80,10 @@ aw_time aw_time_of(const aw_token *value)
 {
     int64_t whole;
     double number;
+    aw_word room;
 
     if (value && value->kind == AW_TOKEN_STRING)
-        return aw_time_from_text(aw_token_raw(value));
+        return aw_time_from_text(aw_tape_word(value, &room));
     if (!value || value->kind != AW_TOKEN_NUMBER)
         return (aw_time){0};
     if (aw_number_to_int(aw_token_raw(value), &whole))

@@ -127,6 +127,11 @@ class Times(Case):
             call = [event | {"timestamp": stamp} for event in agui_call("a", "f", "{}")]
             self.assertEqual(self.times(sse(agui_run(*call))), [(NOON, None)], stamp)
 
+    def test_a_time_with_an_escape(self):
+        call = [event | {"timestamp": date(NOON)} for event in agui_call("a", "f", "{}")]
+        self.assertEqual(self.times(sse(agui_run(*call)).replace("+", "\\u002b")), [(NOON, None)])
+        self.assertEqual(self.times(sse(agui_run(*call)).replace("-", "\\u002d")), [(NOON, None)])
+
     def test_what_is_no_time_gives_none(self):
         for stamp in -1, 1e300, "2026-13-01T00:00:00Z", "0001-01-01T00:00:00Z", "noon", None, {}:
             call = [event | {"timestamp": stamp} for event in agui_call("a", "f", "{}")]

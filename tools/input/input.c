@@ -18,7 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 128 * 1024 };
+enum { READ_SIZE = 128 * 1024, PEEK_SIZE = 8 * 1024 };
 
 static bool is_live; /* The input comes at its own pace, and is not just read from a disk. */
 static bool is_recorded;
@@ -107,7 +107,7 @@ static int read_all(int fd, bool is_input, aw_bytes_handler handle, void *contex
     for (;;) {
         if (may_block)
             wait_for(fd);
-        ssize_t len = read(fd, bytes, sizeof bytes);
+        ssize_t len = read(fd, bytes, current && current->is_peeked_at ? PEEK_SIZE : sizeof bytes);
         if (len < 0 && errno != EINTR && errno != EAGAIN)
             return errno;
         if (len > 0 && is_input) {

@@ -12,11 +12,12 @@
 /* Every time zone's day starts on one of these. */
 enum { QUARTER_HOUR = 15 * 60 };
 
+/* Where a fact's span is counted. */
 typedef struct {
-    uint64_t us; /* First, for compare_keys(). */
     uint32_t row;
-    bool is_of_call;
-} span;
+    bool has_row;
+    bool is_call;
+} destination;
 
 typedef struct {
     totals *all;
@@ -81,22 +82,26 @@ static void add_to_row(subtotal *row, const fact *item)
         row->failed_calls += item->has_failed;
         row->unusable_calls += item->is_unusable;
         row->durations.count += item->has_span;
+    } else {
+        add_spending(&row->spent, &item->spent);
+        row->has_cost |= item->has_cost;
     }
-    add_spending(&row->spent, &item->spent);
-    row->has_cost |= item->has_cost;
 }
 
 /* The rows have their counts, so one pass from the shortest span to the longest finds the rest. */
-static void fill_timings(const breakdown *result, span *spans, size_t count)
+static void fill_timings(const breakdown *result, const totals *all, const destination *places)
 {
     size_t(*passed)[2] = need(calloc(result->count + 1, sizeof *passed));
 
-    if (count)
-        qsort(spans, count, sizeof *spans, compare_keys);
-    for (const span *each = spans; count--; each++) {
-        subtotal *row = &result->rows[each->row];
-        timing *t = each->is_of_call ? &row->durations : &row->first_tokens;
-        size_t rank = passed[each->row][each->is_of_call]++;
+    for (size_t i = 0; i < all->span_count; i++) {
+        const span *each = &all->spans[i];
+        destination to = places[each->fact];
+
+        if (!to.has_row)
+            continue;
+        timing *t =
+            to.is_call ? &result->rows[to.row].durations : &result->rows[to.row].first_tokens;
+        size_t rank = passed[to.row][to.is_call]++;
 
         if (rank == (t->count - 1) / 2)
             t->median_us = each->us;
@@ -128,8 +133,7 @@ static int compare_rows(const void *a, const void *b, void *by)
 breakdown break_down(totals *all, grouping by)
 {
     summing s = {all, by, .last_quarter = UINT64_MAX};
-    span *spans = NULL;
-    size_t span_count = 0, span_capacity = 0;
+    destination *places = need(calloc(all->facts.count + 1, sizeof *places));
 
     tzset();
     if (by == BY_NOTHING)
@@ -142,15 +146,12 @@ breakdown break_down(totals *all, grouping by)
             continue;
         size_t row = by == BY_NOTHING ? 0 : row_of(&s, label_number);
         add_to_row(&s.result.rows[row], item);
-        if (!item->has_span)
-            continue;
-        spans = with_room(spans, &span_capacity, span_count + 1, sizeof *spans);
-        spans[span_count++] = (span){item->span_us, (uint32_t)row, item->kind == FACT_CALL};
+        places[i] = (destination){(uint32_t)row, true, item->kind == FACT_CALL};
     }
-    fill_timings(&s.result, spans, span_count);
+    fill_timings(&s.result, all, places);
     if (s.result.count)
         qsort_r(s.result.rows, s.result.count, sizeof *s.result.rows, compare_rows, &by);
-    free(spans);
+    free(places);
     free_key_table(&s.labels);
     return s.result;
 }

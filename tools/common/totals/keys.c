@@ -28,41 +28,55 @@ uint64_t key_with(uint64_t key, uint64_t number)
     return mix(key, number);
 }
 
+static uint64_t word_at(const char *bytes)
+{
+    uint64_t word;
+
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 uint64_t key_with_text(uint64_t key, aw_str text)
 {
-    uint64_t words[2];
-    size_t at = 0;
+    const size_t word = sizeof key;
+    uint64_t last = 0;
 
-    for (; text.len - at >= sizeof words; at += sizeof words) {
-        memcpy(words, text.data + at, sizeof words);
-        key = mix(key ^ words[0], words[1]);
-    }
-    words[0] = words[1] = 0;
-    if (at < text.len)
-        memcpy(words, text.data + at, text.len - at);
-    return mix(mix(key ^ words[0], words[1]), text.len);
+    for (size_t at = 0; at + word < text.len; at += word)
+        key = mix(key, word_at(text.data + at));
+    if (text.len >= word) /* It may overlap the one before. */
+        last = word_at(text.data + text.len - word);
+    else
+        for (size_t at = 0; at < text.len; at++)
+            last = last << 8 | (unsigned char)text.data[at];
+    return mix(mix(key, last), text.len);
 }
 
 /* Random text keeps changing between digits and the two cases. A UUID may do so seldom, but has
- * more hexadecimal digits than words do. No branch is taken on a letter, as none could be foreseen.
- */
+ * more hexadecimal digits than words do. The loops have a fixed length and no branch, so that they
+ * compile to a few vector instructions. */
 bool looks_unique(aw_str id)
 {
-    enum { LEAST_DISTINCT = 8, MANY_CHANGES = 6, FEW_CHANGES = 2, MANY_HEX_DIGITS = 24 };
-    uint64_t seen = 0;
-    unsigned changes = 0, hex_digits = 0, kind_before = 0;
+    enum { JUDGED = 48, LEAST_VARIED = 8, MANY_CHANGES = 6, FEW_CHANGES = 2, MANY_HEX_DIGITS = 24 };
+    uint8_t bytes[JUDGED + 2] = {0}, kinds[JUDGED + 1] = {0};
+    uint8_t changes = 0, hex_digits = 0, varied = 0;
 
-    for (size_t i = 0; i < id.len; i++) {
-        unsigned byte = (unsigned char)id.data[i], place = (byte | 0x20) - 'a';
-        unsigned is_digit = byte - '0' < 10;
-        unsigned kind = is_digit | (unsigned)(place < 26) << (1 + (byte >> 5 & 1));
+    if (!id.len)
+        return false;
+    memcpy(bytes, id.data, id.len < JUDGED ? id.len : JUDGED);
+    for (size_t i = 0; i < JUDGED; i++) {
+        uint8_t is_digit = (uint8_t)(bytes[i] - '0') < 10;
+        uint8_t is_lower = (uint8_t)(bytes[i] - 'a') < 26,
+                is_upper = (uint8_t)(bytes[i] - 'A') < 26;
 
-        changes += (kind != 0) & (kind_before != 0) & (kind != kind_before);
-        hex_digits += is_digit | (place < 6);
-        seen |= (uint64_t)(kind != 0) << (byte & 63);
-        kind_before = kind;
+        kinds[i] = (uint8_t)(is_digit + 2 * is_lower + 4 * is_upper);
+        hex_digits += (uint8_t)(is_digit | ((uint8_t)((bytes[i] | 0x20) - 'a') < 6));
     }
-    return __builtin_popcountll(seen) >= LEAST_DISTINCT &&
+    for (size_t i = 0; i < JUDGED; i++) {
+        changes += (uint8_t)((kinds[i] != 0) & (kinds[i + 1] != 0) & (kinds[i] != kinds[i + 1]));
+        varied +=
+            (uint8_t)((kinds[i] != 0) & (bytes[i] != bytes[i + 1]) & (bytes[i] != bytes[i + 2]));
+    }
+    return varied >= LEAST_VARIED &&
            changes >= (hex_digits >= MANY_HEX_DIGITS ? FEW_CHANGES : MANY_CHANGES);
 }
 
@@ -80,7 +94,7 @@ static void grow(key_table *table)
     if (table->count >= UINT32_MAX / 4)
         die("there is too much to count");
     free(table->slots);
-    table->slot_count = table->slot_count ? 2 * table->slot_count : 64;
+    table->slot_count = table->slot_count ? 2 * table->slot_count : 512;
     table->slots = need(calloc(table->slot_count, sizeof *table->slots));
     for (size_t i = 0; i < table->count; i++)
         *slot_for(table, table->keys[i]) = (uint32_t)i + 1;

@@ -28,7 +28,8 @@ typedef struct {
 struct tally {
     fact_list facts;
     uint32_t file;
-    index_table calls;  /* By index, for corrections. */
+    size_t *calls; /* By the call's index, for corrections; 0 until it is done. */
+    size_t call_capacity;
     index_table usages; /* By id, since those add up. */
     index_table twins;  /* How many facts have had a key. */
     size_t *waiting;
@@ -191,6 +192,18 @@ static uint64_t key_with_arguments(uint64_t key, aw_str text)
     return key_with_text(key, (aw_str){start, len});
 }
 
+/* That of a new call is the next to be added. */
+static size_t fact_of_call(tally *t, size_t number)
+{
+    size_t known = t->call_capacity;
+
+    t->calls = with_room(t->calls, &t->call_capacity, number + 1, sizeof *t->calls);
+    memset(t->calls + known, 0, (t->call_capacity - known) * sizeof *t->calls);
+    if (!t->calls[number])
+        t->calls[number] = t->facts.count;
+    return t->calls[number];
+}
+
 static void take_call(tally *t, const aw_call *call)
 {
     aw_str id = aw_call_id(call), name = aw_call_name(call);
@@ -210,7 +223,7 @@ static void take_call(tally *t, const aw_call *call)
     item.key =
         key_with_arguments(key_with_text(key_with_text(FACT_CALL, id), name), aw_call_text(call));
 
-    size_t index = *entry_of(&t->calls, key_with(0, aw_call_index(call)), t->facts.count);
+    size_t index = fact_of_call(t, (size_t)aw_call_index(call));
     if (index < t->facts.count) { /* A correction. */
         item.key = t->facts.items[index].key;
         item.date_us = t->facts.items[index].date_us;
@@ -290,7 +303,7 @@ void end_tally(tally *t, buffer *packed)
     if (packed)
         pack_facts(&t->facts, packed);
     free_fact_list(&t->facts);
-    free_index_table(&t->calls);
+    free(t->calls);
     free_index_table(&t->usages);
     free_index_table(&t->twins);
     free(t->waiting);

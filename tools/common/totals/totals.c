@@ -70,7 +70,7 @@ static void deduct(spending *total, const spending *part)
 
 /* An agent's live stream states running totals, and its saved log the same tokens request by
  * request. Where both were read, the total keeps only what the log lacks. */
-void close_totals(totals *all)
+static void deduct_logged(totals *all)
 {
     uint32_t any_model = number_label(&all->facts.labels, (label){0});
     ledger book = {0};
@@ -90,12 +90,33 @@ void close_totals(totals *all)
     }
     free_key_table(&book.numbers);
     free(book.items);
+}
+
+void close_totals(totals *all)
+{
+    size_t capacity = 0;
+    bool has_running_total = false;
+
     free_key_table(&all->numbers);
     all->numbers = (key_table){0};
+    for (size_t i = 0; i < all->facts.count; i++) {
+        const fact *item = &all->facts.items[i];
+
+        has_running_total |= item->is_running_total;
+        if (!item->has_span)
+            continue;
+        all->spans = with_room(all->spans, &capacity, all->span_count + 1, sizeof(span));
+        all->spans[all->span_count++] = (span){item->span_us, i};
+    }
+    if (all->span_count)
+        qsort(all->spans, all->span_count, sizeof(span), compare_keys);
+    if (has_running_total)
+        deduct_logged(all);
 }
 
 void free_totals(totals *all)
 {
     free_fact_list(&all->facts);
+    free(all->spans);
     free_key_table(&all->numbers);
 }

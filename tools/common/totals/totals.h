@@ -5,10 +5,17 @@
 
 #include "facts.h"
 
+typedef struct {
+    uint64_t us; /* First, for compare_keys(). */
+    size_t fact;
+} span;
+
 /* A zeroed one is empty. */
 typedef struct {
     fact_list facts;
     key_table numbers; /* Of the facts. */
+    span *spans;       /* Once it is closed: of the facts that have one, the shortest first. */
+    size_t span_count;
     size_t file_count;
     uint64_t repeats; /* The facts that came again. */
 } totals;
