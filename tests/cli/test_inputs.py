@@ -164,6 +164,20 @@ class Archives(InputCase):
         )
         self.assertIn(b"x#0 or x#1", self.here("convert", "x").stderr)
 
+    def test_replay_plays_the_responses(self):
+        logged = "".join(f"agent-1  | {line}" for line in stream("g").splitlines(keepends=True))
+        self.write("d/x", archive(entry(logged), entry("<html>"), entry(stream("f"))))
+        for path, names in ("d", "gf"), ("d/x", "gf"), ("d/x#2", "f"):
+            done = self.here("replay", "--stall", "1", path)
+            self.assertEqual(
+                (done.returncode, done.stdout.decode()), (0, "".join(map(stream, names)))
+            )
+
+    def test_a_report_that_reads_its_own_file_between_entries(self):
+        self.write("x", archive(*[entry(stream("f")[:-30])] * 300))
+        done = self.here("lint", "--format", "junit", "x")
+        self.assertEqual((done.returncode, done.stdout.count(b"<testsuite ")), (1, 300))
+
     def test_damage_costs_only_its_entry(self):
         good = entry(stream("f"))
         self.write(

@@ -6,6 +6,7 @@
 #include "common/watch.h"
 #include "input/input.h"
 #include "input/network.h"
+#include "input/streams.h"
 
 #include <unistd.h>
 
@@ -91,23 +92,30 @@ static int play(const char *path, const aw_replay_plan *plan)
     return close_clean_input(fd) == EXIT_FINE ? exit_status : EXIT_TROUBLE;
 }
 
+typedef struct {
+    aw_replay_plan plan;
+    int status; /* The first that is not 0. */
+} programme;
+
+static int play_next(void *context, const char *path)
+{
+    programme *p = context;
+    int latest = play(path, &p->plan);
+
+    p->status = p->status ? p->status : latest;
+    return EXIT_FINE;
+}
+
 static int run_replay(const arguments *args)
 {
-    int status = EXIT_FINE;
-
     if (has_option(args, "listen"))
         return serve_replays(args);
     for (const option_spec *spec = server_options; spec->name; spec++)
         if (has_option(args, spec->name))
             usage_error(args, "--%s needs --listen", spec->name);
-    aw_replay_plan plan = plan_from_options(args);
-    if (!args->operand_count)
-        return play("-", &plan);
-    for (size_t i = 0; i < args->operand_count; i++) {
-        int latest = play(args->operands[i], &plan);
-        status = status ? status : latest;
-    }
-    return status;
+    programme p = {plan_from_options(args), EXIT_FINE};
+    int status = visit_to_reopen(args, play_next, &p);
+    return p.status ? p.status : status;
 }
 
 const command replay_command = {

@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "base/output.h"
 #include "base/path.h"
+#include "base/system.h"
 #include "decoder.h"
 #include "input.h"
 #include "log.h"
@@ -42,9 +43,23 @@ static int copy_cleaned(const char *path, int from, int to)
     return EXIT_TROUBLE;
 }
 
+/* A response in a HAR file has no file of its own. */
+static int open_or_spool(const char *path)
+{
+    const opened_input *input = opened_as(path);
+
+    if (!input || !input->is_response)
+        return open_input(path);
+    int fd = open_temporary();
+    if (pwrite(fd, buffer_text(&input->start).data, input->start.len, 0) !=
+        (ssize_t)input->start.len)
+        die("cannot write a temporary file");
+    return fd;
+}
+
 int open_clean_input(const char *path)
 {
-    int fd = open_input(path);
+    int fd = open_or_spool(path);
     int ends[2];
 
     if (fd < 0 || is_clean_file(fd))

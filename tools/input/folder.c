@@ -163,6 +163,17 @@ void list_operand(input_list *list, const char *operand)
     free(w.links.items);
 }
 
+input_list list_operands(const arguments *args)
+{
+    input_list list = {0};
+
+    for (size_t i = 0; i < args->operand_count; i++)
+        list_operand(&list, args->operands[i]);
+    if (!args->operand_count)
+        list_operand(&list, "-");
+    return list;
+}
+
 void free_input_list(input_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -2,9 +2,7 @@
 #ifndef TOOLS_INPUT_FOLDER_H
 #define TOOLS_INPUT_FOLDER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "usage/command.h"
 
 typedef struct {
     char *path;
@@ -24,6 +22,9 @@ typedef struct {
  * bytes. Links are followed, but not to anything that is listed already. What cannot be examined is
  * listed too, so that reading it reports the cause in its turn. */
 void list_operand(input_list *list, const char *operand);
+
+/* The same for all of a command's operands; with none, the list has stdin. */
+input_list list_operands(const arguments *args);
 
 void free_input_list(input_list *list);
 

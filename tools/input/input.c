@@ -101,7 +101,7 @@ static bool is_regular(int fd)
 /* Only the bytes of an input count as progress. */
 static int read_all(int fd, bool is_input, aw_bytes_handler handle, void *context)
 {
-    static _Alignas(64) char bytes[READ_SIZE];
+    _Alignas(64) char bytes[READ_SIZE]; /* A handler may read something else. */
     bool may_block = !is_regular(fd);
 
     for (;;) {

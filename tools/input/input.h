@@ -18,8 +18,9 @@ typedef struct {
     int fd;    /* -1 if nothing follows `start`. */
     int cause; /* The errno with which it could not be opened or read, or 0. */
     buffer start;
-    buffer request; /* The body of the one that it answers, if a HAR file has that. */
-    bool is_part;   /* Of a folder or a HAR file. */
+    buffer request;   /* The body of the one that it answers, if a HAR file has that. */
+    bool is_response; /* Of a HAR file. */
+    bool is_part;     /* Of a folder or a HAR file. */
     /* While this is set, what is read is kept in `start`, and no fault is printed. */
     bool is_peeked_at;
     uint64_t opened_us;

@@ -130,9 +130,9 @@ static int run_in_turn(const pool *p, size_t count, stream_counts *counts)
     const input_task *task = p->task;
     int status = EXIT_FINE;
 
-    for (const listed_input *input = p->paths; input < p->paths + count; input++)
+    for (size_t i = 0; i < count; i++)
         status = worse_status(status, (task->takes_any_file ? visit_whole : visit_streams)(
-                                          p->args, input, task->run, task->context, counts));
+                                          p->args, &p->paths[i], task->run, task->context, counts));
     return status;
 }
 
@@ -325,12 +325,8 @@ static size_t count_jobs(const arguments *args)
 
 int for_each_input(const arguments *args, const input_task *task)
 {
-    input_list list = {0};
+    input_list list = list_operands(args);
 
-    for (size_t i = 0; i < args->operand_count; i++)
-        list_operand(&list, args->operands[i]);
-    if (!args->operand_count)
-        list_operand(&list, "-");
     if (has_option(args, "follow") && (list.has_folder || list.count > 1))
         usage_error(args, "--follow takes one file");
     add_folders_to_progress(&list);

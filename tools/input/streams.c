@@ -103,7 +103,7 @@ static void take_entry(void *context, const har_entry *entry)
         return;
     if (asprintf(&name, "%s#%" PRIu64, t->archive, entry->index) < 0)
         die("out of memory");
-    opened_input response = {name, -1, .is_part = t->chosen == EVERY_ENTRY};
+    opened_input response = {name, -1, .is_response = true, .is_part = t->chosen == EVERY_ENTRY};
     buffer_add(&response.start, entry->body);
     buffer_add(&response.request, entry->request_body);
     opened_input *archive = use_opened(&response);
@@ -230,6 +230,27 @@ int report_skipped(const stream_counts *counts)
         return EXIT_FINE;
     complain("found nothing to read");
     return EXIT_WRONG;
+}
+
+int visit_to_reopen(const arguments *args, stream_visitor visitor, void *context)
+{
+    input_list list = list_operands(args);
+    stream_counts counts = {.files = list.special_files};
+    int status = EXIT_FINE;
+
+    for (size_t i = 0; i < list.count; i++) {
+        const listed_input *input = &list.items[i];
+        struct stat about;
+        bool is_pipe =
+            is_stdin(input->path) || (stat(input->path, &about) == 0 && !S_ISREG(about.st_mode));
+
+        counts.streams += is_pipe;
+        status =
+            worse_status(status, is_pipe ? visitor(context, input->path)
+                                         : visit_streams(args, input, visitor, context, &counts));
+    }
+    free_input_list(&list);
+    return worse_status(status, report_skipped(&counts));
 }
 
 typedef struct {

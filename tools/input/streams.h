@@ -27,6 +27,10 @@ int visit_whole(const arguments *args, const listed_input *input, stream_visitor
 /* Says what was skipped. Returns EXIT_WRONG if that was everything, and otherwise EXIT_FINE. */
 int report_skipped(const stream_counts *counts);
 
+/* Visits each stream of each operand, or stdin, for open_clean_input(). Nothing is taken from a
+ * pipe beforehand, so a HAR file must be a regular one. */
+int visit_to_reopen(const arguments *args, stream_visitor visit, void *context);
+
 /* For what takes one stream: a folder or HAR file that has several is EXIT_TROUBLE. */
 int visit_only_stream(const arguments *args, const char *path, stream_visitor visit, void *context);
 

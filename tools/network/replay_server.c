@@ -3,7 +3,9 @@
 
 #include "base/message.h"
 #include "common/playing.h"
+#include "input/input.h"
 #include "input/network.h"
+#include "input/streams.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -187,14 +189,23 @@ static void add_turn(void *context, const fixture *file, const scripted_reply *r
     host->turns[host->turn_count++] = (turn){*file, *reply};
 }
 
-static void load_turns(server *host, const char *path, aw_replay_plan plan)
+typedef struct {
+    server *host;
+    aw_replay_plan plan;
+} loading;
+
+static int load_turns(void *context, const char *path)
 {
-    fixture file = load_fixture(path, plan);
+    const loading *job = context;
+    server *host = job->host;
+    /* The fixture keeps the name until the exit. */
+    fixture file = load_fixture(opened_as(path) ? need(strdup(path)) : path, job->plan);
 
     if (is_script(&file))
         split_script(&file, add_turn, host);
     else
         add_turn(host, &file, &(scripted_reply){0});
+    return EXIT_FINE;
 }
 
 static int exit_status_of(const server *host)
@@ -209,14 +220,13 @@ static int exit_status_of(const server *host)
 
 int serve_replays(const arguments *args)
 {
-    aw_replay_plan plan = plan_from_options(args);
     static server host = {.lock = PTHREAD_MUTEX_INITIALIZER}; /* It lasts until the exit. */
 
     host.is_strict = has_option(args, "strict");
     host.once = has_option(args, "once");
     host.failures = failures_from_options(args);
-    for (size_t i = 0; !i || i < args->operand_count; i++)
-        load_turns(&host, args->operand_count ? args->operands[i] : "-", plan);
+    if (visit_to_reopen(args, load_turns, &(loading){&host, plan_from_options(args)}) != EXIT_FINE)
+        return EXIT_TROUBLE;
     if (has_option(args, "log"))
         host.log = open_request_log(option_value(args, "log"));
     serve_until_signal(
