@@ -64,9 +64,8 @@ static aw_str add_path(aw_chat *chat, aw_str base)
     return aw_str_from(aw_str_end(path) + (*aw_str_end(path) == '?'));
 }
 
-const char *aw_chat_url(aw_chat *chat, const char *server)
+static void write_url(aw_chat *chat, const char *server)
 {
-    server = server ? server : chat->api && chat->api->info.origin ? chat->api->info.origin : "";
     aw_str base = {server, strcspn(server, "?#")};
     aw_str query = {aw_str_end(base), strcspn(aw_str_end(base), "#")};
     bool has_path = chat->api && chat->api->path;
@@ -78,5 +77,15 @@ const char *aw_chat_url(aw_chat *chat, const char *server)
     aw_buf_append(&chat->heap, &chat->url, query);
     if (own_query.len && !aw_str_contains(query, own_query))
         aw_buf_printf(&chat->heap, &chat->url, "%c%s", query.len ? '&' : '?', own_query.data);
+}
+
+const char *aw_chat_url(aw_chat *chat, const char *server)
+{
+    const char *origin = chat->api && chat->api->info.origin ? chat->api->info.origin : "";
+    aw_buf last = chat->url; /* `server` may be that. */
+
+    chat->url = (aw_buf){0};
+    write_url(chat, server ? server : origin);
+    aw_buf_free(&chat->heap, &last);
     return chat->heap.failure ? NULL : aw_buf_cstring(&chat->url);
 }
