@@ -59,7 +59,8 @@ if(AGENTWIRE_HTTP)
     target_link_libraries(${name} PRIVATE agentwire-http-static PkgConfig::CURL Threads::Threads)
   endforeach()
 else()
-  set_tests_properties(cli_network cli_fuzz_http cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
+  set_tests_properties(cli_agent cli_agent_ollama
+                       cli_network cli_fuzz_http cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
                        interop_ask interop_binary interop_replay cli_proxy
                        cli_proxy_ollama interop_proxy PROPERTIES DISABLED ON)
 endif()

@@ -132,7 +132,10 @@ void aw_sink_set_request(aw_sink *sink, aw_str body)
         body.len && aw_value_build(sink->heap, body, AW_DEFAULT_MAX_DEPTH, &root, NULL) == AW_OK &&
         aw_tool_list_read(sink->heap, root, &list, NULL) == AW_OK;
 
-    aw_sink_forget_request(sink);
+    if (lists_tools) {
+        aw_sink_forget_request(sink);
+        sink->request_is_whole = list.complete;
+    }
     for (size_t i = 0; lists_tools && i < list.count && !sink->heap->failure; i++) {
         const aw_tool *tool = &list.offers[i].tool;
         aw_map_value *entry = aw_map_put(sink->heap, &sink->requested,
@@ -140,7 +143,6 @@ void aw_sink_set_request(aw_sink *sink, aw_str body)
         if (entry && list.offers[i].kind == AW_OFFER_TOOL)
             entry->pointer = replace(sink->heap, entry->pointer, tool->schema_json);
     }
-    sink->request_is_whole = lists_tools && list.complete;
     aw_free(sink->heap, list.offers);
     aw_free(sink->heap, root);
 }

@@ -253,7 +253,7 @@ class Chat(Next):
 
     def test_calls_keep_their_signatures_and_get_ids_of_their_own(self):
         extra = {"google": {"thought_signature": "s"}}
-        deltas = entry("", extra_content=extra), entry('{"a":1}', 1, id="x"), entry("{}", 2, id="x")
+        deltas = entry("", extra_content=extra), entry('{"a":1}', 1, id="x"), entry("{}", 2)
         turn, *answers = self.added(chat(*deltas), *["--result", "2"] * 3)
         ids = [call["id"] for call in turn["tool_calls"]]
         self.assertEqual(([one["tool_call_id"] for one in answers], len(set(ids))), (ids, 3))

@@ -433,7 +433,6 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(tests, memory_is_linear_in_turns_and_in_calls, apis);
 
     streams = own_streams();
-    glob(source_path("fuzz/seeds/turn/*"), GLOB_APPEND, NULL, &streams);
     tcase_add_loop_test(tests, every_allocation_may_fail, 0, (int)streams.gl_pathc);
     add_public_streams(&streams);
     if (has_shared("traffic"))

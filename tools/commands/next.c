@@ -198,7 +198,7 @@ static int run(const arguments *args)
     int status = read_stream(&setup, reader, path, take_event, turn);
 
     /* A refusal or a stream that never began leaves nothing to add. */
-    if (status == EXIT_FINE || aw_turn_block(turn, 0))
+    if (status == EXIT_FINE || aw_turn_block(turn, 0) || aw_turn_check(turn, NULL) == AW_ERR_USAGE)
         print_next(args, chat, turn);
     aw_turn_free(turn);
     aw_reader_free(reader);
