@@ -93,7 +93,12 @@ class Commands(Case):
         self.write("conversation.json", jsonl([{"items": [span]}]))
         kinds = ["session_start", "run_start", "run_end", "session_end"]
         self.write("turn.txt", jsonl({"version": 1, "type": k, "success": True} for k in kinds))
+        seeds = ROOT / "fuzz/seeds/dialects"
+        (self.folder / ".codex/sessions").mkdir(parents=True)
+        shutil.copy(seeds / "codex-rollout.jsonl", self.folder / ".codex/sessions")
         for name, words in [
+            ("claude", f"cat {shlex.quote(str(seeds / 'claude-code.jsonl'))}"),
+            ("codex", f"cat {shlex.quote(str(seeds / 'codex.jsonl'))}"),
             ("niminal", "cat turn.txt"),
             ("agent", "cat turn.txt"),
             ("introspection", "cat conversation.json"),
@@ -105,6 +110,7 @@ class Commands(Case):
 
     def shell(self, line):
         env = os.environ | {"PATH": f"{BUILD.resolve()}:{self.folder}:{os.environ['PATH']}"}
+        env["HOME"] = str(self.folder)  # No example may reach a real agent's logs.
         env["CI"] = "true"  # The proxy then opens no connection.
         words = ["-o", "pipefail", "-c", f"exec 2>&1; {line}"]
         done = run(*words, program="bash", cwd=self.folder, env=env)
