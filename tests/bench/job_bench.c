@@ -86,6 +86,24 @@ static void fold(int fd, aw_reader *reader)
     aw_conversation_free(conversation);
 }
 
+static void gather_event(void *turn, aw_reader *reader, const aw_event *event)
+{
+    aw_str json;
+
+    (void)reader;
+    check(aw_turn_take(turn, event));
+    if (event->kind == AW_EVENT_RUN_END)
+        broken += aw_turn_whole(turn, &json, NULL) != AW_OK;
+}
+
+static void gather(int fd, aw_reader *reader)
+{
+    aw_turn *turn = need(aw_turn_new(reader, NULL));
+
+    read_events(fd, reader, gather_event, turn);
+    aw_turn_free(turn);
+}
+
 static void write_event(void *writer, aw_reader *reader, const aw_event *event)
 {
     aw_str bytes;
@@ -169,6 +187,7 @@ static const struct job {
     {"text", take_events, MESSAGES, false},
     {"events", take_events, AW_WANT_DEFAULT | AW_WANT(AW_EVENT_CALL_DELTA) | AW_WANT_FIELDS, false},
     {"state", fold, AW_WANT_CONVERSATION, false},
+    {"whole", gather, 0, false},
     {"lint", lint, 0, true},
     {"convert-to-chat", convert_to_chat, AW_WANT_WRITTEN, false},
     {"convert-to-ag-ui", convert_to_ag_ui, AW_WANT_WRITTEN, false},

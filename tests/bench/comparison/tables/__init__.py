@@ -1,12 +1,13 @@
 """A module for each subject. To add one, give it a TABLES list and name that below."""
 
-from . import command, convert, lint, logs, proxy, reader, replay, validator
+from . import command, convert, lint, logs, proxy, reader, replay, turn, validator
 
 TABLES = [
     *reader.TABLES,
     *validator.TABLES,
     *lint.TABLES,
     *convert.TABLES,
+    *turn.TABLES,
     *replay.TABLES,
     *proxy.TABLES,
     *command.TABLES,
