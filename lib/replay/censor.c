@@ -41,9 +41,10 @@ typedef struct aw_loose_end {
     aw_str secret;    /* Absent for a pattern's. */
     uint64_t context; /* The hash of the bytes before it. */
     uint64_t last_record;
-    uint64_t copy_of; /* The number of a passage of deltas that will go on with it by itself; or 0. */
+    uint64_t
+        copy_of; /* The number of a passage of deltas that will go on with it by itself; or 0. */
     uint64_t tied_to; /* The number of the last passage that did go on with it. */
-    unsigned misses; /* Texts under its key that did not go on with it. */
+    unsigned misses;  /* Texts under its key that did not go on with it. */
 } loose_end;
 
 bool aw_is_among(aw_str word, const char *const *words)
@@ -317,8 +318,10 @@ static void note_loose_end(aw_censor *censor, const aw_passage *passage, size_t 
 {
     aw_str text = text_between(passage, start, end_of(passage));
     bool is_telling = secret.data && text.len >= TELLING_START;
-    loose_end end = {{.key = passage->key}, secret, .context = context_of(passage, start),
-.copy_of = passage->role == AW_DELTA ? passage->number : 0};
+    loose_end end = {{.key = passage->key},
+                     secret,
+                     .context = context_of(passage, start),
+                     .copy_of = passage->role == AW_DELTA ? passage->number : 0};
 
     if (!text.len || text.len > LONGEST_END || passage->role == AW_NUMBER || passage->is_closed ||
         (!is_telling && passage->role != AW_GROWING && !(secret.data && end.copy_of)))
@@ -375,7 +378,8 @@ static aw_str tie_loose_ends(aw_censor *censor, const aw_passage *passage)
         loose_end *end = &censor->ends[i];
         bool may_go_on =
             passage->role != AW_DELTA || !passage->piece_start || end->tied_to == passage->number;
-        if (may_go_on && end->secret.data && end->passage.key == passage->key && tie(censor, end, passage))
+        if (may_go_on && end->secret.data && end->passage.key == passage->key &&
+            tie(censor, end, passage))
             return end->secret;
     }
     return AW_NO_STR;
@@ -464,8 +468,8 @@ static size_t search_for_pattern(aw_censor *censor, const aw_passage *passage, s
     aw_found found;
 
     text.len -= is_all ? 0 : aw_utf8_unfinished_tail(text);
-    while ((found = aw_search_from(search, pattern, text, from, flags | AW_TEXT_GOES_ON)) ==
-           AW_FOUND)
+    aw_search_in(search, text);
+    while ((found = aw_search_from(search, pattern, from, flags | AW_TEXT_GOES_ON)) == AW_FOUND)
         hide(censor, passage, base + search->start, base + (from = search->end));
     if (found == AW_NOT_FOUND)
         return base + (from > text.len ? from : text.len);
@@ -473,7 +477,7 @@ static size_t search_for_pattern(aw_censor *censor, const aw_passage *passage, s
     if (!is_all)
         return base + start;
     note_loose_end(censor, passage, base + start, AW_NO_STR);
-    while (aw_search_from(search, pattern, text, from, flags) == AW_FOUND)
+    while (aw_search_from(search, pattern, from, flags) == AW_FOUND)
         hide(censor, passage, base + search->start, base + (from = search->end));
     return base + text.len;
 }

@@ -10,17 +10,19 @@ enum { DEEPEST_LEVEL = 4, UNIT_PREFIX = 2 };
 aw_text_role aw_role_under(aw_str key)
 {
     static const char *const keywords[] = {
-        "done_reason", "event",         "finishReason", "finish_reason",
-        "kind",        "method",        "object",       "op",
-        "role",        "sessionUpdate", "state", "reason", "status",       "stopReason",
-        "stop_reason", "subtype",       "type",         NULL};
+        "event",         "kind",  "method", "object",  "op",   "reason", "role",
+        "sessionUpdate", "state", "status", "subtype", "type", NULL};
     static const char *const growing[] = {"arguments", "content",      "delta",     "input",
                                           "output",    "partial_json", "reasoning", "text",
                                           "thinking",  "token",        NULL};
 
     if (aw_str_is(key, "id") || aw_str_ends_with(key, AW_STR("_id")) ||
-        aw_str_ends_with(key, AW_STR("Id")))
+        aw_str_ends_with(key, AW_STR("Id")) || aw_str_ends_with(key, AW_STR("Ids")))
         return AW_ID;
+    if (aw_str_ends_with(key, AW_STR("_reason")) || aw_str_ends_with(key, AW_STR("Reason")))
+        return AW_KEYWORD;
+    if (aw_str_is(key, "jsonPath"))
+        return AW_SYNTAX;
     return aw_is_among(key, keywords)  ? AW_KEYWORD
            : aw_is_among(key, growing) ? AW_GROWING
                                        : AW_PLAIN;

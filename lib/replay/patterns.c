@@ -1,6 +1,7 @@
 #include "replay/patterns.h"
 
 #include "base/error.h"
+#include "base/utf8.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -26,8 +27,7 @@ aw_status aw_patterns_add(aw_heap *heap, aw_patterns *patterns, aw_str source, a
 
     if (context && AW_RESERVE(heap, patterns->items, patterns->capacity, patterns->count + 1))
         code = pcre2_compile((PCRE2_SPTR)(source.len ? source.data : ""), source.len,
-                             PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C, &fault,
-                             &offset, context);
+                             PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &fault, &offset, context);
     pcre2_compile_context_free(context);
     pcre2_general_context_free(memory);
     if (code) {
@@ -66,13 +66,31 @@ static bool prepare(aw_search *search)
     return search->data;
 }
 
-aw_found aw_search_from(aw_search *search, const aw_pattern *pattern, aw_str text, size_t from,
-                        unsigned flags)
+/* With PCRE2_MATCH_INVALID_UTF instead, PCRE2 10.42 lets \S, \W and \D match only ASCII. */
+void aw_search_in(aw_search *search, aw_str text)
 {
-    uint32_t options = PCRE2_NOTEMPTY | (flags & AW_TEXT_GOES_ON ? PCRE2_PARTIAL_HARD : 0) |
+    size_t at = aw_utf8_valid_prefix(text);
+
+    search->text = text;
+    if (at == text.len || !aw_buf_set(search->heap, &search->mended, text))
+        return;
+    search->text = aw_buf_view(&search->mended);
+    while (at < text.len) {
+        search->mended.data[at++] = '?';
+        at += aw_utf8_valid_prefix(aw_str_skip(search->text, at));
+    }
+}
+
+aw_found aw_search_from(aw_search *search, const aw_pattern *pattern, size_t from, unsigned flags)
+{
+    uint32_t options = PCRE2_NOTEMPTY | PCRE2_NO_UTF_CHECK |
+                       (flags & AW_TEXT_GOES_ON ? PCRE2_PARTIAL_HARD : 0) |
                        (flags & AW_TEXT_BEGAN_EARLIER ? PCRE2_NOTBOL : 0);
+    aw_str text = search->text;
     PCRE2_SPTR subject = (PCRE2_SPTR)text.data;
 
+    while (from < text.len && aw_utf8_continues(text.data[from]))
+        from++;
     if (from >= text.len || search->heap->failure || (!search->data && !prepare(search)))
         return AW_NOT_FOUND;
     int result = pcre2_match(pattern->code, subject, text.len, from, options, search->data, NULL);
@@ -93,4 +111,5 @@ aw_found aw_search_from(aw_search *search, const aw_pattern *pattern, aw_str tex
 void aw_search_free(aw_search *search)
 {
     pcre2_match_data_free(search->data);
+    aw_buf_free(search->heap, &search->mended);
 }

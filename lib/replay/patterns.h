@@ -24,6 +24,8 @@ void aw_patterns_free(aw_heap *heap, aw_patterns *patterns);
 typedef struct aw_search {
     aw_heap *heap;
     struct pcre2_real_match_data_8 *data;
+    aw_str text;
+    aw_buf mended;
     size_t start, end; /* Of what was last found. */
 } aw_search;
 
@@ -35,9 +37,11 @@ typedef enum aw_found {
     AW_FOUND_START, /* Only the text that is to come can tell whether, or how far, it matches. */
 } aw_found;
 
+/* Sets the text to search, which must last. A byte that is not UTF-8 counts as a question mark. */
+void aw_search_in(aw_search *search, aw_str text);
+
 /* Finds the first match that is not empty. A search that PCRE2 gives up fails the heap. */
-aw_found aw_search_from(aw_search *search, const aw_pattern *pattern, aw_str text, size_t from,
-                        unsigned flags);
+aw_found aw_search_from(aw_search *search, const aw_pattern *pattern, size_t from, unsigned flags);
 
 void aw_search_free(aw_search *search);
 

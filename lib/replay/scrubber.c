@@ -11,6 +11,7 @@ enum {
     LONGEST_RECORD = 64 * 1024 * 1024,
     MOST_HELD = 16 * 1024 * 1024,
     MOST_CHANNELS = 1024,
+    MOST_ADDITIONS = 16,
     LONGEST_PAUSE = 256, /* In records, where no reader can tell that a text has ended. */
 };
 
@@ -18,8 +19,8 @@ enum {
 typedef struct {
     uint64_t path;  /* The hash of its keys and its record's type. */
     uint64_t owner; /* The hash of the indexes and ids on the way; 0 if there are none. */
+    uint64_t item;  /* See `addition`; 0 while it is not known. */
     uint64_t last_record;
-    bool is_message;
     aw_layer layer;
 } channel;
 
@@ -32,9 +33,19 @@ typedef struct {
     size_t event_len, id_len;
 } held_piece;
 
+/* Text that a reader has seen a record add to a message or a call. */
+typedef struct {
+    uint64_t item; /* Odd for a message, and even for a call; never 0. */
+    uint64_t text; /* Its hash. */
+} addition;
+
 /* What a record has done, as far as a reader knows. */
 typedef struct {
-    bool adds_to_message, adds_to_call, ends_messages, ends_run;
+    addition additions[MOST_ADDITIONS];
+    size_t addition_count;
+    uint64_t ended[MOST_ADDITIONS]; /* Messages. A call's text shows by itself where it ends. */
+    size_t ended_count;
+    bool ends_run;
 } effects;
 
 struct aw_scrubber {
@@ -51,12 +62,12 @@ struct aw_scrubber {
 
     aw_reader *reader;
     uint64_t read;
-    size_t open_messages;
     const aw_dialect *dialect;
 
     const aw_frame *frame;
     uint64_t text_offset; /* Of a binary frame's record, among the held bytes. */
     effects effects;
+    aw_buf decoded;
     channel *channels; /* The latest last. */
     size_t channel_count;
     size_t channel_capacity;
@@ -108,10 +119,10 @@ static uint64_t hold_piece(aw_scrubber *scrubber, aw_str bytes, held_piece piece
 
 static bool has_ended(const aw_scrubber *scrubber, const channel *one)
 {
-    uint64_t pause = scrubber->censor.record - one->last_record;
-
-    return (scrubber->effects.ends_messages && one->is_message) ||
-           (!scrubber->dialect && pause > LONGEST_PAUSE);
+    for (size_t i = 0; i < scrubber->effects.ended_count; i++)
+        if (scrubber->effects.ended[i] == one->item)
+            return true;
+    return !scrubber->dialect && scrubber->censor.record - one->last_record > LONGEST_PAUSE;
 }
 
 static void close_channels(aw_scrubber *scrubber, bool all)
@@ -141,16 +152,43 @@ typedef struct {
     bool is_listed; /* An array is on the way. */
 } place;
 
-/* A delta that names no owner goes on with the latest text of its kind. NULL on failure. */
-static aw_layer *channel_at(aw_scrubber *scrubber, place at)
+/* The message or call that a reader has added this string to; 0 if there is none. */
+static uint64_t item_of(aw_scrubber *scrubber, const aw_token *string)
 {
-    channel found = {.path = at.path, .owner = at.owner};
+    aw_buf *text = &scrubber->decoded;
+    effects *done = &scrubber->effects;
+
+    if (!done->addition_count || !aw_buf_reserve(&scrubber->heap, text, string->len))
+        return 0;
+    size_t len = aw_string_decode(aw_token_raw(string), text->data);
+    uint64_t hash = aw_hash(0, (aw_str){text->data, len});
+    for (addition *each = done->additions; each < done->additions + done->addition_count; each++) {
+        if (each->text == hash) {
+            each->text = ~hash; /* Another string may be just the same. */
+            return each->item;
+        }
+    }
+    return 0;
+}
+
+/* The reader's word outranks the record's, since some servers give each delta another index or id.
+ * A delta that names no owner goes on with the latest text of its kind. */
+static bool belongs_to(const channel *one, place at, uint64_t item)
+{
+    return one->path == at.path &&
+           (item && one->item ? one->item == item : !at.owner || one->owner == at.owner);
+}
+
+/* NULL on failure. */
+static aw_layer *channel_at(aw_scrubber *scrubber, place at, uint64_t item)
+{
+    channel found = {.path = at.path};
     size_t i = scrubber->channel_count;
 
     if (!AW_RESERVE(&scrubber->heap, scrubber->channels, scrubber->channel_capacity, i + 1))
         return NULL;
     channel *all = scrubber->channels;
-    while (i && (all[i - 1].path != at.path || (at.owner && all[i - 1].owner != at.owner)))
+    while (i && !belongs_to(&all[i - 1], at, item))
         i--;
     if (i) {
         found = all[i - 1];
@@ -158,8 +196,9 @@ static aw_layer *channel_at(aw_scrubber *scrubber, place at)
     } else {
         aw_layer_start(&found.layer, at.role, at.key);
     }
+    found.owner = at.owner ? at.owner : found.owner;
+    found.item = item ? item : found.item;
     found.last_record = scrubber->censor.record;
-    found.is_message = scrubber->effects.adds_to_message && !scrubber->effects.adds_to_call;
     all[scrubber->channel_count] = found;
     return &all[scrubber->channel_count++].layer;
 }
@@ -185,7 +224,8 @@ static bool names_owner(aw_str key)
 static void take_scalar(aw_scrubber *scrubber, const aw_token *token, place at)
 {
     const aw_frame *frame = scrubber->frame;
-    aw_layer *layer = at.is_delta ? channel_at(scrubber, at) : &scrubber->scratch;
+    aw_layer *layer =
+        at.is_delta ? channel_at(scrubber, at, item_of(scrubber, token)) : &scrubber->scratch;
     uint64_t offset = is_binary(scrubber) ? scrubber->text_offset +
                                                 (uint64_t)(token->text - frame->record.text.data)
                                           : aw_frame_locate(frame, token->text).offset;
@@ -203,7 +243,7 @@ static void take_scalar(aw_scrubber *scrubber, const aw_token *token, place at)
 static bool may_hold_delta(const aw_scrubber *scrubber, place object)
 {
     return !object.is_data && (!scrubber->dialect || !object.is_listed || object.owner ||
-                               scrubber->effects.adds_to_message || scrubber->effects.adds_to_call);
+                               scrubber->effects.addition_count);
 }
 
 static place place_of_member(const aw_scrubber *scrubber, place object, aw_str key)
@@ -223,7 +263,7 @@ static place place_of_member(const aw_scrubber *scrubber, place object, aw_str k
 
 static void take_value(aw_scrubber *scrubber, aw_token *value, place at)
 {
-    if (value->kind == AW_TOKEN_STRING)
+    if (value->kind == AW_TOKEN_STRING && value->len)
         take_scalar(scrubber, value, at);
     else if (value->kind == AW_TOKEN_NUMBER)
         take_scalar(scrubber, value, (place){.role = AW_NUMBER, .is_data = at.is_data});
@@ -242,15 +282,17 @@ static void take_value(aw_scrubber *scrubber, aw_token *value, place at)
     }
 }
 
-static void note_event(aw_scrubber *scrubber, aw_event_kind kind)
+static void note_event(aw_scrubber *scrubber, const aw_event *event)
 {
+    aw_event_kind kind = event->kind;
     effects *done = &scrubber->effects;
 
-    scrubber->open_messages += kind == AW_EVENT_MESSAGE_START;
-    scrubber->open_messages -= kind == AW_EVENT_MESSAGE_END;
-    done->adds_to_message |= kind == AW_EVENT_TEXT || kind == AW_EVENT_REASONING;
-    done->adds_to_call |= kind == AW_EVENT_CALL_DELTA;
-    done->ends_messages |= kind == AW_EVENT_MESSAGE_END && !scrubber->open_messages;
+    if ((event->call || event->message) && event->text.len && done->addition_count < MOST_ADDITIONS)
+        done->additions[done->addition_count++] = (addition){
+            event->call ? 2 * aw_call_index(event->call) + 2 : 2 * event->message->index + 1,
+            aw_hash(0, event->text)};
+    if (kind == AW_EVENT_MESSAGE_END && done->ended_count < MOST_ADDITIONS)
+        done->ended[done->ended_count++] = 2 * event->message->index + 1;
     done->ends_run = kind == AW_EVENT_RUN_END || (done->ends_run && kind != AW_EVENT_RUN_START);
 }
 
@@ -265,7 +307,7 @@ static void read_on(aw_scrubber *scrubber)
     scrubber->read += bytes.len;
     aw_reader_feed(scrubber->reader, bytes.data, bytes.len);
     while ((status = aw_reader_next(scrubber->reader, &event)) == AW_OK)
-        note_event(scrubber, event->kind);
+        note_event(scrubber, event);
     if (status == AW_ERR_NOMEM)
         scrubber->heap.failure = status;
     if (!scrubber->dialect && aw_reader_dialect(scrubber->reader))
@@ -480,7 +522,6 @@ aw_scrubber *aw_scrubber_new(const aw_allocator *allocator, const aw_secrets *se
         scrubber->censor = (aw_censor){.heap = heap, .secrets = secrets, .search.heap = heap};
         aw_framer_init(&scrubber->framer, heap, LONGEST_RECORD, AW_DEFAULT_MAX_DEPTH);
         aw_options_set_events(options, AW_WANT(AW_EVENT_RUN_START) | AW_WANT(AW_EVENT_RUN_END) |
-                                           AW_WANT(AW_EVENT_MESSAGE_START) |
                                            AW_WANT(AW_EVENT_MESSAGE_END) | AW_WANT(AW_EVENT_TEXT) |
                                            AW_WANT(AW_EVENT_REASONING) |
                                            AW_WANT(AW_EVENT_CALL_DELTA));
@@ -510,6 +551,7 @@ void aw_scrubber_free(aw_scrubber *scrubber)
     aw_framer_free(&scrubber->framer);
     aw_reader_free(scrubber->reader);
     aw_buf_free(heap, &scrubber->input);
+    aw_buf_free(heap, &scrubber->decoded);
     aw_buf_free(heap, &scrubber->shown);
     aw_buf_free(heap, &scrubber->wrapped);
     aw_heap_free_owner(heap);

@@ -284,9 +284,10 @@ static void hide_matches(aw_heap *heap, const aw_patterns *patterns, aw_str orig
 {
     aw_search search = {.heap = heap};
 
+    aw_search_in(&search, original);
     for (size_t i = 0; i < patterns->count; i++)
         for (search.end = 0;
-             aw_search_from(&search, &patterns->items[i], original, search.end, 0) == AW_FOUND;)
+             aw_search_from(&search, &patterns->items[i], search.end, 0) == AW_FOUND;)
             memset(shown + search.start, '*', search.end - search.start);
     aw_search_free(&search);
 }

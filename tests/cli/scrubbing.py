@@ -30,7 +30,9 @@ def faults_of_scrubbing(stream: bytes, pattern: str) -> list[str]:
     rules = [re.findall(rb"\[stream/.*\]", done.stderr) for done in (before, after)]
     if whole[0] != whole[1] or rules[0] != rules[1]:
         faults.append(f"other calls: {after.stderr[:300]!r}")
-    texts = strings_in([[call.get("arguments"), call.get("output")] for call in calls[1]])
+    texts = strings_in([call.get("arguments") for call in calls[1]])
+    # Some results are in the reader's own words.
+    texts += [out for call in calls[1] if (out := call.get("output", "")).encode()[:9] in stream]
     said = run("text", stdin=scrubbed).stdout.decode()
     texts += [] if "{" in said else said.splitlines()
     for text in texts:

@@ -60,6 +60,25 @@ class Scrubbing(Case):
         done = run("record", *WAYS[0], "-o", "-", "-", stdin=stream, env=WITH_KEY)
         self.assertEqual(done.stdout.count(b"*"), len(KEY))
 
+    def test_a_pattern_follows_a_message_whose_id_changes_with_each_delta(self):
+        deltas = [
+            {
+                "type": "response.output_text.delta",
+                "output_index": 0,
+                "item_id": part,
+                "delta": part,
+            }
+            for part in (KEY[:2], KEY[2:9], KEY[9:])
+        ]
+        done = run("record", *WAYS[1], "-o", "-", "-", stdin=sse(deltas))
+        self.assertEqual(run("text", stdin=done.stdout).stdout.decode(), STARS + "\n")
+
+    def test_text_that_ends_the_reasoning_goes_on(self):
+        deltas = [{"reasoning": "Hm."}, {"content": KEY[:2]}, {"content": KEY[2:]}]
+        stream = sse({"choices": [{"delta": delta}]} for delta in deltas)
+        done = run("record", *WAYS[1], "-o", "-", "-", stdin=stream)
+        self.assertEqual(run("text", stdin=done.stdout).stdout.decode(), STARS + "\n")
+
     def test_the_sample_of_each_dialect_reads_as_before(self):
         for path in sorted((ROOT / "fuzz/seeds/dialects").iterdir()):
             for pattern in PATTERNS:

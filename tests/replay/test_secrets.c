@@ -24,7 +24,7 @@ static aw_status record(const aw_allocator *allocator, aw_str stream, size_t siz
 
     if (status == AW_OK)
         status =
-            aw_secrets_add_pattern(secrets, AW_STR("PIN\\d+|(?<=card )\\d{4}|\\d{9}|é+😀"), NULL);
+            aw_secrets_add_pattern(secrets, AW_STR("PIN\\d+|(?<=card )\\d{4}|\\d{9}|é+\\S"), NULL);
     if (status == AW_OK &&
         (status = aw_recorder_start(allocator, fileno(file), NULL, &recorder)) == AW_OK)
         aw_recorder_hide(recorder, secrets);
