@@ -11,7 +11,20 @@ from .calls import big_file_call, dense_arguments, structured_calls
 from .dice import Dice
 from .jsontext import Object
 from .output import STYLES, Stream, Style
-from .streams import agui, ai_sdk, anthropic, cohere, gemini, niminal, ollama, openai, pi, responses
+from .streams import (
+    agui,
+    ai_sdk,
+    anthropic,
+    bedrock,
+    cohere,
+    gemini,
+    niminal,
+    ollama,
+    openai,
+    pi,
+    protobuf,
+    responses,
+)
 from .tools import TOOLS
 
 # Formats that many producers write. Each of the others has one style, its server's.
@@ -96,6 +109,12 @@ WORKLOADS: dict[str, Streamed | Documents] = {
     ),
     "cohere-tokens": Streamed(
         "cohere", "plans, thinking and calls, a token an event", cohere.write
+    ),
+    "bedrock-tokens": Streamed("bedrock", "text and calls in padded binary frames", bedrock.write),
+    "agui-protobuf": Streamed(
+        "protobuf",
+        "the events of agui-tokens, in protobuf",
+        partial(agui.write, next_calls=structured_calls, send=protobuf.send),
     ),
     "validate-rows": Documents(
         "arguments like those of whole-calls",

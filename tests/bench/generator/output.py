@@ -65,6 +65,9 @@ class Stream:
     def line(self, text: str) -> None:
         self.bytes += self.file.write((text + self.style.newline).encode())
 
+    def frame(self, data: bytes) -> None:
+        self.bytes += self.file.write(data)
+
     def encode(self, event: Object) -> str:
         """Count a record and return its text."""
         self.events += 1

@@ -7,6 +7,7 @@
 "use strict";
 const { readFileSync } = require("node:fs");
 const { createRequire } = require("node:module");
+const { Readable } = require("node:stream");
 const { pathToFileURL } = require("node:url");
 const { readArguments } = require("./harness.cjs");
 
@@ -19,6 +20,11 @@ function* responses(input, end) {
     stop = input.indexOf(end, start) + end.length;
     yield input.subarray(start, stop);
   }
+}
+
+// The input in reads of the size of a TLS record.
+function* reads(input) {
+  for (let start = 0; start < input.length; start += 16384) yield input.subarray(start, start + 16384);
 }
 
 // Each loads its client, and gives a function that counts the calls in an input. No client reaches
@@ -37,6 +43,42 @@ const CLIENTS = {
       }
       return calls;
     };
+  },
+
+  // It yields events, and joins no deltas.
+  async bedrock() {
+    process.env.AWS_EC2_METADATA_DISABLED = "true";
+    const { BedrockRuntimeClient, ConverseStreamCommand } = interop("@aws-sdk/client-bedrock-runtime");
+    return async (input) => {
+      const response = { statusCode: 200, headers: {}, body: Readable.from(reads(input)) };
+      const client = new BedrockRuntimeClient({
+        endpoint: "http://127.0.0.1",
+        region: "us-east-1",
+        credentials: { accessKeyId: "none", secretAccessKey: "none" },
+        requestHandler: { handle: async () => ({ response }) },
+      });
+      const { stream } = await client.send(new ConverseStreamCommand({ modelId: "m", messages: [] }));
+      let calls = 0;
+      for await (const event of stream) calls += "contentBlockStart" in event;
+      return calls;
+    };
+  },
+
+  // Only the decoded events, without the checks and the messages that runAgent() adds.
+  async protobuf() {
+    const { HttpAgent } = interop("@ag-ui/client");
+    const headers = { "content-type": "application/vnd.ag-ui.event+proto" };
+    const request = { threadId: "t", runId: "r", messages: [], tools: [], context: [] };
+    return (input) =>
+      new Promise((resolve, error) => {
+        const fetch = async () => new Response(Readable.toWeb(Readable.from(reads(input))), { headers });
+        let calls = 0;
+        new HttpAgent({ url: "http://127.0.0.1", fetch }).run(request).subscribe({
+          next: (event) => void (calls += event.type === "TOOL_CALL_END"),
+          complete: () => resolve(calls),
+          error,
+        });
+      });
   },
 
   async cohere() {

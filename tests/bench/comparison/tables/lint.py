@@ -8,6 +8,7 @@ from ..table import Cells, Table, ratio, speed_cells
 from .reader import FORMATS
 
 DIALECTS = {"agui": "ag-ui", "openai": "openai-chat", "responses": "openai-responses"}
+BINARY = ("bedrock", "protobuf")  # The peer reads only text.
 
 
 def measure(workload: str, bench: Bench) -> Cells:
@@ -27,6 +28,6 @@ TABLES = [
         "lint",
         "Records checked against the same schemas, in MB/s. agentwire also checks their order, "
         "and that arguments are JSON.",
-        {name: partial(measure, name) for name in FORMATS},
+        {name: partial(measure, name) for name in FORMATS if FORMATS[name] not in BINARY},
     )
 ]

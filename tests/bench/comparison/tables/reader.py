@@ -31,7 +31,7 @@ BY_RECORD: Command = ["--mode", "record"]
 FORMATS = {name: each.format for name, each in WORKLOADS.items() if isinstance(each, Streamed)}
 COMPARED = [name for name in FORMATS if FORMATS[name] in STYLED_FORMATS]
 # Those that official_peer.cjs reads.
-OFFICIAL_FORMATS = ("ai-sdk", "cohere")
+OFFICIAL_FORMATS = ("ai-sdk", "cohere", "bedrock", "protobuf")
 
 
 def digests(expected: Object) -> dict[str, list[object]]:

@@ -1,22 +1,28 @@
-"""AG-UI over SSE."""
+"""AG-UI, over SSE unless it is sent otherwise."""
 
 from collections.abc import Callable
 from typing import Any
 
 from ..calls import Call, interleave
 from ..dice import Dice
+from ..jsontext import Object
 from ..output import Stream
 from ..text import deltas, prose
 
 
-def write(out: Stream, dice: Dice, next_calls: Callable[[Dice], list[Call]]) -> None:
+def write(
+    out: Stream,
+    dice: Dice,
+    next_calls: Callable[[Dice], list[Call]],
+    send: Callable[[Stream, Object], None] = Stream.sse,
+) -> None:
     """One run whose turns are a text message, interleaved calls and their results."""
     clock = 1_760_000_000_000
 
     def emit(kind: str, **fields: Any) -> None:
         nonlocal clock
         clock += dice.between(0, 30)
-        out.sse({"type": kind, "timestamp": clock, **fields})
+        send(out, {"type": kind, "timestamp": clock, **fields})
 
     run = {"threadId": dice.uuid(), "runId": dice.uuid()}
     emit("RUN_STARTED", **run)
