@@ -64,17 +64,27 @@ static aw_frame broken_frame(const aw_framer *framer, aw_position start)
     };
 }
 
+aw_framed aw_framer_await_rest(aw_framer *framer, aw_frame *frame)
+{
+    if (!aw_input_at_end(&framer->input))
+        return AW_FRAMER_STARVED;
+    *frame = broken_frame(framer, aw_framer_position(framer));
+    frame->fault = AW_FAULT_CUT;
+    frame->at_end = true;
+    aw_framer_pass_lines(framer, framer->input.window.len, 1);
+    return AW_FRAMED;
+}
+
 aw_framed aw_framer_take_binary(aw_framer *framer, aw_frame *frame, uint64_t len, aw_unwrap *unwrap)
 {
     aw_str held = {framer->input.window.data, (size_t)aw_least(len, framer->input.window.len)};
     bool too_large = len > framer->max_record;
 
-    if (held.len < len && !too_large && !aw_input_at_end(&framer->input))
-        return AW_FRAMER_STARVED;
+    if (held.len < len && !too_large)
+        return aw_framer_await_rest(framer, frame);
     *frame = broken_frame(framer, aw_framer_position(framer));
-    frame->at_end = held.len < len && !too_large;
-    if (too_large || frame->at_end)
-        frame->fault = too_large ? AW_FAULT_SIZE : AW_FAULT_CUT;
+    if (too_large)
+        frame->fault = AW_FAULT_SIZE;
     else
         take_record(framer, frame, held, unwrap);
     framer->binary.to_skip = len - held.len;

@@ -43,6 +43,8 @@ aw_sniffed aw_eventstream_sniff(aw_str start)
         return AW_SNIFFED_NO;
     if (start.len >= PRELUDE && has_right_crc(start.data))
         return AW_SNIFFED_YES;
+    if (start.len >= PRELUDE && start.data[4]) /* No headers are that long. */
+        return AW_SNIFFED_NO;
     if (start.len < needed)
         return AW_SNIFFED_TOO_LITTLE;
     aw_str name = aw_str_skip(start, PRELUDE);
@@ -81,7 +83,7 @@ aw_framed aw_eventstream_split(aw_framer *framer, aw_frame *frame, aw_unwrap *un
         return AW_FRAMER_STARVED;
     aw_str window = framer->input.window;
     if (window.len < PRELUDE)
-        return aw_framer_take_binary(framer, frame, PRELUDE, unwrap);
+        return aw_framer_await_rest(framer, frame);
     /* The next frame may start at any later byte. */
     if (!is_prelude(window.data))
         return aw_framer_take_binary(framer, frame, 1, refuse_prelude);

@@ -169,8 +169,12 @@ aw_framed aw_frame_binary(aw_framer *framer, aw_frame *frame);
  * or the frame's `damage`, which makes it a lost record. */
 typedef const char *aw_unwrap(aw_framer *framer, aw_str bytes, aw_record *record);
 
-/* Takes a frame of `len` bytes, once the window holds it. While even the header is not there, `len`
- * is the header's. One that is too large is skipped, and never held. */
+/* For a window that lacks part of a frame, such as of its header: waits, or gives the cut end of
+ * the stream. */
+aw_framed aw_framer_await_rest(aw_framer *framer, aw_frame *frame);
+
+/* Takes a frame of `len` bytes, once the window holds it. One that is too large is skipped, and
+ * never held. */
 aw_framed aw_framer_take_binary(aw_framer *framer, aw_frame *frame, uint64_t len,
                                 aw_unwrap *unwrap);
 

@@ -91,12 +91,12 @@ static struct MHD_Response *take_turn(server *host, served_request *request, con
 {
     const turn *next = next_turn(host);
     const fixture *file = &next->file;
+    const aw_dialect_info *asked = aw_endpoint_dialect(aw_str_from(request->target), body);
     visit guest = {0};
 
-    if (is_script(file) && (strcmp(request->method, "POST") != 0 ||
-                            !aw_endpoint_dialect(aw_str_from(request->target), body)))
-        return refuse(request, "a script answers only a POST that names a dialect, as one to "
-                               "/v1/chat/completions does");
+    if (is_script(file) && (strcmp(request->method, "POST") != 0 || !asked || !asked->can_write))
+        return refuse(request, "a script answers only a POST that names a dialect that can be "
+                               "written, as one to /v1/chat/completions does");
     if (host->is_strict && host->turns_begun == host->turn_count) {
         host->had_too_many = true;
         return refuse(request, "a request too many: every reply has been given");

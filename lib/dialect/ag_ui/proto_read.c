@@ -447,9 +447,11 @@ static const char *unwrap(aw_framer *framer, aw_str bytes, aw_record *record)
 aw_framed aw_pb_split(aw_framer *framer, aw_frame *frame)
 {
     aw_str window = framer->input.window;
-    uint64_t len = window.len < PB_HEADER ? 0 : aw_load_length(window.data);
 
-    return aw_framer_take_binary(framer, frame, PB_HEADER + len, unwrap);
+    if (window.len < PB_HEADER)
+        return aw_framer_await_rest(framer, frame);
+    return aw_framer_take_binary(framer, frame, PB_HEADER + (uint64_t)aw_load_length(window.data),
+                                 unwrap);
 }
 
 /* An event that fills the first frame; or, should that length be wrong, one with a base. */

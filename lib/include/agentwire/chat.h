@@ -17,7 +17,7 @@ AW_BEGIN_DECLS
  * end. */
 typedef struct aw_api_info {
     const char *name;
-    const char *origin;       /* The provider's own address; NULL for an agent. */
+    const char *origin;       /* The provider's own address; NULL if there is no single one. */
     const char *key_variable; /* The environment variable that usually holds a key, or NULL. */
 } aw_api_info;
 

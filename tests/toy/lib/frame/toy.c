@@ -24,10 +24,10 @@ static const char *unwrap(aw_framer *framer, aw_str bytes, aw_record *record)
 static aw_framed split(aw_framer *framer, aw_frame *frame)
 {
     aw_str window = framer->input.window;
-    uint32_t lengths = window.len >= HEADER && (uint8_t)window.data[0] == MARK
-                           ? aw_load_length(window.data + 1)
-                           : 0;
 
+    if (window.len < HEADER)
+        return aw_framer_await_rest(framer, frame);
+    uint32_t lengths = (uint8_t)window.data[0] == MARK ? aw_load_length(window.data + 1) : 0;
     return aw_framer_take_binary(framer, frame, HEADER + (lengths >> 24) + (lengths & 0xFFFFFF),
                                  unwrap);
 }
