@@ -441,7 +441,7 @@ class Protobuf(Binary):
         self.assertIn("dropped other events: 1", messages)
 
     def test_a_broken_stream_is_not_mended(self):
-        for fault in {}, {"delta": None}, {"delta": 7}:
+        for fault in {}, {"delta": None}, {"delta": 7}, {"type": "TOOL_CALL_MORE", "delta": "x"}:
             args = {"type": "TOOL_CALL_ARGS", "toolCallId": "a", **fault}
             written = run(
                 "convert", "--framing", "protobuf", stdin=sse([*EVENTS[:3], args, *EVENTS[3:]])

@@ -111,6 +111,11 @@ class Commands(Case):
     def shell(self, line):
         env = os.environ | {"PATH": f"{BUILD.resolve()}:{self.folder}:{os.environ['PATH']}"}
         env["HOME"] = str(self.folder)  # No example may reach a real agent's logs.
+        env |= {
+            "AWS_ACCESS_KEY_ID": "none",
+            "AWS_SECRET_ACCESS_KEY": "none",
+            "AWS_SESSION_TOKEN": "",
+        }
         env["CI"] = "true"  # The proxy then opens no connection.
         words = ["-o", "pipefail", "-c", f"exec 2>&1; {line}"]
         done = run(*words, program="bash", cwd=self.folder, env=env)

@@ -329,13 +329,16 @@ static aw_fit put_frame(writing *w, aw_str text)
 
     w->event = parse(w, text);
     const pb_field *arm = arm_of(aw_pb_events, w->event);
-    if (w->event && !arm && !w->stands_alone)
+    /* An unknown event with a delta for a call may hold its arguments, and so must not vanish. */
+    bool is_other = w->event && !arm &&
+                    !(aw_tape_get(w->event, "toolCallId") && aw_tape_get(w->event, "delta"));
+    if (is_other && !w->stands_alone)
         return AW_FITS_NOWHERE;
     aw_buf_append(w->heap, w->out, AW_STR("\0\0\0\0"));
     if (arm) {
         w->base_type = aw_pb_base_type(arm);
         put_arm(w, arm, w->event);
-    } else if (w->event) {
+    } else if (is_other) {
         put_head(w, UNKNOWN_ARM, PB_BYTES, 0);
     } else { /* No field has the number 0. */
         aw_buf_push(w->heap, w->out, '\0');
@@ -345,8 +348,10 @@ static aw_fit put_frame(writing *w, aw_str text)
         w->out->len = start;
     else
         aw_store_length(w->out->data + start, w->out->len - start - PB_HEADER);
-    return w->is_partial || (!arm && w->fitter->tokenizer.fault == AW_FAULT_DEPTH) ? AW_FITS_IN_PART
-                                                                                   : AW_FITS_WHOLE;
+    /* What was no JSON has lost nothing by being unreadable. */
+    return w->is_partial || (!arm && (w->event || w->fitter->tokenizer.fault == AW_FAULT_DEPTH))
+               ? AW_FITS_IN_PART
+               : AW_FITS_WHOLE;
 }
 
 aw_fit aw_pb_fit(aw_heap *heap, aw_buf *out, const aw_record *record, aw_fitter *fitter)
