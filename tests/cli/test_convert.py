@@ -544,6 +544,12 @@ class Reframing(Case):
         lines = self.there_and_back(sse([entry(0, "{}", "a", "f")]) + "data: [DONE]\n\n")
         self.assertEqual(whole(lines), [("f", {})])
 
+    def test_a_run_that_ends_only_after_its_error_fails_once(self):
+        records = [{"type": "start"}, {"type": "error", "errorText": "no"}]
+        self.assertEqual(
+            json_lines(self.there_and_back(sse(records) + "data: [DONE]\n\n")), records
+        )
+
     def test_anthropic_gets_its_event_names_back(self):
         stream = convert("anthropic", sse(agui_run(*say("m", "Hi")))).stdout.decode()
         self.assertTrue(stream.startswith("event: message_start\ndata: {"))

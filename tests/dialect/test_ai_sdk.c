@@ -85,12 +85,20 @@ static const stream_case calls_are_read[] = {
      "call_done #0 a f malformed {'x':1} correction\n"
      "call_done #1 a f malformed {'x':2} correction\n"
      "run_end stop\n", 0},
+    {START STEP INPUT("{}") OUTPUT("1") INPUT("{}") END,
+     "call_done #0 a f unchecked {} result=1\n"
+     "error stream/ambiguous-call\n"
+     "error call/malformed\n"
+     "call_done #1 a f malformed {}\n"
+     "run_end stop\n", 0},
     /* A call starts again midway. */
     {START STEP OPEN("") DELTA("{") OPEN("") INPUT("{}") END,
      "error order/already-open\n"
      "error call/truncated\n"
      "call_done #0 a f truncated {\n"
-     "call_done #1 a f unchecked {}\n"
+     "error stream/ambiguous-call\n"
+     "error call/malformed\n"
+     "call_done #1 a f malformed {}\n"
      "run_end stop\n", 0},
     /* A delta with no start. */
     {START STEP DELTA("{}") END,
@@ -209,7 +217,11 @@ static const stream_case runs_end[] = {
     {START STEP SAY("a") STEP_END,
      "error stream/truncated\n"
      "run_end truncated\n", 0},
-    {START STEP WORDS("a") DONE,
+    /* [DONE] alone ends nothing that has begun. */
+    {START DONE,
+     "error stream/truncated\n"
+     "run_end truncated\n", 0},
+    {WORDS("a") DONE,
      "error stream/truncated\n"
      "run_end truncated\n", 0},
     /* The provider's stream was cut; it gave a reason that is not known. */

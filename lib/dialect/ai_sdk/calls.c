@@ -4,6 +4,8 @@
 
 #include "base/hash.h"
 
+static const char shares_id[] = "two calls of one step have the same id";
+
 static aw_str id_of(aw_ui *ui, aw_token *record)
 {
     aw_str id = aw_need_text(&ui->reply.decoder, record, "toolCallId");
@@ -41,9 +43,12 @@ static aw_ui_part *open_call(aw_ui *ui, aw_token *record, aw_str id)
     aw_sink *sink = reply->decoder.sink;
     const aw_ui_part *earlier = aw_ui_find(ui, AW_UI_CALL, id);
     bool is_free_text = aw_tape_equals(aw_tape_get(record, "inputEncoding"), "text");
+    bool is_twin = earlier && earlier->step == ui->run.step_number;
+    /* One that is done can no longer be compared with this. */
+    bool is_in_doubt = is_twin && !aw_sink_call(sink, earlier->slot.item);
 
     /* In a later step the id stands for a new call, and any output is for that one. */
-    if (!earlier || earlier->step != ui->run.step_number)
+    if (!is_twin)
         aw_sink_call_end(sink, aw_sink_call_waiting(sink, id));
     aw_ui_part *call = aw_ui_add(ui, AW_UI_CALL, id);
     if (!call)
@@ -58,6 +63,8 @@ static aw_ui_part *open_call(aw_ui *ui, aw_token *record, aw_str id)
     if (may_be_replayed(ui, id))
         aw_reply_refuse_call(reply, call->slot.item, AW_RULE_MAYBE_RETRIED, record,
                              "a message starts again, and has a call that it has had");
+    else if (is_in_doubt)
+        aw_reply_refuse_call(reply, call->slot.item, AW_RULE_CALL_AMBIGUOUS, record, shares_id);
     return call;
 }
 
@@ -143,7 +150,6 @@ static void state_input(aw_ui *ui, const aw_ui_part *call, aw_token *input)
 /* Within a step the client keeps one call for an id, but runs it once for each closing record. */
 static void check_for_twin(aw_ui *ui, aw_item item, const aw_token *record)
 {
-    static const char why[] = "two calls of one step have the same id";
     aw_sink *sink = ui->reply.decoder.sink;
     const aw_call *call = aw_sink_call(sink, item);
 
@@ -153,8 +159,8 @@ static void check_for_twin(aw_ui *ui, aw_item item, const aw_token *record)
     if (oldest == item || !aw_sink_call(sink, oldest) ||
         aw_call_get_status(aw_sink_call(sink, oldest)) == AW_CALL_OPEN)
         return;
-    aw_reply_refuse_call(&ui->reply, oldest, AW_RULE_CALL_AMBIGUOUS, record, why);
-    aw_sink_call_revoke(sink, item, why);
+    aw_reply_refuse_call(&ui->reply, oldest, AW_RULE_CALL_AMBIGUOUS, record, shares_id);
+    aw_sink_call_revoke(sink, item, shares_id);
 }
 
 static void close_with_input(aw_ui *ui, const aw_ui_part *call, aw_token *record)

@@ -20,13 +20,14 @@ static void start_run(aw_ui *ui, aw_token *id)
     ui->has_had_run = true;
 }
 
-/* `is_done` says that the server closed the stream in good order. It may leave `finish` out. */
+/* `is_done` says that the server closed the stream in good order. One that writes its parts by hand
+ * may do without `finish`, but then has no `start` either. */
 static bool is_cut(const aw_ui *ui, bool is_done)
 {
     const aw_ui_run *run = &ui->run;
 
     if (!run->has_finished)
-        return !is_done || run->open_parts || run->open_steps;
+        return !is_done || run->starts || run->open_parts || run->open_steps;
     /* This word is for a provider's stream that broke off. */
     return aw_str_is(aw_buf_view(&ui->reply.reason), "interrupted") ||
            (ui->reply.finish == AW_FINISH_STOP && run->starts > 1 && run->open_steps);
@@ -57,7 +58,8 @@ static void end_run(aw_ui *ui, bool is_done)
     bool cut = is_cut(ui, is_done);
     aw_ui_settle_rejections(ui, !has_failed && !cut && reply->finish <= AW_FINISH_STOP);
     if (reply->active && has_failed) {
-        aw_reply_fail(reply, AW_NO_STR, aw_buf_view(&ui->error));
+        /* With no code at all, a copy would take it that no record has said so. */
+        aw_reply_fail(reply, AW_STR(""), aw_buf_view(&ui->error));
     } else if (reply->active && cut) {
         aw_reply_settle(reply);
         aw_sink_run_end(reply->decoder.sink, AW_FINISH_TRUNCATED, AW_NO_STR);
