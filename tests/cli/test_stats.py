@@ -237,6 +237,10 @@ class Repeats(StatsCase):
         self.assert_counts([twice, twice], 1, 2, 0, 0)
         self.assert_counts([chat() * 3], 3, 3, 300, 30)
 
+    def test_one_unique_id_marks_the_whole_run(self):
+        call_id = unique("call", 1)
+        self.assert_counts([chat(call_id=call_id), chat(call_id=call_id, p="x")], 1, 1, 100, 10)
+
     def test_spacing_does_not_make_another_call(self):
         ids = unique("chatcmpl", 1), unique("call", 1)
         self.assert_counts([chat(*ids, '{"a":1}'), chat(*ids, '{"a": 1}')], 1, 1, 100, 10)

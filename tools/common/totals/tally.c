@@ -3,7 +3,8 @@
  *
  * - the id of its run, if that looks unique;
  * - its date, which a fork keeps although it changes the conversation's id;
- * - the stream's records up to the end of its run. Such a fact waits for its key until then. */
+ * - a fact of its run that has one of those, or else the stream's records up to the run's end.
+ *   It waits for its key until then. */
 #include "tally.h"
 
 #include "base/message.h"
@@ -96,10 +97,12 @@ static uint64_t apart_from_twins(tally *t, uint64_t key)
 
 static void settle_waiting(tally *t)
 {
+    uint64_t mark = t->is_run_placed ? t->facts.items[t->run].key : t->history;
+
     for (size_t i = 0; i < t->waiting_count; i++) {
         fact *item = &t->facts.items[t->waiting[i]];
         if (t->waiting[i] != t->run || !t->is_run_placed)
-            item->key = apart_from_twins(t, key_with(item->key, t->history));
+            item->key = apart_from_twins(t, key_with(item->key, mark));
     }
     t->waiting_count = 0;
 }
