@@ -32,7 +32,7 @@ def timed_call(call_id, name, start, duration, arguments="{}"):
 
 
 def session(name, turns, make_id=unique):
-    """A saved session of Claude Code. Each turn has one request of 100 and 10 tokens, and a call."""
+    """A saved session of Claude Code. Each turn has a call, and spends 100 and 10 tokens."""
     records = []
     for turn in turns:
         call_id = make_id("toolu", turn)
