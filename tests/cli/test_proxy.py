@@ -6,7 +6,6 @@ import json
 import os
 import resource
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -536,6 +535,7 @@ class Relaying(ProxyCase):
         self.assertEqual(
             [one.path for one in asked], ["/base/a", f"/base//{host}/b", "/base/away", "/base/near"]
         )
+        self.assertEqual(urlsplit(url).hostname, "127.0.0.1")
         self.assertEqual((strays, asked[0].headers["Host"]), ([], urlsplit(base).netloc))
         self.assertNotIn(b"sig=abc", b"".join(self.contents().values()))
 
@@ -626,6 +626,14 @@ class Command(ProxyCase):
         done = self.command("--mode", "replay", "--strict", "--", *program(self.VARIABLES[::-1]))
         self.assertEqual((done.returncode, done.stdout.split()), (0, paths[::-1]))
 
+    def test_a_miss_has_the_shape_of_its_provider(self):
+        program = python(f"for name in {self.VARIABLES}: print(post(name, '/x').read().decode())")
+        misses = json_lines(self.command("--mode", "replay", "--", *program).stdout)
+        self.assertIn("no tape", misses[0]["error"]["message"])
+        self.assertEqual(misses[1]["error"]["type"], "not_found_error")
+        self.assertEqual(misses[2]["error"]["status"], "NOT_FOUND")
+        self.assertIn("no tape", misses[3]["error"])
+
     def test_the_version_in_a_base_url_is_neither_lost_nor_doubled(self):
         program = python("print(post('OPENAI_BASE_URL', '/models').read().decode())")
         with echoing() as (url, _):
@@ -672,11 +680,6 @@ signal.sigwait([signal.SIGTERM])
 sys.exit(post('AGENTWIRE_URL', '{CHAT}', 'bye').status - 195)""")
         with self.replaying("--", *program, status=5) as said:
             self.assertEqual(said, "ready")
-
-    def test_it_listens_on_loopback(self):
-        with self.replaying() as url:
-            self.assertEqual(urlsplit(url).hostname, "127.0.0.1")
-            socket.create_connection(("127.0.0.1", urlsplit(url).port)).close()
 
 
 class Review(ProxyCase):

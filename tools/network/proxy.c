@@ -2,7 +2,6 @@
 #include "proxy.h"
 
 #include "base/message.h"
-#include "base/output.h"
 #include "base/system.h"
 
 #include <errno.h>
@@ -43,26 +42,14 @@ void report(const visit *guest, run_fault fault, const char *format, ...)
 struct MHD_Response *refusal(const visit *guest, served_request *served, unsigned status,
                              run_fault fault, const char *format, ...)
 {
-    aw_value *asked;
-
-    aw_value_parse(NULL, guest->request.body, &asked, NULL);
-    const aw_dialect_info *dialect = aw_endpoint_dialect(aw_str_from(guest->way.target), asked);
-    aw_json *json = need(aw_json_new(NULL));
     char message[sizeof "agentwire: " + LONGEST_MESSAGE] = "agentwire: ";
     va_list values;
 
     va_start(values, format);
     say(guest, fault, message + strlen(message), format, values);
     va_end(values);
-    aw_endpoint_write_error(dialect ? dialect->name : guest->request.provider, status,
-                            aw_str_from(message), json);
-    aw_str text = finish_json_line(json);
-    char *body = need(strndup(text.data, text.len));
-    struct MHD_Response *response = plain_reply(served, status, body);
+    struct MHD_Response *response = error_reply(served, status, message);
     MHD_add_response_header(response, "X-Should-Retry", "false");
-    free(body);
-    aw_json_free(json);
-    aw_value_free(asked);
     return response;
 }
 
@@ -149,6 +136,7 @@ static visit *start_visit(proxy *host, served_request *served)
         (aw_request_info){served->method, guest->way.target, buffer_text(&served->body),
                           request_header(served, "Content-Type"),
                           .provider = guest->way.provider ? guest->way.provider->name : NULL};
+    served->provider = guest->request.provider;
     guest->secrets = need(aw_secrets_new(NULL));
     need_ok(aw_secrets_include(guest->secrets, host->scrubbed));
     MHD_get_connection_values(served->connection, MHD_HEADER_KIND, note_header, guest->secrets);
@@ -179,6 +167,7 @@ static struct MHD_Response *answer(void *context, served_request *served)
     proxy *host = context;
     visit *guest = start_visit(host, served);
     aw_stored_reply reply = {0};
+    const char *other = NULL;
     aw_status status = AW_OK;
     aw_error error;
 
@@ -192,12 +181,12 @@ static struct MHD_Response *answer(void *context, served_request *served)
     if (!response && host->intercept && status >= 0) {
         lookup found = {guest->request, guest->secrets, reply.file,
                         status == AW_END ? error.message : NULL};
-        const char *other = host->intercept(host->intercept_context, &found);
+        other = host->intercept(host->intercept_context, &found);
         response = other ? play_file(guest, served, other, (aw_replay_plan){.speed = 1}) : NULL;
     }
     pthread_mutex_unlock(&host->lock);
 
-    if (response)
+    if (response || other)
         return response;
     if (status == AW_MORE)
         return start_relay(guest, served);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    SEND_SIZE = 16 * 1024,
+    SEND_SIZE = 4096,
     /* Many a client hangs up on reading the last event, just before the upstream closes. */
     GRACE_MS = 50,
 };

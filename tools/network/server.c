@@ -11,7 +11,10 @@
 #include <strings.h>
 #include <sys/socket.h>
 
-enum { MOST_CONNECTIONS = 16 * 1024 };
+enum {
+    MOST_CONNECTIONS = 16 * 1024,
+    CONNECTION_MEMORY = 20 * 1024, /* It fits the 16 KiB of headers that Node allows. */
+};
 
 const char *request_header(const served_request *request, const char *name)
 {
@@ -23,7 +26,8 @@ struct MHD_Response *error_reply(served_request *request, unsigned status, const
     const aw_dialect_info *dialect = aw_endpoint_dialect(aw_str_from(request->path), NULL);
     aw_json *json = need(aw_json_new(NULL));
 
-    aw_endpoint_write_error(dialect ? dialect->name : NULL, status, aw_str_from(message), json);
+    aw_endpoint_write_error(dialect ? dialect->name : request->provider, status,
+                            aw_str_from(message), json);
     aw_str text = finish_json_line(json);
     char *body = need(strndup(text.data, text.len));
     struct MHD_Response *response = plain_reply(request, status, body);
@@ -186,8 +190,9 @@ struct MHD_Daemon *start_server(int listener, const http_service *service)
     struct MHD_Daemon *daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
         take_request, (void *)service, MHD_OPTION_LISTEN_SOCKET, listener,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_URI_LOG_CALLBACK,
-        begin_request, NULL, MHD_OPTION_NOTIFY_COMPLETED, end_request, service, MHD_OPTION_END);
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)CONNECTION_MEMORY, MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
+        MHD_OPTION_NOTIFY_COMPLETED, end_request, service, MHD_OPTION_END);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!daemon)
         die("cannot start the server");

@@ -27,7 +27,8 @@ typedef struct {
 
     /* The service sets these. */
     unsigned status;
-    const char *file; /* NULL if none answered. */
+    const char *file;     /* NULL if none answered. */
+    const char *provider; /* Whose errors the client expects, if the path does not tell; or NULL. */
     void *state;
 } served_request;
 

@@ -8,7 +8,14 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_UNSENT = 16 * 1024, MOST_HEADERS = 1000, LONGEST_POLL_MS = 200, CONNECT_SECONDS = 30 };
+/* Several buffers of each stream, the scrubber's among them, grow with the size of one read. */
+enum {
+    READ_SIZE = 2048,
+    MOST_UNSENT = 1024,
+    MOST_HEADERS = 1000,
+    LONGEST_POLL_MS = 200,
+    CONNECT_SECONDS = 30
+};
 
 /* The request */
 
@@ -140,6 +147,8 @@ void start_transfer(transfer *job, served_request *served, const char *url)
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, job);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, job->detail);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)READ_SIZE);
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)CURL_MAX_WRITE_SIZE);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
