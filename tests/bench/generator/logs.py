@@ -119,7 +119,11 @@ class Sessions(Writer):
         fresh, written, read = dice.size(1, 9), dice.size(0, 9000), dice.between(9000, 150_000)
         spent_out = dice.size(20, 2000)
         self.count_request(fresh + written + read, spent_out, call_count)
-        message = {"model": "claude-opus-4-6", "id": f"msg_01{dice.letters(22)}", "type": "message"}
+        message: Object = {
+            "model": "claude-opus-4-6",
+            "id": f"msg_01{dice.letters(22)}",
+            "type": "message",
+        }
         request_id = f"req_01{dice.letters(22)}"
         for block in blocks:
             usage = {
@@ -135,12 +139,17 @@ class Sessions(Writer):
                 },
                 "inference_geo": "",
             }
-            rest = {"content": [block], "stop_reason": None, "stop_sequence": None, "usage": usage}
+            rest: Object = {
+                "content": [block],
+                "stop_reason": None,
+                "stop_sequence": None,
+                "usage": usage,
+            }
             yield self.record(
                 "assistant", message={**message, "role": "assistant", **rest}, requestId=request_id
             )
         for call_id, (_, _, output, own) in tools.items():
-            result = {"tool_use_id": call_id, "type": "tool_result", "content": output}
+            result: Object = {"tool_use_id": call_id, "type": "tool_result", "content": output}
             content = [{**result, "is_error": dice.chance(0.05)}]
             yield self.record(
                 "user",
@@ -151,7 +160,7 @@ class Sessions(Writer):
 
     def turn(self) -> Iterator[Object]:
         prompt = self.material.text("prose", 10, 1000)
-        snapshot = {"messageId": self.parent, "trackedFileBackups": {}}
+        snapshot: Object = {"messageId": self.parent, "trackedFileBackups": {}}
         yield {"type": "file-history-snapshot", "snapshot": snapshot, "isSnapshotUpdate": False}
         yield self.record("user", message={"role": "user", "content": prompt})
         for _ in range(self.dice.size(0, 20)):

@@ -148,9 +148,10 @@ breakdown break_down(totals *all, grouping by)
         add_to_row(&s.result.rows[row], item);
         places[i] = (destination){(uint32_t)row, true, item->kind == FACT_CALL};
     }
-    fill_timings(&s.result, all, places);
-    if (s.result.count)
+    if (s.result.rows) {
+        fill_timings(&s.result, all, places);
         qsort_r(s.result.rows, s.result.count, sizeof *s.result.rows, compare_rows, &by);
+    }
     free(places);
     free_key_table(&s.labels);
     return s.result;
