@@ -154,7 +154,7 @@ static const stream_case outputs_are_read[] = {
      START_AS("m") TOOL("output-denied", "") STEP SAY("a") END,
      "call_done #0 a f unchecked {}\n"
      "run_end interrupted\n"
-     "result a The call was denied.\n"
+     "result a \n"
      "run_end stop\n", WANT_RESULT},
     /* An output, or a finish reason, for a call that never came. */
     {START STEP SAY("a") OUTPUT("1") END,

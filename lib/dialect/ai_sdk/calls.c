@@ -297,6 +297,6 @@ void aw_ui_take_denial(aw_ui *ui, aw_token *record, aw_ui_kind kind)
 
     (void)kind;
     if (id.data)
-        aw_sink_result(ui->reply.decoder.sink, call_answered_by(ui, record, id), id,
-                       AW_STR("The call was denied."), true);
+        aw_sink_result(ui->reply.decoder.sink, call_answered_by(ui, record, id), id, AW_NO_STR,
+                       true);
 }
