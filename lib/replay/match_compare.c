@@ -149,9 +149,9 @@ static void compare_members(comparison *job, const aw_value *taped, const aw_val
 static void compare(comparison *job, const aw_value *taped, const aw_value *asked)
 {
     aw_type type = aw_value_type(taped);
-    bool is_alike = type == aw_value_type(asked);
+    bool is_alike = taped && asked && type == asked->type;
 
-    if (is_alike && type == AW_TYPE_ABSENT)
+    if (type == AW_TYPE_ABSENT && aw_value_type(asked) == AW_TYPE_ABSENT)
         return;
     if (is_alike && type == AW_TYPE_OBJECT)
         compare_members(job, taped, asked);

@@ -202,7 +202,7 @@ static aw_status find_series(search *job)
         has_found(job, job->sent.id) || has_found(job, id) ||
         (status = look_for_new_files(job)) != AW_OK || job->series)
         return status;
-    return look_behind_scrubbing(job);
+    return job->store->has_scrubbed ? look_behind_scrubbing(job) : AW_OK;
 }
 
 /* A miss */

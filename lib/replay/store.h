@@ -21,9 +21,10 @@ static inline uint64_t aw_id_in_name(uint64_t id)
 /* A file in the folder. */
 typedef struct aw_entry {
     const char *file;
-    struct aw_entry *next_unread; /* With the same id in its name. */
-    uint32_t ordinal;             /* From its name. */
-    bool is_read;                 /* Its header, from which the rest comes. */
+    struct aw_entry *namesake; /* The next with the same id in its name. */
+    uint32_t ordinal;          /* From its name. */
+    bool is_read;              /* Its header, from which the rest comes. */
+    bool are_namesakes_read;
     bool is_used;
     bool is_scrubbed;
     struct aw_series *series; /* NULL if it is no tape, or is gone. */
@@ -59,7 +60,8 @@ struct aw_store {
     size_t count;
     size_t capacity;
     bool is_all_read;
-    aw_map unread; /* By the id in their names. */
+    bool has_scrubbed;
+    aw_map named;  /* Entries, by the id in their names. */
     aw_map series; /* By the id of the request. */
     aw_series *newest_series;
     size_t held_bytes; /* Of the replies' bodies. */

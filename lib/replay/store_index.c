@@ -34,26 +34,26 @@ const char *aw_store_name(aw_store *store, const aw_buf *stem, uint32_t ordinal,
     return store->heap.failure ? NULL : aw_buf_cstring(file);
 }
 
-/* False for a name that a person chose, which may have an ordinal all the same. */
-static bool parse_name(const char *file, uint64_t *id, uint32_t *ordinal)
+/* Gives its id; 0 for a name that a person chose, which may have an ordinal all the same. */
+static uint64_t parse_name(const char *file, uint32_t *ordinal)
 {
     const char *name = strrchr(file, '/') + 1;
     const char *end = name + strlen(name) - strlen(EXTENSION);
     const char *mark = memrchr(name, '_', (size_t)(end - name));
     uint64_t number = 1;
+    uint64_t id = 0;
 
     if (mark && end - mark < 10 && aw_str_to_count(aw_str_between(mark + 1, end), &number))
         end = mark;
     *ordinal = end == mark ? (uint32_t)number : 1;
-    *id = 0;
     if (end - name < AW_NAME_DIGITS)
-        return false;
+        return 0;
     for (const char *at = end - AW_NAME_DIGITS; at < end; at++) {
         if (aw_hex_value(*at) < 0)
-            return false;
-        *id = *id << 4 | (uint64_t)aw_hex_value(*at);
+            return 0;
+        id = id << 4 | (uint64_t)aw_hex_value(*at);
     }
-    return true;
+    return id;
 }
 
 /* Entries and their series */
@@ -63,27 +63,36 @@ static const char *keep(aw_store *store, const char *text)
     return aw_arena_copy(&store->heap, &store->arena, aw_str_from(text)).data;
 }
 
-static aw_entry *add_entry(aw_store *store, const char *file)
+/* `id` is the one in its name, or 0 if a person chose that. */
+static aw_entry *add_entry(aw_store *store, const char *file, uint64_t id, uint32_t ordinal)
 {
     aw_entry *entry = aw_arena_alloc(&store->heap, &store->arena, sizeof *entry);
+    aw_map_value *place = aw_map_put(&store->heap, &store->named, AW_NUMBER_KEY(id));
 
-    if (!entry || !(entry->file = keep(store, file)) ||
+    if (!entry || !place || !(entry->file = keep(store, file)) ||
         !AW_RESERVE(&store->heap, store->entries, store->capacity, store->count + 1))
         return NULL;
-    return store->entries[store->count++] = entry;
+    entry->ordinal = ordinal;
+    entry->namesake = place->pointer;
+    return place->pointer = store->entries[store->count++] = entry;
+}
+
+static aw_entry *first_named(aw_store *store, uint64_t id)
+{
+    const aw_map_value *place = aw_map_find(&store->heap, &store->named, AW_NUMBER_KEY(id));
+
+    return place ? place->pointer : NULL;
 }
 
 aw_entry *aw_store_entry_of(aw_store *store, const char *file)
 {
-    uint64_t id;
+    uint32_t ordinal;
+    uint64_t id = parse_name(file, &ordinal);
 
-    for (size_t i = 0; i < store->count; i++)
-        if (!strcmp(store->entries[i]->file, file))
-            return store->entries[i];
-    aw_entry *entry = add_entry(store, file);
-    if (entry)
-        parse_name(file, &id, &entry->ordinal);
-    return entry;
+    for (aw_entry *entry = first_named(store, id); entry; entry = entry->namesake)
+        if (entry->ordinal == ordinal && !strcmp(entry->file, file))
+            return entry;
+    return add_entry(store, file, id, ordinal);
 }
 
 aw_series *aw_store_series(aw_store *store, uint64_t id)
@@ -208,6 +217,7 @@ aw_status aw_store_read(aw_store *store, aw_entry *entry, aw_error *error)
         entry->provider = keep(store, exchange->request.provider);
         entry->order = exchange->order;
         entry->is_scrubbed = exchange->is_scrubbed;
+        store->has_scrubbed |= entry->is_scrubbed;
         entry->route = aw_match_route(&key);
         entry->shape = entry->is_scrubbed ? aw_match_shape(&key) : 0;
         entry->changed = tape.about.st_ctim;
@@ -222,7 +232,7 @@ aw_status aw_store_read_again(aw_store *store, aw_entry *entry, aw_error *error)
 {
     if (entry->series)
         leave_series(entry);
-    *entry = (aw_entry){entry->file, entry->next_unread, entry->ordinal, .is_used = entry->is_used};
+    *entry = (aw_entry){entry->file, entry->namesake, entry->ordinal, .is_used = entry->is_used};
     aw_status status = aw_store_read(store, entry, error);
     store->is_all_read &= status == AW_OK;
     return status;
@@ -231,16 +241,15 @@ aw_status aw_store_read_again(aw_store *store, aw_entry *entry, aw_error *error)
 /* It goes on past a damaged one, for a caller that means to replace that. */
 aw_status aw_store_read_named(aw_store *store, uint64_t id, aw_error *error)
 {
-    aw_map_value *place =
-        aw_map_find(&store->heap, &store->unread, AW_NUMBER_KEY(aw_id_in_name(id)));
+    aw_entry *first = first_named(store, aw_id_in_name(id));
     aw_status status = AW_OK;
 
-    for (aw_entry *entry = place ? place->pointer : NULL; entry; entry = entry->next_unread) {
+    for (aw_entry *entry = first; entry && !entry->are_namesakes_read; entry = entry->namesake) {
         aw_status latest = aw_store_read(store, entry, status ? NULL : error);
         status = status ? status : latest;
     }
-    if (place && status == AW_OK)
-        place->pointer = NULL;
+    if (first && status == AW_OK)
+        first->are_namesakes_read = true;
     return status;
 }
 
@@ -340,18 +349,13 @@ aw_status aw_store_read_reply(aw_store *store, aw_entry *entry, aw_error *error)
 
 static aw_status list_file(aw_store *store, const char *file, aw_error *error)
 {
-    aw_entry *entry = add_entry(store, file);
-    uint64_t id;
+    uint32_t ordinal;
+    uint64_t id = parse_name(file, &ordinal);
+    aw_entry *entry = add_entry(store, file, id, ordinal);
 
-    if (entry && !parse_name(file, &id, &entry->ordinal))
-        return aw_store_read(store, entry, error);
-    aw_map_value *place =
-        entry ? aw_map_put(&store->heap, &store->unread, AW_NUMBER_KEY(id)) : NULL;
-    if (!place)
+    if (!entry)
         return aw_fail_with(error, AW_ERR_NOMEM);
-    entry->next_unread = place->pointer;
-    place->pointer = entry;
-    return AW_OK;
+    return id ? AW_OK : aw_store_read(store, entry, error);
 }
 
 static aw_status list_folder(aw_store *store, aw_error *error)
@@ -424,7 +428,7 @@ void aw_store_free(aw_store *store)
     for (aw_series *series = store->newest_series; series; series = series->next)
         aw_free(&store->heap, series->entries);
     aw_free(&store->heap, store->entries);
-    aw_map_free(&store->heap, &store->unread);
+    aw_map_free(&store->heap, &store->named);
     aw_map_free(&store->heap, &store->series);
     aw_arena_free(&store->heap, &store->arena);
     aw_heap_free_owner(&store->heap);

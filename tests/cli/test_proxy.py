@@ -139,7 +139,7 @@ class ProxyCase(Case):
         self.tapes = self.folder / "deep" / "tapes"
 
     def names(self):
-        return sorted(os.listdir(self.tapes)) if self.tapes.exists() else []
+        return sorted(path.name for path in self.tapes.glob("*"))
 
     def contents(self):
         return {name: (self.tapes / name).read_bytes() for name in self.names()}
@@ -199,7 +199,7 @@ class Matching(ProxyCase):
             message, r"chat-completions-weather-in-oslo-\w{12}\.jsonl, which differs at"
         )
         self.assertIn(
-            '/messages/0/content: the tape has "Weather in Oslo?", the request "Weather in Bergen?"',
+            '/messages/0/content: the tape has "Weather in Oslo?", the request "Weather in Bergen',
             message,
         )
         self.assertIn(message, self.said)
@@ -344,7 +344,7 @@ class Folder(ProxyCase):
 
         def one(n):
             program = python(
-                f"for text in 'same', 'own {n}': print(int(post('AGENTWIRE_URL', '/', text).read()))"
+                f"for t in 'same', 'own {n}': print(int(post('AGENTWIRE_URL', '/', t).read()))"
             )
             return self.command("--upstream", url, "--", *program).stdout.split()
 

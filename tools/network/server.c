@@ -131,7 +131,7 @@ static void *begin_request(void *context, const char *target, struct MHD_Connect
 
     (void)context;
     request->connection = connection;
-    request->target = memcpy(request + 1, target, strlen(target));
+    request->target = memcpy(request + 1, target, strlen(target) + 1);
     return request;
 }
 

@@ -21,6 +21,8 @@ from ..table import Cells, Table, ratio
 
 AIMOCK = NODE_PEERS / "node_modules/@copilotkit/aimock/dist/cli.js"
 PATH = "/v1/chat/completions"
+KEY = "sk-bench-0123456789abcdefghij"
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 CONNECTIONS = 8
 SECONDS = 2
 STREAMS = 500
@@ -55,11 +57,11 @@ def aimock(fixtures: Path, *options: str) -> Server:
 
 @contextmanager
 def running(server: Server) -> Iterator[tuple[int, int]]:
-    """Give the port and the process id, as soon as it listens. It inherits no provider's address."""
+    """Give the port and the process id, once it listens. It inherits no provider's address."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with subprocess.Popen(
-        server(port), env={}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        server(port), env={"LANG": "C"}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as process:
         try:
             while not accepts(port):
@@ -171,15 +173,13 @@ def relay(upstream: socket.socket, port: int, streams: int, chunks: int) -> list
         ends = []
         for number in range(streams):
             body = body_of(number)
-            head = f"POST {PATH} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer sk-bench-0123456789abcdefghij\r\n"
+            head = f"POST {PATH} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
             client = stack.enter_context(socket.create_connection(("127.0.0.1", port), 30))
             client.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
             server = stack.enter_context(upstream.accept()[0])
             server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             read_until(server, b"}]}")
-            server.sendall(
-                b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
-            )
+            server.sendall(HEAD)
             ends.append((server, client))
         for number in range(chunks):
             data = event({"content": f"word{number}."})
@@ -234,7 +234,7 @@ TABLES = [
     ),
     Table(
         "proxy-record",
-        "While recording: the median time from the upstream's write of a chunk to the client's read,"
+        "While recording: the median time from the upstream's write to the client's read,"
         " and the server's peak memory.",
         {
             "1-stream": partial(recording, 1, CHUNKS),
