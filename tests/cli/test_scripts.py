@@ -87,8 +87,8 @@ class Serving(Case):
     def test_each_reply_answers_one_request_and_has_its_own_ids(self):
         script = self.write("s", jsonl([{"text": "a"}, {"finish": "stop"}, WEATHER]))
         with replaying(script) as (url, _):
-            self.assertEqual(post(f"{url}/elsewhere")[0], 404)
-            self.assertEqual(post(f"{url}/v1/messages/count_tokens")[0], 404)
+            for path in "elsewhere", "v1/messages/count_tokens", "model/m/converse":
+                self.assertEqual(post(f"{url}/{path}")[0], 404)
             replies = [post(f"{url}/v1/messages?beta=true", stream=True)[1] for _ in range(3)]
             array = post(f"{url}/v1beta/models/m:streamGenerateContent")[1]
         self.assertEqual(run("text", stdin=replies[0]).stdout, b"a\n")
