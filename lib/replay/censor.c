@@ -292,9 +292,10 @@ static void hide(aw_censor *censor, const aw_passage *passage, size_t start, siz
     censor->hidden_count +=
         mark_text(censor, passage, start, end, STAR + AW_FEWEST_STARS - characters,
                   is_name ? tag_of(censor, passage) : 0);
-    for (const loose_end *other = censor->ends; other < censor->ends + censor->end_count; other++)
-        if (is_earlier_state(other, context, text))
-            mark_text(censor, &other->passage, 0, other->passage.text.len, STAR, 0);
+    for (size_t i = 0; i < censor->end_count; i++)
+        if (is_earlier_state(&censor->ends[i], context, text))
+            mark_text(censor, &censor->ends[i].passage, 0, censor->ends[i].passage.text.len, STAR,
+                      0);
 }
 
 /* Loose ends */
@@ -332,9 +333,9 @@ static void note_loose_end(aw_censor *censor, const aw_passage *passage, size_t 
         return;
     copy_text(censor, &end.passage, passage, start, end_of(passage));
     wait_for_rest(censor, &end);
-    for (loose_end *other = censor->ends; other < censor->ends + censor->end_count; other++)
-        if (is_earlier_state(other, end.context, text))
-            other->last_record = end.last_record;
+    for (size_t i = 0; i < censor->end_count; i++)
+        if (is_earlier_state(&censor->ends[i], end.context, text))
+            censor->ends[i].last_record = end.last_record;
     censor->ends[censor->end_count++] = end;
 }
 
@@ -371,9 +372,9 @@ static aw_str tie_loose_ends(aw_censor *censor, const aw_passage *passage)
 {
     if (passage->role > AW_DELTA)
         return AW_NO_STR;
-    for (loose_end *end = censor->ends; end < censor->ends + censor->end_count; end++)
-        if (end->copy_of == passage->number && passage->piece_start < end_of(passage))
-            give_up(end);
+    for (size_t i = 0; i < censor->end_count; i++)
+        if (censor->ends[i].copy_of == passage->number && passage->piece_start < end_of(passage))
+            give_up(&censor->ends[i]);
     for (size_t i = censor->end_count; i-- && passage->piece_start < end_of(passage);) {
         loose_end *end = &censor->ends[i];
         bool may_go_on =

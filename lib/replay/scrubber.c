@@ -335,6 +335,8 @@ static void take_line(aw_scrubber *scrubber, aw_str line, uint64_t offset)
     aw_layer_add(&scrubber->censor, &scrubber->scratch, line,
                  offset + (uint64_t)(line.data - start));
     aw_layer_search(&scrubber->censor, &scrubber->scratch, true);
+    scrubber->censor.record += !is_syntax && *start != ':';
+    aw_censor_forget(&scrubber->censor, false);
 }
 
 static void take_lines(aw_scrubber *scrubber, uint64_t end)
@@ -382,16 +384,15 @@ static void take_record(aw_scrubber *scrubber, const aw_frame *frame)
 
 /* The stream */
 
-/* Takes what the framer has passed since the last record, as far as it makes whole lines. */
+/* Takes what the framer has passed since the last record, as far as it makes whole lines.
+ * A damaged binary frame has none, and waits for the next record. */
 static void take_rest(aw_scrubber *scrubber)
 {
     const aw_input *input = &scrubber->framer.input;
     uint64_t end = input->finished ? input_end(scrubber) : input->offset;
 
-    if (!input->finished && !is_binary(scrubber) && end - scrubber->searched < MOST_HELD)
-        end = scrubber->framer.line_offset;
-    if (end > scrubber->searched + 1)
-        scrubber->censor.record++;
+    if (!input->finished && end - scrubber->searched < MOST_HELD)
+        end = is_binary(scrubber) ? scrubber->searched : scrubber->framer.line_offset;
     take_lines(scrubber, end);
     read_on(scrubber);
     close_channels(scrubber, scrubber->effects.ends_run || input->finished);
@@ -480,6 +481,7 @@ static aw_str rewrap(aw_scrubber *scrubber, const held_piece *piece, bool change
 
     if (!changed && !aw_secrets_are_in(secrets, frame))
         return frame;
+    scrubber->censor.hidden_count += !changed;
     scrubber->wrapped.len = 0;
     aw_framings[record.framing]->wrap(&scrubber->heap, &scrubber->wrapped, &record);
     return aw_buf_view(&scrubber->wrapped);
