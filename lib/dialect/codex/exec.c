@@ -82,19 +82,19 @@ typedef enum item_kind { MESSAGE, REASONING, NOTICE, CALL, MCP_CALL, SEARCH } it
 
 typedef struct item_type {
     aw_str name;
-    item_kind kind;
     const char *arguments[3]; /* The members that make them up, of which the first is needed. */
-    bool is_steady;           /* They stay the same while it runs. */
+    item_kind kind;
+    bool is_steady; /* They stay the same while it runs. */
 } item_type;
 
 static const item_type item_types[] = {
-    {AW_TYPE_NAME("command_execution"), CALL, {"command"}, .is_steady = true},
+    {AW_TYPE_NAME("command_execution"), .kind = CALL, .arguments = {"command"}, .is_steady = true},
     {AW_TYPE_NAME("agent_message"), .kind = MESSAGE},
     {AW_TYPE_NAME("reasoning"), .kind = REASONING},
-    {AW_TYPE_NAME("file_change"), CALL, .arguments = {"changes"}},
-    {AW_TYPE_NAME("mcp_tool_call"), MCP_CALL, .is_steady = true},
-    {AW_TYPE_NAME("web_search"), SEARCH, .arguments = {"query", "action"}},
-    {AW_TYPE_NAME("collab_tool_call"), CALL,
+    {AW_TYPE_NAME("file_change"), .kind = CALL, .arguments = {"changes"}},
+    {AW_TYPE_NAME("mcp_tool_call"), .kind = MCP_CALL, .is_steady = true},
+    {AW_TYPE_NAME("web_search"), .kind = SEARCH, .arguments = {"query", "action"}},
+    {AW_TYPE_NAME("collab_tool_call"), .kind = CALL,
      .arguments = {"tool", "prompt", "receiver_thread_ids"}},
     {AW_TYPE_NAME("todo_list"), .kind = NOTICE},
     {AW_TYPE_NAME("error"), .kind = NOTICE},
