@@ -6,6 +6,7 @@ import json
 import os
 import resource
 import signal
+import ssl
 import subprocess
 import sys
 import threading
@@ -59,7 +60,7 @@ def reply(pieces, status=200, **headers):
 
 
 @contextmanager
-def upstream(respond):
+def upstream(respond, tls=None):
     """`respond` gives a reply(), in which a piece None drops the connection."""
     requests = []
 
@@ -86,7 +87,7 @@ def upstream(respond):
 
         do_POST = do_HEAD = do_OPTIONS = do_DELETE = do_GET
 
-    with listening(Handler, None) as url:
+    with listening(Handler, tls) as url:
         yield url, requests
 
 
@@ -470,6 +471,30 @@ class Relaying(ProxyCase):
             self.assertTrue(got.body == text)
             self.assertIsNone(got.headers["Content-Encoding"])
 
+    def test_tls_is_verified_and_a_burst_comes_through_whole(self):
+        pem = self.folder / "server.pem"
+        subject = "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"
+        key = "-newkey", "ed25519", "-nodes", "-keyout", pem
+        run("req", "-x509", *key, *subject, "-out", pem, program="openssl")
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(pem)
+        burst = b"".join(saying(*map(str, range(500))))
+        was_read = threading.Event()
+
+        def pieces():
+            yield burst
+            self.assertTrue(was_read.wait(30))
+
+        with upstream(lambda _: reply(pieces()), tls) as (base, asked):
+            with self.proxy("--upstream", base, status=1) as url:
+                self.assertEqual((send(url).status, asked), (502, []))
+            with self.proxy("--upstream", base, "--cacert", pem) as url, connect(url) as client:
+                client.request("POST", CHAT)
+                response = client.getresponse()
+                self.assertTrue(response.read(len(burst)) == burst)
+                was_read.set()
+                response.read()
+
     def test_one_connection_carries_every_kind_of_request(self):
         def respond(request):
             return reply(
@@ -683,6 +708,13 @@ sys.exit(post('AGENTWIRE_URL', '{CHAT}', 'bye').status - 195)""")
 
 
 class Review(ProxyCase):
+    def test_show_draws_a_reply_before_it_ends(self):
+        pieces = saying("Well begun.\n")[:1]
+        stalled = upstream(lambda request: reply(stall_after(pieces, request)))
+        with self.recording(stalled, "--show") as url, connect(url) as client:
+            client.request("POST", CHAT, b"{}")
+            self.assertTrue(any("Well begun." in line for line in self.process.stderr))
+
     def test_lint_checks_calls_against_the_request_and_show_draws_them(self):
         listing = reply([b'{"data":[]}'], Content_Type="application/json")
         server = in_turn(
