@@ -55,13 +55,18 @@ static size_t end_of_call(const aw_mutator *mutator, size_t start)
     return at;
 }
 
-/* The inside of a string that holds all its deltas. */
-static aw_str whole_text(aw_mutator *mutator, size_t start)
+/* The inside of a string that holds all its deltas, in the scratch buffer. */
+static aw_str joined_deltas(aw_mutator *mutator, size_t start)
 {
     mutator->scratch.len = 0;
     for (size_t at = start; find_delta(mutator, start, &at); at++)
         aw_buf_append(&mutator->heap, &mutator->scratch, aw_payload_of(&mutator->pieces[at]));
-    return aw_arena_copy(&mutator->heap, &mutator->arena, aw_buf_view(&mutator->scratch));
+    return aw_buf_view(&mutator->scratch);
+}
+
+static aw_str whole_text(aw_mutator *mutator, size_t start)
+{
+    return aw_arena_copy(&mutator->heap, &mutator->arena, joined_deltas(mutator, start));
 }
 
 /* Removes its deltas from `from` on. */
@@ -275,7 +280,7 @@ static bool restate_arguments(aw_mutator *mutator, size_t start, uint64_t *dice)
 
 static bool send_object(aw_mutator *mutator, size_t start, uint64_t *dice)
 {
-    aw_str text = whole_text(mutator, start);
+    aw_str text = joined_deltas(mutator, start);
     size_t first = next_delta(mutator, start, start);
     char *decoded = aw_arena_take(&mutator->heap, &mutator->arena, text.len + AW_PAD);
 

@@ -18,6 +18,7 @@ struct shrinker {
     size_t part_count, part_capacity;
     aw_buf original;
     bool legal;
+    uint64_t lines[AW_CHANGE_COUNT]; /* Where each change was first made, at the start. */
 };
 
 static bool goes_on(const shrinker *job)
@@ -75,12 +76,22 @@ static bool make_pair(shrinker *job, aw_variant *variant)
     return true;
 }
 
+/* A fault whose record is taken away moves to another, and is then another fault. */
+static bool has_same_faults(const shrinker *job, const aw_variant *variant)
+{
+    aw_change_set faults = variant->changes & aw_faults_of(job->mutator);
+
+    for (aw_change change = 0; (unsigned)change < AW_CHANGE_COUNT; change++)
+        if (faults & AW_CHANGE_BIT(change) && job->mutator->made[change].line != job->lines[change])
+            return false;
+    return variant->changes && variant->legal == job->legal;
+}
+
 static bool pair_fails(shrinker *job)
 {
     aw_variant variant;
 
-    return make_pair(job, &variant) && variant.changes && variant.legal == job->legal &&
-           still_fails(job, &variant);
+    return make_pair(job, &variant) && has_same_faults(job, &variant) && still_fails(job, &variant);
 }
 
 static bool try_marking(shrinker *job, size_t start, size_t len, bool dropping)
@@ -147,6 +158,8 @@ aw_status aw_mutator_shrink(aw_mutator *mutator, const aw_mutation_plan *plan,
     if (status != AW_OK)
         return status;
     job.legal = variant->legal;
+    for (size_t i = 0; i < AW_CHANGE_COUNT; i++)
+        job.lines[i] = mutator->made[i].line;
     shrink(&job, variant);
     aw_free(&mutator->heap, job.parts);
     aw_buf_free(&mutator->heap, &job.original);

@@ -241,6 +241,21 @@ class Fuzz(Case):
         self.assertRegex(self.saved("stream"), rb"(?s)Gateway.*RUN_FINISHED")
         self.assertEqual([again.returncode for again in self.rerun(done)], [128 + 6, 0])
 
+    def test_a_cut_stream_does_not_shrink_to_an_empty_one(self):
+        done = self.fuzz(
+            "--only",
+            "cut",
+            "--seed",
+            2,
+            "--",
+            CONSUMER,
+            "openai-chat",
+            "needs-no-end",
+            stream=tea_in("openai-chat"),
+        )
+        self.assertRegex(done.stdout, rb"^accepted a broken stream")
+        self.assertIn(b"}\n\n", self.saved("stream"))
+
     def test_findings_are_grouped_by_cause_whatever_the_number_of_jobs(self):
         consumer = self.write(
             "consumer.py",

@@ -133,10 +133,10 @@ static void write_contents(FILE *to, const contents *held)
         fprintf(to, "  and %zu more calls\n", held->call_count - count);
     if (!count)
         fputs("  no call\n", to);
-    if (*held->first_error) {
+    if (held->first_rule) {
         fputs("  error      ", to);
         write_within_line(to, aw_str_from(held->first_error));
-        putc('\n', to);
+        fprintf(to, " [%s]\n", held->first_rule);
     }
     if (held->is_truncated || held->has_failed)
         fputs(held->has_failed ? "  and a run that fails\n" : "  and no end\n", to);

@@ -263,7 +263,7 @@ const command fuzz_command = {
     .name = "fuzz",
     .operands = "FILE -- COMMAND...",
     .summary = "Feed variants of a stream to a program, to find crashes, hangs and wrong results",
-    .example = "agentwire fuzz --http --calls run.sse -- node app.mjs",
+    .example = "agentwire fuzz --calls run.sse -- python3 consumer.py",
     .options = {options, varying_options},
     .run = run,
 };

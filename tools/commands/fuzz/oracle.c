@@ -27,6 +27,14 @@ static void hold_call(contents *held, const aw_call *call)
                 buffer_text(&kept->text));
 }
 
+static void note_error(contents *held, const aw_diagnostic *diagnostic)
+{
+    if (diagnostic->severity != AW_ERROR || held->first_rule)
+        return;
+    held->first_rule = diagnostic->rule;
+    snprintf(held->first_error, sizeof held->first_error, "%s", diagnostic->message);
+}
+
 void read_contents(aw_str stream, const char *dialect, contents *held)
 {
     aw_options *options = need(aw_options_new(NULL));
@@ -49,9 +57,8 @@ void read_contents(aw_str stream, const char *dialect, contents *held)
             text_hash = hash_on(text_hash, event->text);
         else if (event->kind == AW_EVENT_RUN_END)
             held->is_truncated |= event->run->finish == AW_FINISH_TRUNCATED;
-        else if (event->diagnostic->severity == AW_ERROR && !*held->first_error)
-            snprintf(held->first_error, sizeof held->first_error, "%.150s [%s]",
-                     event->diagnostic->message, event->diagnostic->rule);
+        else
+            note_error(held, event->diagnostic);
     }
     if (status == AW_ERR_NOMEM)
         need_ok(status);

@@ -20,8 +20,9 @@ typedef struct {
     bool is_truncated;
     bool has_failed;
     bool is_broken;
-    char first_error[200]; /* Empty if the reader gave none. */
-    uint64_t digest;       /* Of the text, and of each call with its id. */
+    const char *first_rule; /* Of the first error, in static storage; or NULL. */
+    char first_error[160];
+    uint64_t digest; /* Of the text, and of each call with its id. */
 } contents;
 
 /* Replaces what `held` has. `dialect` may be NULL, to detect it. */
