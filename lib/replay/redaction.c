@@ -97,11 +97,13 @@ static bool redact_text(aw_heap *heap, aw_buf *to, aw_str text, aw_redaction how
     aw_str rest = text;
     const char *copied = text.data;
 
-    for (aw_str value; (value = take_credential(&rest, text.data)).data; copied = rest.data) {
+    AW_ASSUME(text.data);
+    for (aw_str value; (value = take_credential(&rest, text.data)).data;
+         copied = aw_str_end(value)) {
         aw_buf_append(heap, to, aw_str_between(copied, value.data));
         aw_buf_append(heap, to, stand_in(how));
     }
-    aw_buf_append(heap, to, rest);
+    aw_buf_append(heap, to, aw_str_between(copied, aw_str_end(text)));
     return copied != text.data;
 }
 

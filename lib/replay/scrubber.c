@@ -291,7 +291,7 @@ static void note_event(aw_scrubber *scrubber, const aw_event *event)
         done->additions[done->addition_count++] = (addition){
             event->call ? 2 * aw_call_index(event->call) + 2 : 2 * event->message->index + 1,
             aw_hash(0, event->text)};
-    if (kind == AW_EVENT_MESSAGE_END && done->ended_count < MOST_ADDITIONS)
+    if (kind == AW_EVENT_MESSAGE_END && event->message && done->ended_count < MOST_ADDITIONS)
         done->ended[done->ended_count++] = 2 * event->message->index + 1;
     done->ends_run = kind == AW_EVENT_RUN_END || (done->ends_run && kind != AW_EVENT_RUN_START);
 }

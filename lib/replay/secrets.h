@@ -33,6 +33,7 @@ aw_echo aw_echo_at(aw_str secret, aw_str text, size_t start);
 /* The first place from `at` on where that is worth asking; past the text if there is none. */
 static inline size_t aw_next_echo_start(aw_str secret, aw_str text, size_t at)
 {
+    AW_ASSUME(secret.data);
     while (at < text.len && text.data[at] != *secret.data && text.data[at] != '%' &&
            text.data[at] != '\\')
         at++;
