@@ -83,7 +83,7 @@ static const stream_case calls_are_read[] = {
      "error call/malformed\n"
      "error call/malformed\n"
      "call_done #0 a f malformed {'x':1} correction\n"
-     "call_done #1 a f malformed {'x':2} correction\n"
+     "call_done #1 a f malformed {'x':2}\n"
      "run_end stop\n", 0},
     {START STEP INPUT("{}") OUTPUT("1") INPUT("{}") END,
      "call_done #0 a f unchecked {} result=1\n"
@@ -156,6 +156,10 @@ static const stream_case outputs_are_read[] = {
      "run_end interrupted\n"
      "result a \n"
      "run_end stop\n", WANT_RESULT},
+    /* A provider's call of an earlier response. */
+    {START STEP SAY("a") OUTPUT("1,'providerExecuted':true") END,
+     "other tool-output-available {'type':'tool-output-available','toolCallId':'a','output':1,'providerExecuted':true}\n"
+     "run_end stop\n", WANT_OTHER | WANT_RESULT},
     /* An output, or a finish reason, for a call that never came. */
     {START STEP SAY("a") OUTPUT("1") END,
      "error stream/lost-call\n"

@@ -148,18 +148,17 @@ static void state_input(aw_ui *ui, const aw_ui_part *call, aw_token *input)
 }
 
 /* Within a step the client keeps one call for an id, but runs it once for each closing record. */
-static void check_for_twin(aw_ui *ui, aw_item item, const aw_token *record)
+static void check_for_twin(aw_ui *ui, aw_item item, aw_token *input)
 {
     aw_sink *sink = ui->reply.decoder.sink;
     const aw_call *call = aw_sink_call(sink, item);
+    aw_item oldest = call ? aw_sink_call_waiting(sink, aw_call_id(call)) : 0;
+    const aw_call *twin = oldest == item ? NULL : aw_sink_call(sink, oldest);
 
-    if (!call || !aw_call_json(call).data || aw_call_has(call, AW_CALL_REPEAT))
+    if (!twin || (aw_str_equal(aw_call_name(call), aw_call_name(twin)) &&
+                  aw_sink_call_agrees(sink, oldest, input)))
         return;
-    aw_item oldest = aw_sink_call_waiting(sink, aw_call_id(call));
-    if (oldest == item || !aw_sink_call(sink, oldest) ||
-        aw_call_get_status(aw_sink_call(sink, oldest)) == AW_CALL_OPEN)
-        return;
-    aw_reply_refuse_call(&ui->reply, oldest, AW_RULE_CALL_AMBIGUOUS, record, shares_id);
+    aw_reply_refuse_call(&ui->reply, oldest, AW_RULE_CALL_AMBIGUOUS, input, shares_id);
     aw_sink_call_revoke(sink, item, shares_id);
 }
 
@@ -174,8 +173,8 @@ static void close_with_input(aw_ui *ui, const aw_ui_part *call, aw_token *record
         aw_report_unreadable(decoder, record, "input", "a value");
         aw_sink_call_spoil(decoder->sink, call->slot.item, "its closing record has no input");
     }
+    check_for_twin(ui, call->slot.item, input);
     aw_sink_call_close(decoder->sink, call->slot.item, AW_CLOSE_FINAL);
-    check_for_twin(ui, call->slot.item, record);
 }
 
 void aw_ui_take_input(aw_ui *ui, aw_token *record, aw_ui_kind kind)
@@ -244,17 +243,27 @@ void aw_ui_settle_rejections(aw_ui *ui, bool ended_well)
 
 /* Outputs */
 
-/* A response may begin with outputs for the calls of the one before, once they are approved, and a
- * provider may take several responses over a call. Any other output shows that a call was lost. */
+/* A response may begin with outputs for the calls of the one before, once they are approved. Any
+ * later output of an unknown call shows that the call was lost. */
 static aw_item call_answered_by(aw_ui *ui, aw_token *record, aw_str id)
 {
     aw_item call = aw_sink_call_waiting(ui->reply.decoder.sink, id);
 
-    if (!call && ui->run.has_parts && !is_providers(record) &&
-        !aw_recent_find(&ui->call_ids, key_of(ui, id)) && !ui->call_ids.has_forgotten)
+    if (!call && ui->run.has_parts && !aw_recent_find(&ui->call_ids, key_of(ui, id)) &&
+        !ui->call_ids.has_forgotten)
         AW_REPORT_LOST_CALL(&ui->reply.decoder, record, "there is an output, but no call \"%.*s\"",
                             AW_QUOTED(id));
     return call;
+}
+
+/* A provider may take several responses over a call. Returns whether the record was for one that
+ * began earlier, and so was passed on. */
+static bool passes_on_late_output(aw_ui *ui, aw_token *record, aw_str id)
+{
+    if (!is_providers(record) || aw_sink_call_waiting(ui->reply.decoder.sink, id))
+        return false;
+    aw_reply_pass_on(&ui->reply, aw_text_field(&ui->reply.decoder, record, "type"), record);
+    return true;
 }
 
 void aw_ui_take_output(aw_ui *ui, aw_token *record, aw_ui_kind kind)
@@ -266,7 +275,7 @@ void aw_ui_take_output(aw_ui *ui, aw_token *record, aw_ui_kind kind)
     bool is_final = !aw_tape_get_kind(record, "preliminary", AW_TOKEN_TRUE);
 
     (void)kind;
-    if (!id.data)
+    if (!id.data || passes_on_late_output(ui, record, id))
         return;
     aw_item call = call_answered_by(ui, record, id);
     if (is_final && is_text)
@@ -286,7 +295,7 @@ void aw_ui_take_failure(aw_ui *ui, aw_token *record, aw_ui_kind kind)
     const aw_ui_part *part = aw_ui_find(ui, kind, id);
 
     /* Before version 7, this restates a tool-input-error. */
-    if (id.data && !(part && part->is_rejected))
+    if (id.data && !(part && part->is_rejected) && !passes_on_late_output(ui, record, id))
         aw_sink_result(decoder->sink, call_answered_by(ui, record, id), id,
                        aw_text_or_json(decoder, aw_tape_get(record, "errorText")), true);
 }

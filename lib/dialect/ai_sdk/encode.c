@@ -36,6 +36,13 @@ static void end_step(aw_encoder *encoder)
     write_bare(encoder, "finish-step");
 }
 
+/* A cut call shows as such only in the last step, by the finish reason that follows. */
+static void next_turn(aw_encoder *encoder)
+{
+    if (!((ui_encoder *)encoder)->has_cut_call)
+        end_step(encoder);
+}
+
 /* The protocol has no place for counts, so they go where applications put them, in the SDK's shape.
  */
 static void add_metadata(aw_encoder *encoder, const aw_usage *usage)
@@ -192,10 +199,11 @@ static void begin_end_of_call(ui_encoder *ui, const aw_piece *call)
                                             : "The arguments are malformed.");
 }
 
-/* The client throws on the output of a call that it does not have, as one of an earlier run. */
+/* The client throws on the output of a call that it does not have, as one of an earlier run. A
+ * cut call has had its result. */
 static void write_result(aw_encoder *encoder, const aw_piece *result)
 {
-    if (!result->call->name.len) {
+    if (!result->call->name.len || result->call->end == AW_END_CUT) {
         encoder->losses[AW_LOSS_RESULT]++;
         return;
     }
@@ -250,7 +258,7 @@ const aw_encoding aw_ai_sdk_encoding = {
     .open = open_piece,
     .delta = delta,
     .close = close_piece,
-    .next_turn = end_step,
+    .next_turn = next_turn,
     .output = output,
     .end_stream = end_stream,
 };
