@@ -447,9 +447,10 @@ static void take_message(server *s, line *read, const aw_value *message)
 
 static bool is_blank(aw_str text)
 {
-    while (text.len && memchr(" \t\r", text.data[text.len - 1], 3))
-        text.len--;
-    return !text.len;
+    for (size_t i = 0; i < text.len; i++)
+        if (text.data[i] != ' ' && text.data[i] != '\t' && text.data[i] != '\r')
+            return false;
+    return true;
 }
 
 static void take_line(server *s)

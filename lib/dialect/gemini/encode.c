@@ -124,7 +124,7 @@ static bool is_base64(aw_str text)
     while (text.len && aw_str_end(text)[-1] == '=')
         text.len--;
     for (size_t i = 0; i < text.len; i++)
-        if (!aw_is_alphanumeric(text.data[i]) && !memchr("+/-_", text.data[i], 4))
+        if (!aw_is_alphanumeric(text.data[i]) && !(text.data[i] && strchr("+/-_", text.data[i])))
             return false;
     return text.len && text.len % 4 != 1;
 }
