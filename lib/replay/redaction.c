@@ -95,16 +95,18 @@ static aw_str take_credential(aw_str *rest, const char *start)
 static bool redact_text(aw_heap *heap, aw_buf *to, aw_str text, aw_redaction how)
 {
     aw_str rest = text;
-    const char *copied = text.data;
+    size_t copied = 0;
 
-    AW_ASSUME(text.data);
-    for (aw_str value; (value = take_credential(&rest, text.data)).data;
-         copied = aw_str_end(value)) {
-        aw_buf_append(heap, to, aw_str_between(copied, value.data));
+    if (!text.data)
+        return false;
+    for (aw_str value; (value = take_credential(&rest, text.data)).data;) {
+        size_t start = (size_t)(value.data - text.data);
+        aw_buf_append(heap, to, (aw_str){text.data + copied, start - copied});
         aw_buf_append(heap, to, stand_in(how));
+        copied = start + value.len;
     }
-    aw_buf_append(heap, to, aw_str_between(copied, aw_str_end(text)));
-    return copied != text.data;
+    aw_buf_append(heap, to, aw_str_skip(text, copied));
+    return copied;
 }
 
 /* JSON */
@@ -260,6 +262,7 @@ static void redact_value(walk *job, const aw_value *value, bool is_secret)
         return;
     aw_json_string(job->json, NULL, is_secret ? stand_in(job->how) : aw_buf_view(&job->text));
     aw_json_separator(job->json, "");
+    AW_ASSUME(job->copied);
     aw_buf_append(heap, job->to, aw_str_between(job->copied, written.data));
     if (aw_json_output(job->json, &shown) == AW_OK)
         aw_buf_append(heap, job->to, shown);
@@ -273,6 +276,7 @@ static void redact_json(aw_secrets *secrets, aw_buf *to, const aw_value *root, a
     walk job = {secrets, how, redact_value, to, .copied = whole.data};
 
     walk_value(&job, root, false);
+    AW_ASSUME(job.copied);
     aw_buf_append(&secrets->heap, to, aw_str_between(job.copied, aw_str_end(whole)));
     aw_json_free(job.json);
     aw_buf_free(&secrets->heap, &job.text);
