@@ -42,8 +42,8 @@ enum aw_token_flag {
 typedef struct aw_token {
     /* Padded text, as written. For a string or key it starts after the quote. */
     const char *text;
-    /* Of a scalar or key: its bytes. Of a container's start, on a whole tape only: how many
-     * tokens later its end comes. */
+    /* Of a scalar or key: its bytes. Of a container's start: how many tokens later its end
+     * comes, or 0 if that is in a later run of pieces. */
     uint32_t len;
     uint16_t flags;
     uint8_t kind;

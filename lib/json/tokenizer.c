@@ -22,6 +22,7 @@ typedef struct {
     aw_token *out;
     aw_token *out_end;
     level *top;        /* Outside every container, a level with no closer. */
+    size_t old_depth;  /* The containers that started in an earlier run of pieces. */
     aw_known_key *key; /* The last one of the innermost object. */
     bool last;
     bool pieces;
@@ -75,7 +76,7 @@ AW_INLINE bool make_room(cursor *c)
     if (AW_LIKELY(c->out < c->out_end))
         return true;
     size_t count = (size_t)(c->out - owner->tokens);
-    if ((c->pieces && count >= PIECE_CAPACITY) ||
+    if ((c->pieces && count >= owner->piece_capacity) ||
         !AW_RESERVE(owner->heap, owner->tokens, owner->capacity, count + 4))
         return false;
     c->out = owner->tokens + count;
@@ -181,7 +182,9 @@ AW_INLINE void close_container(cursor *c)
 {
     aw_tokenizer *owner = c->owner;
 
-    if (!c->pieces) {
+    if (c->pieces && AW_UNLIKELY(c->top == owner->levels + c->old_depth)) {
+        c->old_depth--;
+    } else {
         aw_token *start = owner->tokens + c->top->start;
         start->len = (uint32_t)(c->out - start);
     }
@@ -398,6 +401,7 @@ AW_INLINE aw_scan tokenize(aw_tokenizer *tokenizer, aw_str text, bool last, bool
         .out = tokenizer->tokens + (pieces ? 0 : tokenizer->count),
         .out_end = tokenizer->tokens + tokenizer->capacity - 2,
         .top = tokenizer->levels + tokenizer->depth,
+        .old_depth = tokenizer->depth,
         .key = tokenizer->last_key ? tokenizer->last_key : &tokenizer->key_tree.unknown,
         .last = last,
         .pieces = pieces,
@@ -428,17 +432,21 @@ bool aw_tokenize_all(aw_tokenizer *tokenizer, aw_str text)
 
 void aw_tokenizer_init(aw_tokenizer *tokenizer, aw_heap *heap, size_t max_depth)
 {
-    *tokenizer = (aw_tokenizer){.heap = heap, .max_depth = max_depth};
+    *tokenizer =
+        (aw_tokenizer){.heap = heap, .max_depth = max_depth, .piece_capacity = PIECE_CAPACITY};
 }
 
 void aw_tokenizer_free(aw_tokenizer *tokenizer)
 {
+    size_t piece_capacity = tokenizer->piece_capacity;
+
     aw_free(tokenizer->heap, tokenizer->tokens);
     aw_free(tokenizer->heap, tokenizer->levels);
     aw_arena_free(tokenizer->heap, &tokenizer->key_tree.arena);
     aw_keys_free(tokenizer->heap, &tokenizer->keys);
     aw_buf_free(tokenizer->heap, &tokenizer->decoded_key);
     aw_tokenizer_init(tokenizer, tokenizer->heap, tokenizer->max_depth);
+    tokenizer->piece_capacity = piece_capacity;
 }
 
 void aw_tokenizer_trim(aw_tokenizer *tokenizer)

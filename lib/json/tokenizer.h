@@ -43,6 +43,7 @@ typedef struct aw_tokenizer {
     unsigned seen_flags; /* Of every token since the reset. */
     aw_json_fault fault;
     size_t max_depth;
+    size_t piece_capacity; /* About how many tokens a run of pieces may have. It may be raised. */
     size_t depth;
     aw_tokenizer_state state;
 
