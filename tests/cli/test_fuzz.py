@@ -185,7 +185,8 @@ class Fuzz(Case):
                 done.stdout.decode(),
                 r"^accepted a broken stream \(a call is malformed\).*\nunfinished: .*\n\n"
                 r'The stream holds:\n  malformed  brew \{"leaf":"(\w*)\n  error .*\n'
-                r'The command exited with 0, and printed:\n(.*\n)?  \{"name":"brew","arguments":\{"leaf":"\1"\}\}',
+                r"The command exited with 0, and printed:\n(.*\n)?"
+                r'  \{"name":"brew","arguments":\{"leaf":"\1"\}\}',
             )
 
     def test_damage_that_leaves_no_trace_is_no_finding(self):

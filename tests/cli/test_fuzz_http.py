@@ -132,13 +132,9 @@ class Tapes(Http):
             "--only", "multi-line", "--seed", 3, "tapes", "--", *self.app, "careful", KEY
         )
         self.assertIn(b"JSONDecodeError", self.rerun(done).stderr)
-        self.write(
-            "app.py",
-            APP.replace(
-                "read()",
-                'read().replace(b"\\ndata:", b"\\0").replace(b"\\n\\0", b"\\ndata:").replace(b"\\0", b"")',
-            ),
-        )
+        joined = 're.sub(rb"(?<!\\n)\\ndata:", b"", server.makefile("rb").read())'
+        fixed = APP.replace('server.makefile("rb").read()', joined)
+        self.write("app.py", fixed.replace("import json,", "import re, json,"))
         self.assertEqual(self.rerun(done).returncode, 0)
 
     def test_each_exchange_is_varied(self):

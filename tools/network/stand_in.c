@@ -264,7 +264,7 @@ static void save_exchange(aw_store *store, const served_exchange *served, const 
 static bool was_asked_for(const stand_in *server, const char *tape)
 {
     for (size_t i = 0; i < server->exchange_count; i++)
-        if (!server->exchanges[i].miss && !strcmp(server->exchanges[i].tape, tape))
+        if (!server->exchanges[i].miss && aw_str_is(aw_str_from(server->exchanges[i].tape), tape))
             return true;
     return false;
 }

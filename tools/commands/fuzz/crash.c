@@ -39,12 +39,14 @@ static bool is_frame(aw_str line)
 /* Only a frame's file and line are the same in every run: not its folder, nor an address. */
 static uint64_t hash_frame(uint64_t hash, aw_str line)
 {
-    const char *slash = memrchr(line.data, '/', line.len);
-    const char *start = slash ? slash : line.data;
-    size_t len = line.len - (size_t)(start - line.data);
-    const char *address = memmem(start, len, "0x", 2);
+    const char *start = line.data + line.len;
 
-    return hash_on(hash, (aw_str){start, address ? (size_t)(address - start) : len});
+    while (start > line.data && start[-1] != '/')
+        start--;
+    const char *end = start;
+    while (end < line.data + line.len && !(end > start && end[-1] == '0' && *end == 'x'))
+        end++;
+    return hash_on(hash, (aw_str){start, (size_t)(end - start)});
 }
 
 /* The word that a line such as "KeyError: 'id'" starts with; or absent. */

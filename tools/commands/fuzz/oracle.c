@@ -42,7 +42,7 @@ void read_contents(aw_str stream, const char *dialect, contents *held)
     const aw_event *event;
     aw_status status;
 
-    free_contents(held);
+    *held = (contents){0};
     if (dialect)
         aw_options_set_dialect(options, dialect);
     aw_options_set_events(options, AW_WANT(AW_EVENT_CALL_DONE) | AW_WANT(AW_EVENT_TEXT) |

@@ -25,7 +25,7 @@ typedef struct {
     uint64_t digest; /* Of the text, and of each call with its id. */
 } contents;
 
-/* Replaces what `held` has. `dialect` may be NULL, to detect it. */
+/* The caller frees `held`. `dialect` may be NULL, to detect it. */
 void read_contents(aw_str stream, const char *dialect, contents *held);
 
 void free_contents(contents *held);

@@ -99,6 +99,7 @@ finding run_trial(const campaign *job, const aw_variant *variant, trial *result)
 {
     finding harm = {0};
 
+    free_contents(&result->given);
     if (variant)
         read_contents(variant->bytes, job->current->held.dialect, &result->given);
     if (job->http)
