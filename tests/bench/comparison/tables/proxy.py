@@ -58,11 +58,15 @@ def aimock(fixtures: Path, *options: str) -> Server:
 @contextmanager
 def running(server: Server) -> Iterator[tuple[int, int]]:
     """Give the port and the process id, once it listens. It inherits no provider's address."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with subprocess.Popen(
-        server(port), env={"LANG": "C"}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
+    with socket.socket() as held, ExitStack() as stack:
+        # The server can bind the port too, and no other process is given it meanwhile.
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind(("127.0.0.1", 0))
+        port = held.getsockname()[1]
+        quiet = subprocess.DEVNULL
+        process = stack.enter_context(
+            subprocess.Popen(server(port), env={"LANG": "C"}, stdout=quiet, stderr=quiet)
+        )
         try:
             while not accepts(port):
                 if process.poll() is not None:
@@ -107,9 +111,14 @@ def first_reply_ms(server: Server, number: int) -> float:
     return elapsed * 1000
 
 
-def per_second(bench: Bench, server: Server, count: int) -> float:
-    with running(server) as (port, _):
-        return max(load(bench, port, count, SECONDS) for _ in range(bench.rounds))
+def per_second(bench: Bench, servers: Sequence[Server], count: int) -> list[float]:
+    """They take turns, so that a busy spell of the machine does not fall on one alone."""
+    with ExitStack() as stack:
+        ports = [stack.enter_context(running(server))[0] for server in servers]
+        rounds = [
+            [load(bench, port, count, SECONDS) for port in ports] for _ in range(bench.rounds)
+        ]
+    return [max(speeds) for speeds in zip(*rounds, strict=True)]
 
 
 def replaying(count: int, bench: Bench) -> Cells:
@@ -130,7 +139,7 @@ def replaying(count: int, bench: Bench) -> Cells:
                 load(bench, port, count, 0)
         os.sync()
         servers = agentwire(bench, tapes, "--mode", "replay"), aimock(fixtures)
-        ours, theirs = (per_second(bench, server, count) for server in servers)
+        ours, theirs = per_second(bench, servers, count)
         our_ms, their_ms = (
             min(first_reply_ms(server, count // 2) for _ in range(3 * bench.rounds))
             for server in servers
