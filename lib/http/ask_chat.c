@@ -5,6 +5,7 @@
 typedef struct {
     aw_ask *ask;
     const char *api;
+    bool is_agent;
     aw_json *json;
     aw_tools *tools;
     aw_chat *chat;
@@ -74,6 +75,7 @@ static void recall_thread(dialogue *talk, const aw_value *messages)
     aw_reader_lend(talk->ask->reader, run.data, run.len);
     while (aw_reader_next(talk->ask->reader, &event) == AW_OK)
         continue;
+    aw_reader_reconnect(talk->ask->reader); /* The reply may be in another framing. */
 }
 
 static void prepare_for_agent(dialogue *talk)
@@ -108,7 +110,7 @@ static aw_status run(dialogue *talk, const aw_request *server, aw_error *error)
         return status;
     aw_turn_free(talk->turn);
     talk->turn = aw_turn_new(ask->reader, talk->chat);
-    if (!strcmp(talk->api, "ag-ui"))
+    if (talk->is_agent)
         prepare_for_agent(talk);
     if (ask->heap.failure)
         return ask->heap.failure;
@@ -118,27 +120,57 @@ static aw_status run(dialogue *talk, const aw_request *server, aw_error *error)
     return status == AW_ERR_INVALID ? AW_OK : status;
 }
 
-static aw_status prepare_retry(dialogue *talk, const char *feedback, aw_error *error)
+/* Returns whether the feedback is among the results. */
+static bool answer_calls(dialogue *talk, const char *feedback)
 {
-    const aw_call *latest;
+    const aw_call *latest = NULL;
     const aw_block *block;
     bool is_told = false;
 
     aw_reader_answer(talk->ask->reader, &latest);
     for (size_t i = 0; (block = aw_turn_block(talk->turn, i)); i++) {
-        bool is_call = block->kind == AW_BLOCK_CALL;
-        bool is_latest = is_call && latest && block->index == aw_call_index(latest);
+        /* To an agent's thread, calls with one id are one call. */
+        bool is_latest = latest && (talk->is_agent ? aw_str_equal(block->id, aw_call_id(latest))
+                                                   : block->index == aw_call_index(latest));
         const char *result = is_latest ? feedback
                              : aw_str_equal(block->name, aw_buf_view(&talk->ask->tool))
                                  ? "This call was ignored, because a later one replaced it."
                                  : "This tool is not available. Go on without it.";
-        bool is_answered = aw_turn_answer(talk->turn, block, aw_str_from(result), true) == AW_OK;
-        /* An agent's text after its calls is a message of its own, which needs an answer too. */
-        is_told = (is_latest && is_answered) || (is_told && is_call);
+        if (aw_turn_answer(talk->turn, block, aw_str_from(result), true) == AW_OK)
+            is_told |= is_latest;
     }
-    talk->ends_with_result = is_told;
-    return aw_chat_continue(talk->chat, talk->turn, is_told ? AW_NO_STR : aw_str_from(feedback),
-                            error);
+    return is_told;
+}
+
+/* Whether the results that come straight before the thread's last message have the same text. */
+static bool says_it_twice(dialogue *talk, const char *feedback)
+{
+    aw_value *request = parse_request(talk);
+    const aw_value *messages = aw_value_get(request, "messages");
+    bool found = false;
+
+    for (size_t i = aw_value_count(messages); !found && i > 1; i--) {
+        const aw_value *message = aw_value_at(messages, i - 2);
+        if (!aw_value_get(message, "toolCallId"))
+            break;
+        found = aw_str_is(aw_value_text(aw_value_get(message, "content")), feedback);
+    }
+    aw_value_free(request);
+    return found;
+}
+
+/* The request must end with the feedback. In an agent's thread other messages may follow a result,
+ * which only the folded thread shows. That is written anew each time, so both ways can be tried. */
+static aw_status prepare_retry(dialogue *talk, const char *feedback, aw_error *error)
+{
+    bool is_told = answer_calls(talk, feedback);
+    aw_status status =
+        aw_chat_continue(talk->chat, talk->turn,
+                         is_told && !talk->is_agent ? AW_NO_STR : aw_str_from(feedback), error);
+
+    talk->ends_with_result = status == AW_OK && talk->is_agent && says_it_twice(talk, feedback) &&
+                             aw_chat_continue(talk->chat, talk->turn, AW_NO_STR, NULL) == AW_OK;
+    return status;
 }
 
 static aw_status converse(dialogue *talk, const aw_request *server, const char *model,
@@ -164,7 +196,11 @@ aw_status aw_ask_model(aw_ask *ask, const aw_request *server, const char *api, c
                        aw_str prompt, aw_error *error)
 {
     const aw_allocator *allocator = &ask->heap.allocator;
-    dialogue talk = {ask, api, aw_json_new(allocator), aw_tools_new(allocator),
+    dialogue talk = {ask,
+                     api,
+                     aw_str_is(aw_str_from(api), "ag-ui"),
+                     aw_json_new(allocator),
+                     aw_tools_new(allocator),
                      .chat = aw_chat_new(&ask->options)};
     aw_status status = aw_ask_begin(ask, prompt, error);
 

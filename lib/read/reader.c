@@ -299,4 +299,6 @@ void aw_reader_reconnect(aw_reader *reader)
     aw_fastpath_forget(&reader->fast);
     aw_framer_restart(&reader->framer);
     aw_cursor_resume(&reader->cursor);
+    if (reader->stage == AW_READING && reader->framer.state != AW_IN_BINARY)
+        reader->stage = AW_SNIFFING;
 }

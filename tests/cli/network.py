@@ -63,7 +63,8 @@ class Request:
 
 @contextmanager
 def serving(
-    respond: Callable[[Request], tuple[int, str | Iterable[str]]], tls: SSLContext | None = None
+    respond: Callable[[Request], tuple[int, str | Iterable[str | bytes]]],
+    tls: SSLContext | None = None,
 ) -> Iterator[tuple[str, list[Request]]]:
     """The same for a JSON API. `respond` gives a status, and the body whole or in pieces."""
     requests: list[Request] = []
@@ -78,7 +79,7 @@ def serving(
             self.end_headers()
             with suppress(ConnectionError):
                 for piece in [pieces] if isinstance(pieces, str) else pieces:
-                    self.wfile.write(piece.encode())
+                    self.wfile.write(piece.encode() if isinstance(piece, str) else piece)
 
         do_POST = do_CONNECT = do_GET
 

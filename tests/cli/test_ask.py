@@ -24,13 +24,13 @@ def words(url):
 
 
 class Ask(Case):
-    def ask(self, status, *runs, more=(), **options):
+    def ask(self, status, *runs, more=(), frame=sse, **options):
         """Each run is its events, or a function from the request's body to them."""
         rest = list(runs)
 
         def respond(request):
             events = rest.pop(0)
-            return 200, sse(events(request.body) if callable(events) else events)
+            return 200, frame(events(request.body) if callable(events) else events)
 
         with serving(respond) as (url, self.requests):
             done = run(*words(url), *more, **options)
@@ -71,6 +71,34 @@ class Ask(Case):
         self.assertEqual(self.roles, ["user", *["assistant", "tool"] * 4, "assistant", "user"])
         self.assertEqual([m["toolCallId"] for m in self.messages[2:9:2]], list("abcd"))
         self.assertEqual(self.messages[8]["content"], self.messages[-1]["content"])
+
+    def test_the_thread_ends_with_the_feedback_once(self):
+        start, *rest = submit("c", BAD)
+        inside = {**start, "parentMessageId": "m"}, *rest
+        for events, roles in [
+            ((*say("m"), *say("n"), *inside), ["tool", "assistant", "user"]),
+            ((*inside, *agui_call("d", "other", "{}")), ["tool", "assistant", "tool", "user"]),
+            ((*inside, *say("m")), ["tool"]),
+        ]:
+            self.ask(0, agui_run(*events), agui_run(*submit("e", GOOD)))
+            self.assertEqual(self.roles, ["user", "assistant", *roles])
+            self.assertIn("/category", self.messages[-1]["content"])
+
+    def test_an_agent_may_use_one_id_in_every_run(self):
+        runs = [agui_run(*submit("c", text)) for text in (BAD, "{}", GOOD)]
+        self.ask(0, *runs, more=("--retries", "2"))
+        self.assertIn("is missing", self.messages[-1]["content"])
+
+    def test_a_retry_is_read_in_any_framing(self):
+        def protobuf(events):
+            return [run("convert", "--framing", "protobuf", stdin=sse(events)).stdout]
+
+        def numbered(events):
+            return [f"id: {n}\n{sse([event])}" for n, event in enumerate(events)]
+
+        for frame in protobuf, numbered:
+            self.ask(0, agui_run(*submit("c1", BAD)), agui_run(*submit("c2", GOOD)), frame=frame)
+            self.assertEqual(self.roles, ["user", "assistant", "tool"])
 
     def test_with_no_pending_call_the_user_asks_again(self):
         for events, expected in [
