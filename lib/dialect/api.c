@@ -125,6 +125,21 @@ void aw_end_message(aw_json *json)
     aw_json_end_object(json);
 }
 
+/* A server's call and its result are refused without each other, unless the call is still to run.
+ */
+static bool goes_back(const aw_sequel *sequel, const aw_block_writers *writers,
+                      const aw_kept_block *block)
+{
+    aw_finish finish = sequel->reply->finish;
+
+    if (block->view.kind != AW_BLOCK_CALL)
+        return writers->goes_back(sequel, block);
+    if (!aw_block_is_call(block))
+        return false;
+    return aw_block_is_clients_call(block) || block->view.flags & AW_CALL_ANSWERED ||
+           (block->view.args && (finish == AW_FINISH_STOP || finish == AW_FINISH_INTERRUPTED));
+}
+
 void aw_write_turn_of_blocks(aw_sequel *sequel, const aw_block_writers *writers)
 {
     const aw_gathered *reply = sequel->reply;
@@ -133,13 +148,13 @@ void aw_write_turn_of_blocks(aw_sequel *sequel, const aw_block_writers *writers)
 
     /* A turn may not end in thinking. */
     while (count && (reply->blocks[count - 1]->view.kind == AW_BLOCK_REASONING ||
-                     !writers->goes_back(sequel, reply->blocks[count - 1])))
+                     !goes_back(sequel, writers, reply->blocks[count - 1])))
         count--;
     if (!count)
         return;
     aw_begin_message(json, "assistant", "content");
     for (size_t i = 0; i < count; i++)
-        if (writers->goes_back(sequel, reply->blocks[i]))
+        if (goes_back(sequel, writers, reply->blocks[i]))
             writers->block(reply, reply->blocks[i], false, json);
     aw_end_message(json);
 

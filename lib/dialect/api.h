@@ -132,7 +132,7 @@ void aw_end_message(aw_json *json);
 
 /* For an API whose turn is a message of blocks, and whose results are the blocks of the next. */
 typedef struct aw_block_writers {
-    bool (*goes_back)(const aw_sequel *sequel, const aw_kept_block *block);
+    bool (*goes_back)(const aw_sequel *sequel, const aw_kept_block *block); /* Not a call. */
     void (*block)(const aw_gathered *reply, const aw_kept_block *block, bool whole, aw_json *json);
     void (*result)(const aw_kept_block *call, aw_json *json);
     void (*text)(aw_json *json, aw_str text);

@@ -163,6 +163,13 @@ void aw_object_accumulate(aw_heap *heap, aw_object *object, aw_token *source,
     take_members(heap, object, source, skipped, true);
 }
 
+void aw_object_set_members(aw_heap *heap, aw_object *object, const aw_value *source)
+{
+    for (size_t i = 0; i < aw_value_count(source); i++)
+        aw_object_set(heap, object, aw_value_key(aw_value_at(source, i)),
+                      aw_value_json(aw_value_at(source, i)));
+}
+
 void aw_object_write(aw_json *json, const aw_object *object, const char *const *skipped)
 {
     for (size_t i = 0; object && i < object->count; i++) {

@@ -8,6 +8,7 @@
 #include "json/tape.h"
 
 #include <agentwire/json_writer.h>
+#include <agentwire/value.h>
 
 typedef struct aw_object {
     struct aw_object_member *members;
@@ -47,6 +48,9 @@ void aw_object_merge(aw_heap *heap, aw_object *object, aw_token *source,
 /* The same, but an array extends the one before it. */
 void aw_object_accumulate(aw_heap *heap, aw_object *object, aw_token *source,
                           const char *const *skipped);
+
+/* Sets every member of the object `source`, which may be NULL. */
+void aw_object_set_members(aw_heap *heap, aw_object *object, const aw_value *source);
 
 /* Writes the members that are not `skipped` into an object that is open. */
 void aw_object_write(aw_json *json, const aw_object *object, const char *const *skipped);

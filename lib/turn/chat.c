@@ -43,9 +43,8 @@ aw_status aw_chat_set(aw_chat *chat, aw_str members, aw_error *error)
         return status;
     if (aw_value_type(object) != AW_TYPE_OBJECT)
         status = aw_fail(error, AW_ERR_INVALID, "a request is a JSON object");
-    for (size_t i = 0; status == AW_OK && i < aw_value_count(object); i++)
-        aw_object_set(&chat->heap, &chat->request, aw_value_key(aw_value_at(object, i)),
-                      aw_value_json(aw_value_at(object, i)));
+    else
+        aw_object_set_members(&chat->heap, &chat->request, object);
     aw_free(&chat->heap, object);
     return conclude(chat, status, error);
 }

@@ -215,6 +215,28 @@ class Anthropic(Next):
         events = anthropic(thinking_block("x", "s"), reason="max_tokens")
         self.assertEqual(self.added(events, "--say", "Hi"), [USER])
 
+    def test_a_servers_call_and_its_result_go_together_or_not_at_all(self):
+        found = {"type": "web_search_tool_result", "tool_use_id": "s", "content": []}
+        unanswered = call_block("t", "{}", "server_tool_use")
+        blocks = call_block("s", '{"q":', "server_tool_use"), block(found), unanswered
+        turn, _ = self.added(anthropic(*blocks, reason="max_tokens"), "--say", "Go on.")
+        self.assertEqual(turn["content"], [{**tool_use("s", {}), "type": "server_tool_use"}, found])
+
+    def test_code_that_waits_for_a_result_keeps_its_container(self):
+        caller = {"type": "code_execution_20250825", "tool_id": "s"}
+        for who, asked, expected in [
+            ({"type": "direct"}, None, None),
+            (caller, None, "k"),
+            (caller, {"skills": []}, {"skills": [], "id": "k"}),
+        ]:
+            events = anthropic(
+                call_block("s", "{}", "server_tool_use"), call_block("c", "", caller=who)
+            )
+            events[-2]["delta"]["container"] = {"id": "k", "expires_at": "soon"}
+            body = self.body({"messages": [], "container": asked}, events, "--result", "2")
+            self.assertEqual(body["container"], expected)
+            self.assertEqual([one["id"] for one in body["messages"][0]["content"]], ["s", "c"])
+
     def test_a_paused_turn_goes_on_as_it_is(self):
         events = anthropic(call_block("s", "{}", "server_tool_use"), reason="pause_turn")
         self.assertEqual([message["role"] for message in self.added(events)], ["assistant"])
@@ -260,6 +282,11 @@ class Chat(Next):
         self.assertEqual(turn["tool_calls"][0]["extra_content"], extra)
         self.assertEqual(turn["tool_calls"][0]["function"], {"name": "add", "arguments": "{}"})
 
+    def test_a_signature_goes_back_wherever_a_gateway_puts_it(self):
+        signed = {"provider_specific_fields": {"thought_signature": "s"}}
+        turn, _ = self.added(chat(entry("{}", id="c", **signed)), "--result", "2")
+        self.assertLessEqual(signed.items(), turn["tool_calls"][0].items())
+
     def test_the_older_and_the_free_text_forms(self):
         legacy = {"function_call": {"name": "add", "arguments": "{}"}}
         self.assertEqual(
@@ -304,6 +331,19 @@ class Responses(Next):
         self.assertEqual(without, [CALL_ITEM, OUTPUT_ITEM])
         alone = responses(reasoning_item(encrypted_content="e"), status="incomplete")
         self.assertEqual(self.added(alone, "--say", "Hi", key="input"), [USER])
+
+    def test_a_stored_search_loses_its_id_with_its_reasoning(self):
+        search = {"type": "web_search_call", "status": "completed", "action": {"type": "search"}}
+        events = responses(reasoning_item(), {**search, "id": "ws_1"}, STORED_CALL)
+        items = self.added(events, "--result", "2", "--no-reasoning", key="input")
+        self.assertEqual(items, [search, CALL_ITEM, OUTPUT_ITEM])
+
+    def test_a_signature_that_follows_its_call_goes_back_without_an_id(self):
+        events = responses(
+            STORED_CALL, reasoning_item(encrypted_content="e"), reasoning_item(id="rs_2")
+        )
+        signature = {"type": "reasoning", "summary": [], "encrypted_content": "e"}
+        self.assertEqual(self.items(events), [STORED_CALL, signature, OUTPUT_ITEM])
 
     def test_what_the_server_keeps_is_not_sent_again(self):
         request = {"input": "Hi", "previous_response_id": "resp_1"}

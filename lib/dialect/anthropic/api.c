@@ -86,6 +86,14 @@ static bool is_redacted(const aw_gathered *reply, const aw_kept_block *block)
     return block->view.kind == AW_BLOCK_REASONING && aw_block_member(reply, block, "data").data;
 }
 
+/* Whether a call was made by code that the server runs, and not by the model itself. */
+static bool has_other_caller(const aw_gathered *reply, const aw_kept_block *block)
+{
+    aw_str caller = aw_block_member(reply, block, "caller");
+
+    return caller.data && !aw_str_contains(caller, AW_STR("\"direct\""));
+}
+
 static void write_call(const aw_gathered *reply, const aw_kept_block *block, bool whole,
                        aw_json *json)
 {
@@ -96,7 +104,7 @@ static void write_call(const aw_gathered *reply, const aw_kept_block *block, boo
     aw_json_raw(json, "input", aw_block_object(block));
     aw_object_write(json, &block->form, AW_KEYS("type", "id", "name", "input", "caller"));
     /* The usual caller need not be named, and older gateways do not know the member. */
-    if (caller.data && (whole || !aw_str_contains(caller, AW_STR("\"direct\""))))
+    if (caller.data && (whole || has_other_caller(reply, block)))
         aw_json_raw(json, "caller", caller);
 }
 
@@ -179,8 +187,6 @@ static void write_whole(const aw_gathered *reply, aw_json *json)
 static bool goes_back(const aw_sequel *sequel, const aw_kept_block *block)
 {
     switch (block->view.kind) {
-    case AW_BLOCK_CALL:
-        return aw_block_is_call(block) && (aw_block_is_clients_call(block) || block->view.args);
     case AW_BLOCK_REASONING:
         return block->view.signature.len && !block->is_cut && !sequel->omits_reasoning;
     case AW_BLOCK_OTHER:
@@ -217,6 +223,34 @@ static aw_status write_turn(aw_sequel *sequel)
     return AW_OK;
 }
 
+/* Code that waits for a result can only go on in its container, and the request must name that. */
+static void update_request(aw_sequel *sequel)
+{
+    const aw_gathered *reply = sequel->reply;
+    aw_heap *heap = sequel->heap;
+    bool code_waits = false;
+
+    AW_EACH_BLOCK (reply, call)
+        code_waits |= call->view.kind == AW_BLOCK_CALL && has_other_caller(reply, call) &&
+                      (call->result.data || !(call->view.flags & AW_CALL_ANSWERED));
+    if (!code_waits)
+        return;
+    aw_value *used = aw_parse_member(heap, aw_object_get(reply->heap, &reply->form, "container"));
+    aw_value *asked = aw_parse_member(heap, aw_object_get(heap, sequel->request, "container"));
+    aw_str id = aw_value_json(aw_value_get(used, "id"));
+    /* One that lists skills is an object, which an earlier turn may have made a child. */
+    if (aw_value_type(asked) == AW_TYPE_OBJECT ||
+        aw_object_find_child(heap, sequel->request, "container")) {
+        aw_object *container = aw_object_child(heap, sequel->request, "container");
+        aw_object_set_members(heap, container, asked);
+        aw_object_set(heap, container, AW_STR("id"), id);
+    } else {
+        aw_object_set(heap, sequel->request, AW_STR("container"), id);
+    }
+    aw_free(heap, used);
+    aw_free(heap, asked);
+}
+
 const aw_api aw_anthropic_api = {
     .info = {.name = "anthropic",
              .origin = "https://api.anthropic.com",
@@ -231,5 +265,6 @@ const aw_api aw_anthropic_api = {
     .write_user_text = aw_write_user_message,
     .gather = gather,
     .write_turn = write_turn,
+    .update_request = update_request,
     .write_whole = write_whole,
 };

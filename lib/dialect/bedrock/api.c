@@ -157,8 +157,6 @@ static void write_whole(const aw_gathered *reply, aw_json *json)
 static bool goes_back(const aw_sequel *sequel, const aw_kept_block *block)
 {
     switch (block->view.kind) {
-    case AW_BLOCK_CALL:
-        return aw_block_is_call(block) && (aw_block_is_clients_call(block) || block->view.args);
     case AW_BLOCK_REASONING:
         return block->view.signature.len && !sequel->omits_reasoning;
     case AW_BLOCK_OTHER:

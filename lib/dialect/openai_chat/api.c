@@ -227,7 +227,6 @@ static void write_calls(const aw_gathered *reply, bool whole, aw_json *json)
         aw_json_begin_array(json, "tool_calls");
     AW_EACH_BLOCK (reply, call) {
         const char *type = call->view.flags & AW_CALL_FREE_TEXT ? "custom" : "function";
-        aw_str extra = aw_block_member(reply, call, "extra_content");
         if (!aw_block_is_clients_call(call))
             continue;
         if (legacy) {
@@ -238,10 +237,7 @@ static void write_calls(const aw_gathered *reply, bool whole, aw_json *json)
         aw_json_string(json, "id", call->sent_id);
         aw_json_cstring(json, "type", type);
         write_function(call, type, whole, json);
-        if (whole)
-            aw_object_write(json, &call->form, NULL);
-        else if (extra.data)
-            aw_json_raw(json, "extra_content", extra);
+        aw_object_write(json, &call->form, NULL); /* Each gateway has a place for signatures. */
         aw_json_end_object(json);
     }
     aw_json_end_array(json);

@@ -148,7 +148,6 @@ static void write_whole_item(const aw_gathered *reply, const aw_kept_block *bloc
 
 static void write_whole(const aw_gathered *reply, aw_json *json)
 {
-
     aw_json_cstring(json, "object", "response");
     aw_object_write(json, &reply->form, AW_KEYS("object"));
     if (!aw_object_has(reply->heap, &reply->form, "status"))
@@ -217,16 +216,20 @@ static bool can_keep_ids(const aw_sequel *sequel, size_t count)
            sequel->reply->finish != AW_FINISH_FAILED;
 }
 
-/* Whether it is one of OpenAI's own ids that a request may leave out. */
-static bool is_optional(aw_str id)
+/* Whether it is one of OpenAI's own ids that a request should leave out with the rest. A built-in
+ * tool's id does harm only if the server has stored it, and so knows the reasoning before it. */
+static bool is_optional(const aw_sequel *sequel, aw_str id)
 {
     return aw_str_take(&id, "rs_") || aw_str_take(&id, "msg_") || aw_str_take(&id, "fc_") ||
-           aw_str_take(&id, "ctc_");
+           aw_str_take(&id, "ctc_") ||
+           (is_stored(sequel) &&
+            (aw_str_take(&id, "ws_") || aw_str_take(&id, "sh_") || aw_str_take(&id, "apc_")));
 }
 
-static void send_item(const aw_gathered *reply, const aw_kept_block *block, bool keeps_ids,
-                      aw_json *json)
+static void send_item(const aw_sequel *sequel, const aw_kept_block *block, bool keeps_ids)
 {
+    const aw_gathered *reply = sequel->reply;
+    aw_json *json = sequel->json;
     aw_str id = aw_block_member(reply, block, "id");
 
     aw_json_begin_object(json, NULL);
@@ -247,7 +250,7 @@ static void send_item(const aw_gathered *reply, const aw_kept_block *block, bool
     } else {
         aw_object_write(json, &block->form, AW_KEYS("id", "created_by"));
     }
-    if (id.data && (keeps_ids || !is_optional(aw_unquoted(id))))
+    if (id.data && (keeps_ids || !is_optional(sequel, aw_unquoted(id))))
         aw_json_raw(json, "id", id);
     aw_json_end_object(json);
 }
@@ -255,15 +258,17 @@ static void send_item(const aw_gathered *reply, const aw_kept_block *block, bool
 static void send_items(const aw_sequel *sequel)
 {
     const aw_gathered *reply = sequel->reply;
-    size_t count = reply->count;
+    size_t count = reply->count; /* Up to the last item that is not reasoning. */
 
     while (count && (reply->blocks[count - 1]->view.kind == AW_BLOCK_REASONING ||
                      !goes_back(sequel, reply->blocks[count - 1], true)))
         count--;
     bool keeps_ids = can_keep_ids(sequel, count);
-    for (size_t i = 0; i < count; i++)
-        if (goes_back(sequel, reply->blocks[i], keeps_ids))
-            send_item(reply, reply->blocks[i], keeps_ids, sequel->json);
+    /* OpenRouter gives Gemini's signature as reasoning that follows the item that it signs. */
+    size_t end = count && reply->finish == AW_FINISH_STOP ? reply->count : count;
+    for (size_t i = 0; i < end; i++)
+        if (goes_back(sequel, reply->blocks[i], keeps_ids && i < count))
+            send_item(sequel, reply->blocks[i], keeps_ids && i < count);
 }
 
 static void write_shell_output(const aw_kept_block *call, aw_json *json)
