@@ -33,8 +33,11 @@ static aw_str string_in(const aw_value *object, const char *key)
 
 static const aw_value *schema_of(const aw_value *tool)
 {
-    return FIRST_OF(tool, "parameters", "inputSchema", "input_schema", "parametersJsonSchema",
-                    "parameters_json_schema");
+    const aw_value *schema = FIRST_OF(tool, "parameters", "inputSchema", "input_schema",
+                                      "parametersJsonSchema", "parameters_json_schema");
+    const aw_value *wrapped = FIRST_OF(schema, "json"); /* As a toolSpec has it. */
+
+    return wrapped && aw_value_count(schema) == 1 ? wrapped : schema;
 }
 
 static void offer(lister *l, aw_offer_kind kind, aw_tool tool)
@@ -84,7 +87,8 @@ static void add_all(lister *l, aw_str name_space, const aw_value *value)
         return;
     }
     const aw_value *inner = FIRST_OF(value, "tools", "result", "function", "custom", "functions",
-                                     "functionDeclarations", "function_declarations");
+                                     "functionDeclarations", "function_declarations", "toolConfig",
+                                     "toolSpec", "systemTool");
 
     /* The model calls the actions of this tool as it does any function. */
     if (FIRST_OF(value, "computerUse", "computer_use"))

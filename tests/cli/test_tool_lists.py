@@ -10,6 +10,8 @@ WEATHER = {"name": "get_weather", "parameters": CITY}
 CHAT = {"model": "m", "messages": [], "tools": [{"type": "function", "function": WEATHER}]}
 RESPONSES = {"model": "m", "input": [], "tools": [{"type": "function", **WEATHER}]}
 GEMINI = {"contents": [], "tools": [{"functionDeclarations": [WEATHER]}]}
+SPEC = {"toolSpec": {"name": "get_weather", "inputSchema": {"json": CITY}}}
+CONVERSE = {"messages": [], "toolConfig": {"tools": [SPEC, {"cachePoint": {"type": "default"}}]}}
 AG_UI = {"threadId": "t", "runId": "r", "messages": [], "tools": [WEATHER]}
 FORECAST = {"name": "forecast", "parameters": CITY}
 
@@ -38,7 +40,8 @@ class ToolLists(Case):
     def test_a_request_lists_all_the_tools(self):
         azure = {key: value for key, value in CHAT.items() if key != "model"}
         searching = offering(RESPONSES, {"type": "web_search"}, {"type": "tool_search"})
-        for request in (CHAT, azure, RESPONSES, GEMINI, searching):
+        for request in (CHAT, azure, RESPONSES, GEMINI, CONVERSE, searching):
+            self.assertEqual(self.call(stream("get_weather", "{}"), request)[0], "invalid")
             self.assertEqual(self.call(stream("get_weather"), request), ("valid", None))
             self.assertEqual(
                 self.call(stream("weather_now"), request, [{"name": "zzz"}]),
