@@ -174,15 +174,17 @@ void aw_write_turn_of_blocks(aw_sequel *sequel, const aw_block_writers *writers)
     aw_end_message(json);
 }
 
-void aw_add_citation(aw_gathered *reply, aw_kept_block *block, aw_token *citation)
+void aw_add_to_list(aw_heap *heap, aw_object *object, const char *key, aw_token *item)
 {
     aw_buf list = {0};
 
-    aw_buf_push(reply->heap, &list, '[');
-    aw_buf_append(reply->heap, &list, aw_tape_json(citation));
-    aw_buf_push(reply->heap, &list, ']');
-    aw_object_extend(reply->heap, &block->form, AW_STR("citations"), aw_buf_view(&list));
-    aw_buf_free(reply->heap, &list);
+    if (!item)
+        return;
+    aw_buf_push(heap, &list, '[');
+    aw_buf_append(heap, &list, aw_tape_json(item));
+    aw_buf_push(heap, &list, ']');
+    aw_object_extend(heap, object, aw_str_from(key), aw_buf_view(&list));
+    aw_buf_free(heap, &list);
 }
 
 static aw_str text_of(const aw_kept_block *block, aw_block_kind kind)

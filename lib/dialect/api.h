@@ -140,8 +140,8 @@ typedef struct aw_block_writers {
 
 void aw_write_turn_of_blocks(aw_sequel *sequel, const aw_block_writers *writers);
 
-/* Adds to the "citations" of the block's form. */
-void aw_add_citation(aw_gathered *reply, aw_kept_block *block, aw_token *citation);
+/* Adds `item`, unless it is NULL, to the array under `key`. */
+void aw_add_to_list(aw_heap *heap, aw_object *object, const char *key, aw_token *item);
 
 /* What is between the quotes of a JSON string, with its escapes. Absent for any other value. */
 static inline aw_str aw_unquoted(aw_str json)

@@ -87,6 +87,12 @@ const char *aw_word_for_status(const aw_status_word *words, unsigned status)
     return row->status || status >= 500 ? row->word : words->word;
 }
 
+void aw_write_bare_error(aw_json *json, unsigned status, aw_str message)
+{
+    (void)status;
+    aw_json_string(json, "message", message);
+}
+
 void aw_endpoint_write_error(const char *dialect, unsigned status, aw_str message, aw_json *json)
 {
     const aw_endpoint *const *endpoint = endpoints;

@@ -23,6 +23,9 @@ typedef struct aw_endpoint {
 /* The `streams` of an API whose requests say "stream":true. */
 bool aw_asks_for_stream(aw_str target, const aw_value *body, aw_framing *framing);
 
+/* The `write_error` of an API whose errors are only a "message". */
+void aw_write_bare_error(aw_json *json, unsigned status, aw_str message);
+
 /* A list of these ends with the status 0, which stands for any other from 500 on. Its first row
  * stands for any other below that. */
 typedef struct aw_status_word {

@@ -60,6 +60,16 @@ void aw_reply_set_finish(aw_reply *reply, aw_str reason)
     aw_buf_set(reply->decoder.heap, &reply->reason, reason);
 }
 
+void aw_reply_take_metrics(aw_reply *reply, aw_token *record)
+{
+    aw_token *metrics = aw_tape_get(record, "amazon-bedrock-invocationMetrics");
+
+    if (reply->usage.input_tokens || reply->usage.output_tokens)
+        return;
+    reply->usage.input_tokens = aw_count_field(metrics, "inputTokenCount");
+    reply->usage.output_tokens = aw_count_field(metrics, "outputTokenCount");
+}
+
 void aw_reply_settle(aw_reply *reply)
 {
     aw_reply_mark_uncacheable(reply);
@@ -226,6 +236,27 @@ aw_item aw_reply_open_call_as(aw_reply *reply, const aw_call_info *info)
 aw_item aw_reply_open_call(aw_reply *reply, aw_str id, aw_str name, unsigned flags)
 {
     return aw_reply_open_call_as(reply, &(aw_call_info){.id = id, .name = name, .flags = flags});
+}
+
+aw_slot *aw_reply_open_call_at(aw_reply *reply, int64_t index, const aw_token *where,
+                               const aw_call_info *info)
+{
+    aw_slot *rival = aw_slots_find(reply->decoder.heap, &reply->slots, index);
+    bool is_contested = rival && rival->open;
+
+    if (is_contested) {
+        AW_REPLY_REPORT(reply, AW_RULE_ALREADY_OPEN, where,
+                        "a call starts under the index %lld, which is open", (long long)index);
+        aw_reply_close_call(reply, rival, AW_CLOSE_WITHDRAWN);
+    }
+    aw_slot *slot = aw_slots_add(reply->decoder.heap, &reply->slots, sizeof *slot, &index);
+    if (!slot)
+        return NULL;
+    slot->item = aw_reply_open_call_as(reply, info);
+    if (is_contested)
+        aw_sink_call_spoil(reply->decoder.sink, slot->item,
+                           "its arguments may be those of the call whose index it took");
+    return slot;
 }
 
 static void spoil_by_type(aw_reply *reply, aw_item call)

@@ -100,6 +100,10 @@ void aw_reply_suspect_retry(aw_reply *reply, const aw_token *where, const char *
 /* Notes a provider's word for why it stopped. A normal one does not undo a bad one. */
 void aw_reply_set_finish(aw_reply *reply, aw_str reason);
 
+/* Takes the counts that Bedrock's InvokeModel adds to a last record, unless the model gave its own.
+ */
+void aw_reply_take_metrics(aw_reply *reply, aw_token *record);
+
 /* Judges the calls that waited for the reason noted, and whether that promised one. */
 void aw_reply_judge_calls(aw_reply *reply);
 
@@ -171,6 +175,17 @@ static inline void aw_reply_offer_chunk(aw_reply *reply, aw_token *chunk)
 /* `id` and `name` may be absent. What is said after a call is a new message. */
 aw_item aw_reply_open_call_as(aw_reply *reply, const aw_call_info *info);
 aw_item aw_reply_open_call(aw_reply *reply, aw_str id, aw_str name, unsigned flags);
+
+/* Opens a call in a new slot, which takes `index` over. If a call is open there, neither is usable.
+ * NULL on failure. */
+aw_slot *aw_reply_open_call_at(aw_reply *reply, int64_t index, const aw_token *where,
+                               const aw_call_info *info);
+
+static inline void aw_reply_close_call(aw_reply *reply, aw_slot *slot, aw_closing closing)
+{
+    slot->open = false;
+    aw_sink_call_close(reply->decoder.sink, slot->item, closing);
+}
 
 /* Adds `arguments`, which may be NULL. The protocol has them as `usual`: AW_TOKEN_STRING for JSON
  * text, or AW_TOKEN_OBJECT. The other of the two is tolerated; anything else spoils the call. */

@@ -254,6 +254,14 @@ class Bedrock(Binary):
         cut = b"".join([*FRAMES["invoke"][:3], failures[0]])
         self.assertIn(b":exception-type", split_eventstream(run("convert", stdin=cut).stdout)[-1])
 
+    def test_the_metrics_stand_in_for_the_usage_of_a_chat(self):
+        metrics = {"inputTokenCount": 7, "outputTokenCount": 3}
+        choice = {"index": 0, "delta": {"content": "a"}, "finish_reason": "stop"}
+        chunk = {"choices": [choice], "amazon-bedrock-invocationMetrics": metrics}
+        done = run("stats", "--json", "-", stdin=b"".join(invoke([chunk])))
+        tokens = json.loads(done.stdout)["tokens"]
+        self.assertEqual((tokens["input"], tokens["output"]), (7, 3))
+
     def test_chunks_are_read_as_any_sdk_logs_them(self):
         texts = [json.dumps(record).encode() for record in CLAUDE]
         for spell in (
@@ -343,6 +351,11 @@ class NextRequest(Case):
                 [bool(part["text"]) for part in block["toolResult"]["content"]],
                 [True] * bool(expected),
             )
+
+    def test_a_whole_reply_says_that_a_completion_was_cut(self):
+        stream = b"".join(invoke([{"generation": "a", "stop_reason": "length"}]))
+        whole = json.loads(run("convert", "--whole", stdin=stream).stdout)
+        self.assertEqual(whole["stopReason"], "max_tokens")
 
     def test_claude_through_invoke_gets_its_own_form(self):
         self.assertEqual(

@@ -160,10 +160,24 @@ static const stream_case outputs_are_read[] = {
     {START STEP SAY("a") OUTPUT("1,'providerExecuted':true") END,
      "other tool-output-available {'type':'tool-output-available','toolCallId':'a','output':1,'providerExecuted':true}\n"
      "run_end stop\n", WANT_OTHER | WANT_RESULT},
-    /* An output, or a finish reason, for a call that never came. */
+    /* A call in a record of another type. */
+    {START STEP TOOL("other", ",'toolName':'f','input':{}") END,
+     "error stream/unknown-call\n"
+     "run_end stop\n", 0},
+    /* A finish reason that is no word. */
+    {START R("finish", ",'finishReason':{'unified':'length'}") DONE,
+     "error stream/failed\n"
+     "run_end failed the finish reason is not one that is known to be normal\n", 0},
+    /* An output, an approval or a finish reason for a call that never came. */
     {START STEP SAY("a") OUTPUT("1") END,
      "error stream/lost-call\n"
      "run_end stop\n", 0},
+    {START STEP OUTPUT("1") END,
+     "error stream/lost-call\n"
+     "run_end stop\n", 0},
+    {START STEP TOOL("approval-request", ",'approvalId':'p'") END,
+     "error stream/lost-call\n"
+     "run_end interrupted\n", 0},
     {START STEP STEP_END FINISH("tool-calls") DONE,
      "error stream/lost-call\n"
      "run_end stop\n", 0},

@@ -61,6 +61,15 @@ static const stream_case messages_are_read[] = {
      "text a\n"
      "call_done #0 a f unchecked {'x':1}\n"
      "run_end stop\n", WANT_WORDS},
+    /* Mistral. */
+    {"{'outputs':[{'text':'a','stop_reason':null}]}\n{'outputs':[{'text':'b','stop_reason':'length'}],"
+     "'amazon-bedrock-invocationMetrics':{'inputTokenCount':4,'outputTokenCount':2}}",
+     "message_start assistant\n"
+     "text a\n"
+     "text b\n"
+     "usage 4 2 0 0 0\n"
+     "warning stream/cut-short\n"
+     "run_end length\n", WANT_WORDS | WANT_USAGE},
     /* Titan and Llama. */
     {"{'outputText':'a','completionReason':null}\n{'outputText':'b','completionReason':'FINISH',"
      "'amazon-bedrock-invocationMetrics':{'inputTokenCount':4,'outputTokenCount':2}}\n"
@@ -119,6 +128,20 @@ static const stream_case doubt_fails_closed[] = {
      "run_end stop\n", 0},
     {START TEXT(0, "a") CLOSE(0) STOP("tool_use"),
      "error stream/lost-call\n"
+     "run_end stop\n", 0},
+    /* A block is missing beside a call, whatever the reason; and before a result. */
+    {START WHOLE_CALL(1, "b") STOP("end_turn"),
+     "error stream/lost-call\n"
+     "call_done #0 b f unchecked {}\n"
+     "run_end stop\n", 0},
+    {START OPEN(1, "'toolResult':{'toolUseId':'a'}") CLOSE(1) STOP("end_turn"),
+     "error stream/lost-call\n"
+     "run_end stop\n", 0},
+    /* An event has lost its payload. */
+    {START CALL(0, "a") "{'contentBlockDelta':null}\n" CLOSE(0) STOP("tool_use"),
+     "error shape/unreadable-field\n"
+     "error call/malformed\n"
+     "call_done #0 a f malformed \n"
      "run_end stop\n", 0},
     /* A start comes twice. */
     {START CALL(0, "a") CALL(0, "b") INPUT(0, "{}") CLOSE(0) STOP("tool_use"),

@@ -99,6 +99,12 @@ static const stream_case responses_are_read[] = {
      "warning order/unclosed\n"
      "call_done #0 a f unchecked []\n"
      "run_end stop\n", 0},
+    /* Arguments in a record of another type. */
+    {START OPEN(0, "a") ARGS(0, "[") EVENT("x", 0, "'tool_calls':{'function':{'arguments':'1'}}") ARGS(0, "]") CLOSE(0) CALLED,
+     "error shape/unreadable-field\n"
+     "error call/malformed\n"
+     "call_done #0 a f malformed []\n"
+     "run_end stop\n", 0},
     /* Two calls under one index. */
     {START OPEN(0, "a") OPEN(0, "b") ARGS(0, "[]") CLOSE(0) CALLED,
      "error order/already-open\n"

@@ -65,7 +65,7 @@ aw_ui_handler aw_ui_start_text, aw_ui_add_text, aw_ui_end_text, aw_ui_take_steer
 /* calls.c */
 
 aw_ui_handler aw_ui_start_call, aw_ui_add_input, aw_ui_take_input, aw_ui_reject_input;
-aw_ui_handler aw_ui_take_output, aw_ui_take_failure, aw_ui_take_denial;
+aw_ui_handler aw_ui_take_output, aw_ui_take_failure, aw_ui_take_denial, aw_ui_take_approval_request;
 
 /* Judges the calls whose text the server could not read, and gives them their results. */
 void aw_ui_settle_rejections(aw_ui *ui, bool ended_well);

@@ -249,10 +249,10 @@ static aw_item call_answered_by(aw_ui *ui, aw_token *record, aw_str id)
 {
     aw_item call = aw_sink_call_waiting(ui->reply.decoder.sink, id);
 
-    if (!call && ui->run.has_parts && !aw_recent_find(&ui->call_ids, key_of(ui, id)) &&
-        !ui->call_ids.has_forgotten)
-        AW_REPORT_LOST_CALL(&ui->reply.decoder, record, "there is an output, but no call \"%.*s\"",
-                            AW_QUOTED(id));
+    if (!call && (ui->run.has_parts || ui->run.step_number) &&
+        !aw_recent_find(&ui->call_ids, key_of(ui, id)) && !ui->call_ids.has_forgotten)
+        AW_REPORT_LOST_CALL(&ui->reply.decoder, record,
+                            "the record is about a call \"%.*s\" that never came", AW_QUOTED(id));
     return call;
 }
 
@@ -308,4 +308,14 @@ void aw_ui_take_denial(aw_ui *ui, aw_token *record, aw_ui_kind kind)
     if (id.data)
         aw_sink_result(ui->reply.decoder.sink, call_answered_by(ui, record, id), id, AW_NO_STR,
                        true);
+}
+
+void aw_ui_take_approval_request(aw_ui *ui, aw_token *record, aw_ui_kind kind)
+{
+    aw_str id = id_of(ui, record);
+
+    (void)kind;
+    ui->run.unanswered_approvals++;
+    if (id.data)
+        call_answered_by(ui, record, id);
 }

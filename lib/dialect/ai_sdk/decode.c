@@ -119,7 +119,8 @@ static void on_start(aw_ui *ui, aw_token *record)
 
 static void on_finish(aw_ui *ui, aw_token *record)
 {
-    aw_reply_set_finish(&ui->reply, aw_reply_field(&ui->reply, record, "finishReason"));
+    aw_reply_set_finish(&ui->reply,
+                        aw_text_or_json(&ui->reply.decoder, aw_tape_get(record, "finishReason")));
     ui->run.has_finished = true;
 }
 
@@ -204,12 +205,6 @@ static void on_reset_step(aw_ui *ui, aw_token *record)
     ui->run.has_ended_text = false;
 }
 
-static void on_approval_request(aw_ui *ui, aw_token *record)
-{
-    (void)record;
-    ui->run.unanswered_approvals++;
-}
-
 static void on_approval_response(aw_ui *ui, aw_token *record)
 {
     (void)record;
@@ -259,6 +254,7 @@ static const record_type types[] = {
     PART("tool-output-available", AW_UI_CALL, 0, aw_ui_take_output),
     PART("tool-output-error", AW_UI_CALL, 0, aw_ui_take_failure),
     PART("tool-output-denied", AW_UI_CALL, 0, aw_ui_take_denial),
+    PART("tool-approval-request", AW_UI_CALL, PASSED_ON, aw_ui_take_approval_request),
     PART("steering-message", AW_UI_TEXT, 0, aw_ui_take_steering),
     OTHER("start-step", NULL, GOES_ON, on_start_step),
     OTHER("finish-step", NULL, 0, on_finish_step),
@@ -268,7 +264,6 @@ static const record_type types[] = {
     OTHER("abort", NULL, 0, on_abort),
     OTHER("error", "errorText", 0, on_error),
     OTHER("message-metadata", "messageMetadata", ASIDE | HAS_METADATA, NULL),
-    OTHER("tool-approval-request", "approvalId", PASSED_ON, on_approval_request),
     OTHER("tool-approval-response", "approvalId", PASSED_ON, on_approval_response),
     OTHER("source-url", "sourceId", ASIDE, NULL),
     OTHER("source-document", "sourceId", ASIDE, NULL),
@@ -321,10 +316,11 @@ static void take_unlisted(aw_ui *ui, aw_token *record, aw_token *name)
         aw_reply_pass_on(&ui->reply, aw_text_of(decoder, name), record);
     } else if (error && !aw_tape_get(record, "toolCallId")) {
         aw_reply_fail_with(&ui->reply, error);
-    } else if (aw_tape_equals(name, "tool-call")) {
-        /* A part of the server's own stream, which it should have turned into this one's. */
-        AW_REPORT_LOSS(decoder, AW_RULE_UNKNOWN_BUILT_IN, name,
-                       "\"tool-call\" is no type of this stream, so its call is not read");
+    } else if (aw_tape_get(record, "toolName") &&
+               !aw_ui_find(ui, AW_UI_CALL, aw_text_field(decoder, record, "toolCallId"))) {
+        /* Such as "tool-call" of the server's own stream, which it should have converted. */
+        AW_REPORT_LOSS(decoder, AW_RULE_UNKNOWN_BUILT_IN, name ? name : record,
+                       "the record has no type of this stream, so its call is not read");
     } else {
         AW_REPORT_TYPE(decoder, record, types);
     }

@@ -55,7 +55,7 @@ static void take_delta(aw_gathered *reply, aw_kept_block *block, aw_token *delta
     aw_token *citation = aw_tape_get(delta, "citation");
 
     if (citation)
-        aw_add_citation(reply, block, citation);
+        aw_add_to_list(reply->heap, &block->form, "citations", citation);
     else
         aw_object_merge(reply->heap, &block->form, delta, AW_KEYS("type"));
 }

@@ -66,8 +66,7 @@ static void gather_block(aw_gathered *reply, aw_kept_block *block, aw_token *par
         block->is_sealed = aw_tape_get(reasoning, "redactedContent");
     } else if (citation || aw_tape_get(part, "text") || aw_tape_get(part, "citationsContent")) {
         block->view.kind = AW_BLOCK_TEXT;
-        if (citation)
-            aw_add_citation(reply, block, citation);
+        aw_add_to_list(heap, &block->form, "citations", citation);
     }
 }
 
@@ -150,6 +149,12 @@ static void write_whole(const aw_gathered *reply, aw_json *json)
     aw_json_end_object(json);
     aw_json_end_object(json);
     aw_object_write(json, &reply->form, NULL);
+    /* The models that only continue a text have no such member. */
+    if (!aw_object_has(reply->heap, &reply->form, "stopReason"))
+        aw_json_cstring(json, "stopReason",
+                        reply->finish == AW_FINISH_LENGTH     ? "max_tokens"
+                        : reply->finish == AW_FINISH_FILTERED ? "content_filtered"
+                                                              : "end_turn");
 }
 
 /* The next request */

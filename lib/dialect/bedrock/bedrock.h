@@ -19,6 +19,7 @@ typedef struct aw_bedrock {
     struct {
         bool has_stopped; /* It waits only for its metadata. */
         bool has_metadata;
+        bool has_client_call;
         int64_t next_index;
         bool lacks_block;   /* An index was passed over, or its block had only a stop. */
         bool last_was_text; /* The block before `next_index`. */
@@ -52,9 +53,6 @@ void aw_bedrock_close_blocks(aw_bedrock *state);
 
 bool aw_bedrock_is_completion(aw_token *record);
 void aw_bedrock_take_completion(aw_reply *reply, aw_token *record);
-
-/* Takes the counts that InvokeModel adds to a last record, unless the model gave its own. */
-void aw_bedrock_take_metrics(aw_reply *reply, aw_token *record);
 
 /* bytes.c */
 

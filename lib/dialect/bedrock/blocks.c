@@ -31,13 +31,16 @@ static bool note_index(aw_bedrock *state, int64_t index, sighting seen)
     return true;
 }
 
-static aw_item open_call(aw_reply *reply, aw_token *use)
+static aw_call_info read_use(aw_bedrock *state, aw_token *use)
 {
+    aw_reply *reply = &state->reply;
     aw_token *name = aw_need_string(&reply->decoder, use, "name");
     bool is_server = aw_tape_equals(aw_tape_get(use, "type"), "server_tool_use");
 
-    return aw_reply_open_call(reply, aw_reply_field(reply, use, "toolUseId"),
-                              aw_reply_word(reply, name), is_server ? AW_CALL_SERVER : 0);
+    state->message.has_client_call |= !is_server;
+    return (aw_call_info){.id = aw_reply_field(reply, use, "toolUseId"),
+                          .name = aw_reply_word(reply, name),
+                          .flags = is_server ? AW_CALL_SERVER : 0};
 }
 
 /* Results */
@@ -48,9 +51,14 @@ static void close_result(aw_bedrock *state)
     aw_bedrock_result *result = &state->result;
     aw_str id = aw_buf_view(&result->id);
 
-    if (result->is_open)
-        aw_sink_result(sink, id.len ? aw_sink_call_waiting(sink, id) : 0, id,
-                       aw_buf_view(&result->text), result->is_error);
+    if (!result->is_open)
+        return;
+    aw_item call = id.len ? aw_sink_call_waiting(sink, id) : 0;
+    /* With no block missing before it, it may be that of an earlier message's call. */
+    if (!call && state->message.lacks_block)
+        AW_REPORT_LOST_CALL(&state->reply.decoder, NULL, "there is a result, but no call \"%.*s\"",
+                            AW_QUOTED(id));
+    aw_sink_result(sink, call, id, aw_buf_view(&result->text), result->is_error);
     result->is_open = false;
 }
 
@@ -125,35 +133,15 @@ static void pass_on(aw_reply *reply, aw_token *holder)
         aw_reply_pass_on(reply, aw_text_of(&reply->decoder, key), key + 1);
 }
 
-/* A call whose text is not whole waits for the stop reason, which tells whether a limit cut it. */
-static void close_call(aw_reply *reply, aw_slot *call, aw_closing closing)
+static void start_call(aw_bedrock *state, aw_token *use, int64_t index)
 {
-    call->open = false;
-    aw_sink_call_close(reply->decoder.sink, call->item, closing);
-}
+    aw_call_info info = read_use(state, use);
+    aw_slot *call = aw_reply_open_call_at(&state->reply, index, use, &info);
 
-static void start_call(aw_reply *reply, aw_token *use, int64_t index)
-{
-    aw_slot *rival = find_call(reply, index);
-    bool is_contested = rival && rival->open;
-
-    if (is_contested) {
-        AW_REPLY_REPORT(reply, AW_RULE_ALREADY_OPEN, use, "block %lld starts while it is open",
-                        (long long)index);
-        close_call(reply, rival, AW_CLOSE_WITHDRAWN);
-    }
-    aw_slot *call = aw_slots_add(reply->decoder.heap, &reply->slots, sizeof *call, &index);
-    if (!call)
-        return;
-    call->item = open_call(reply, use);
-    if (is_contested)
-        aw_sink_call_spoil(reply->decoder.sink, call->item,
-                           "its arguments may be those of the call whose index it took");
     /* No start has arguments, but a call that ignored them would be given {}. */
     aw_token *input = aw_tape_get(use, "input");
-    if (!input || (input->kind == AW_TOKEN_OBJECT && !aw_tape_first_key(input)))
-        return;
-    aw_reply_add_arguments(reply, call->item, input, AW_TOKEN_STRING);
+    if (call && input && (input->kind != AW_TOKEN_OBJECT || aw_tape_first_key(input)))
+        aw_reply_add_arguments(&state->reply, call->item, input, AW_TOKEN_STRING);
 }
 
 void aw_bedrock_start_block(aw_bedrock *state, aw_token *event)
@@ -172,7 +160,7 @@ void aw_bedrock_start_block(aw_bedrock *state, aw_token *event)
         aw_reply_native(reply, AW_NATIVE_BLOCK, (uint64_t)index, 0, start);
     }
     if (use)
-        start_call(reply, use, index);
+        start_call(state, use, index);
     else if (result)
         open_result(state, result, index);
     else if (!start && aw_tape_get(event, "start"))
@@ -243,7 +231,8 @@ void aw_bedrock_take_delta(aw_bedrock *state, aw_token *event)
         pass_on(reply, delta);
 }
 
-/* Text stays open: citations and Nova cut one answer into many blocks. */
+/* Text stays open: citations and Nova cut one answer into many blocks. A call whose text is not
+ * whole waits for the stop reason, which tells whether a limit cut it. */
 void aw_bedrock_stop_block(aw_bedrock *state, aw_token *event)
 {
     aw_reply *reply = &state->reply;
@@ -257,7 +246,7 @@ void aw_bedrock_stop_block(aw_bedrock *state, aw_token *event)
     if (state->result.index == index)
         close_result(state);
     if (call && call->open)
-        close_call(reply, call, AW_CLOSE_PAUSE);
+        aw_reply_close_call(reply, call, AW_CLOSE_PAUSE);
     else if (call)
         AW_REPLY_REPORT(reply, AW_RULE_STRAY_END, event, "block %lld stops, but is not open",
                         (long long)index);
@@ -271,7 +260,7 @@ void aw_bedrock_close_blocks(aw_bedrock *state)
         aw_slot *call = aw_slots_at(&reply->slots, i);
         if (call->open) {
             aw_reply_report_unclosed(reply, "contentBlockStop");
-            close_call(reply, call, AW_CLOSE_PAUSE);
+            aw_reply_close_call(reply, call, AW_CLOSE_PAUSE);
         }
     }
     close_result(state);
@@ -287,7 +276,8 @@ static void take_whole_block(aw_bedrock *state, aw_token *block, bool is_cut)
 
     aw_reply_native(reply, AW_NATIVE_BLOCK, 0, 0, block);
     if (use) {
-        aw_item call = open_call(reply, use);
+        aw_call_info info = read_use(state, use);
+        aw_item call = aw_reply_open_call_as(reply, &info);
         aw_reply_add_arguments(reply, call, aw_tape_get(use, "input"), AW_TOKEN_OBJECT);
         aw_sink_call_close(reply->decoder.sink, call, is_cut ? AW_CLOSE_WITHDRAWN : AW_CLOSE_PAUSE);
     } else if (result) {

@@ -34,16 +34,6 @@ bool aw_bedrock_is_completion(aw_token *record)
     return format_of(record);
 }
 
-void aw_bedrock_take_metrics(aw_reply *reply, aw_token *record)
-{
-    aw_token *metrics = aw_tape_get(record, "amazon-bedrock-invocationMetrics");
-
-    if (reply->usage.input_tokens || reply->usage.output_tokens)
-        return;
-    reply->usage.input_tokens = aw_count_field(metrics, "inputTokenCount");
-    reply->usage.output_tokens = aw_count_field(metrics, "outputTokenCount");
-}
-
 void aw_bedrock_take_completion(aw_reply *reply, aw_token *record)
 {
     const struct format *format = format_of(record);
@@ -55,7 +45,7 @@ void aw_bedrock_take_completion(aw_reply *reply, aw_token *record)
     aw_reply_say(reply, AW_MESSAGE_TEXT, aw_tape_get(holder, format->text));
     if (!reason.len)
         return;
-    aw_bedrock_take_metrics(reply, record);
+    aw_reply_take_metrics(reply, record);
     aw_reply_set_finish(reply, reason);
     aw_reply_end(reply);
 }

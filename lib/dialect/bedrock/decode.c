@@ -76,8 +76,9 @@ static void on_message_stop(aw_bedrock *state, aw_token *event)
     }
     take_stop_reason(reply, event);
     aw_bedrock_close_blocks(state);
-    if (state->message.lacks_block && !state->message.skips_indexes && reply->has_calls &&
-        aw_finish_promises_call(aw_buf_view(&reply->reason)))
+    if (state->message.lacks_block && !state->message.skips_indexes &&
+        (state->message.has_client_call ||
+         (reply->has_calls && aw_finish_promises_call(aw_buf_view(&reply->reason)))))
         AW_REPORT_LOST_CALL(&reply->decoder, event,
                             "a block of this message never started, and may have been a call");
     aw_reply_judge_calls(reply);
@@ -97,7 +98,7 @@ static void on_metadata(aw_bedrock *state, aw_token *event)
     }
     aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, event);
     take_usage(reply, event);
-    aw_bedrock_take_metrics(reply, reply->decoder.queue->frame->root);
+    aw_reply_take_metrics(reply, reply->decoder.queue->frame->root);
     state->message.has_metadata = true;
     end_stopped(state);
 }
@@ -219,6 +220,10 @@ static void take_unknown(aw_reply *reply, aw_token *record)
     aw_decoder *decoder = &reply->decoder;
     aw_token *key = aw_tape_first_key(record);
 
+    if (key && type_named(key) && !aw_tape_next_key(key)) {
+        aw_reply_lose_field(reply, record, type_named(key)->name.data, "an object");
+        return;
+    }
     if (!key || key[1].kind != AW_TOKEN_OBJECT || aw_error_of(decoder, record)) {
         aw_reply_refuse_record(reply, record, "key that names an event");
         return;

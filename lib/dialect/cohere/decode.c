@@ -45,36 +45,40 @@ static aw_slot *open_call(cohere_state *state, aw_token *entry, int64_t index)
     aw_reply *reply = &state->reply;
     aw_token *function = aw_tape_get(entry, "function");
     aw_token *name = aw_need_string(&reply->decoder, function ? function : entry, "name");
-    aw_slot *slot = aw_slots_add(reply->decoder.heap, &reply->slots, sizeof *slot, &index);
+    aw_call_info info = {.id = aw_reply_field(reply, entry, "id"),
+                         .name = aw_reply_word(reply, name)};
+    aw_slot *slot = aw_reply_open_call_at(reply, index, entry, &info);
 
     if (index >= state->next_index)
         state->next_index = index + (index < INT64_MAX);
-    if (!slot)
-        return NULL;
-    slot->item = aw_reply_open_call(reply, aw_reply_field(reply, entry, "id"),
-                                    aw_reply_word(reply, name), 0);
-    aw_reply_add_arguments(reply, slot->item, arguments_of(entry), AW_TOKEN_STRING);
+    if (slot)
+        aw_reply_add_arguments(reply, slot->item, arguments_of(entry), AW_TOKEN_STRING);
     return slot;
 }
 
-/* A call whose text is not whole waits for the finish reason, which tells if a limit cut it. */
-static void close_call(aw_reply *reply, aw_slot *slot, aw_closing closing)
+/* Only a turn tells a plan from thinking, by the piece with which its block starts. */
+static void take_plan(aw_reply *reply, aw_token *message)
 {
-    slot->open = false;
-    aw_sink_call_close(reply->decoder.sink, slot->item, closing);
+    aw_token *plan = either(message, "tool_plan", "toolPlan");
+
+    if (aw_reply_wants_native(reply) && !reply->messages[AW_MESSAGE_REASONING] && aw_has_text(plan))
+        aw_reply_native(reply, AW_NATIVE_BLOCK, 0, 0, plan);
+    aw_reply_say(reply, AW_MESSAGE_REASONING, plan);
 }
 
 /* `message` is empty in a stream, and otherwise holds everything. */
-static void start_reply(cohere_state *state, aw_token *id, aw_token *message)
+static void start_reply(cohere_state *state, aw_token *record, aw_token *message)
 {
     aw_reply *reply = &state->reply;
 
     if (reply->active)
         AW_REPLY_REPORT(reply, AW_RULE_RUN_IN_RUN, NULL,
                         "a message starts before the last one's message-end");
-    aw_reply_start(reply, id, NULL);
+    aw_reply_start(reply, aw_tape_get(record, "id"), NULL);
+    aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, record);
     state->next_index = 0;
-    aw_reply_say(reply, AW_MESSAGE_REASONING, either(message, "tool_plan", "toolPlan"));
+    take_plan(reply, message);
+    aw_reply_close_message(reply, AW_MESSAGE_REASONING);
     for (aw_token *block = aw_tape_first_item(aw_tape_get(message, "content")); block;
          block = aw_tape_next_item(block))
         if (!take_block(reply, block))
@@ -83,7 +87,7 @@ static void start_reply(cohere_state *state, aw_token *id, aw_token *message)
          entry = aw_tape_next_item(entry)) {
         aw_slot *slot = open_call(state, entry, state->next_index);
         if (slot)
-            close_call(reply, slot, AW_CLOSE_PAUSE);
+            aw_reply_close_call(reply, slot, AW_CLOSE_PAUSE);
     }
     if (aw_tape_first_item(aw_tape_get(message, "citations")))
         aw_reply_pass_on(reply, AW_STR("citations"), aw_tape_get(message, "citations"));
@@ -119,7 +123,7 @@ static void end_reply(aw_reply *reply, aw_token *holder)
         if (!slot->open)
             continue;
         aw_reply_report_unclosed(reply, "tool-call-end");
-        close_call(reply, slot, aw_reply_closing(reply));
+        aw_reply_close_call(reply, slot, aw_reply_closing(reply));
     }
     if (!error.len) {
         aw_reply_end(reply);
@@ -138,7 +142,7 @@ static void on_message_start(cohere_state *state, aw_token *event)
         !reply->messages[AW_MESSAGE_REASONING] && !aw_reply_id_differs(reply, id))
         AW_REPLY_REPORT(reply, AW_RULE_UNPAIRED, event, "message-start is sent again");
     else
-        start_reply(state, id, message_of(event));
+        start_reply(state, event, message_of(event));
 }
 
 static void on_message_end(cohere_state *state, aw_token *event)
@@ -176,8 +180,7 @@ static void on_content_end(cohere_state *state, aw_token *event)
 
 static void on_plan(cohere_state *state, aw_token *event)
 {
-    aw_reply_say(&state->reply, AW_MESSAGE_REASONING,
-                 either(message_of(event), "tool_plan", "toolPlan"));
+    take_plan(&state->reply, message_of(event));
 }
 
 static void on_call_start(cohere_state *state, aw_token *event)
@@ -190,17 +193,7 @@ static void on_call_start(cohere_state *state, aw_token *event)
     if (index > state->next_index)
         AW_REPORT_LOST_CALL(&reply->decoder, event, "call %lld never started",
                             (long long)state->next_index);
-    aw_slot *rival = aw_slots_find(reply->decoder.heap, &reply->slots, index);
-    bool is_contested = rival && rival->open;
-    if (is_contested) {
-        AW_REPLY_REPORT(reply, AW_RULE_ALREADY_OPEN, event, "call %lld starts while it is open",
-                        (long long)index);
-        close_call(reply, rival, AW_CLOSE_WITHDRAWN);
-    }
-    aw_slot *slot = open_call(state, entry ? entry : event, index);
-    if (slot && is_contested)
-        aw_sink_call_spoil(reply->decoder.sink, slot->item,
-                           "its arguments may be those of the call whose index it took");
+    open_call(state, entry ? entry : event, index);
 }
 
 /* The call that a delta or an end is about; NULL if it never started. */
@@ -235,6 +228,7 @@ static void on_call_delta(cohere_state *state, aw_token *event)
         aw_reply_add_late_arguments(reply, slot, arguments_of(entry));
 }
 
+/* A call whose text is not whole waits for the finish reason, which tells if a limit cut it. */
 static void on_call_end(cohere_state *state, aw_token *event)
 {
     aw_reply *reply = &state->reply;
@@ -245,7 +239,7 @@ static void on_call_end(cohere_state *state, aw_token *event)
     else if (!slot->open)
         AW_REPLY_REPORT(reply, AW_RULE_STRAY_END, event, "a call ends twice");
     else
-        close_call(reply, slot, AW_CLOSE_PAUSE);
+        aw_reply_close_call(reply, slot, AW_CLOSE_PAUSE);
 }
 
 static void pass_on(cohere_state *state, aw_token *event)
@@ -304,6 +298,9 @@ static void take_event(cohere_state *state, const event_type *type, aw_token *ev
     }
     if (type->place != DELTA)
         aw_reply_mark_uncacheable(reply);
+    if (aw_reply_wants_native(reply) && reply->active && type->take != on_message_start &&
+        (type->place != DELTA || aw_tape_get(event, "logprobs")))
+        aw_reply_native(reply, AW_NATIVE_REPLY, 0, 0, event);
     if (type->take)
         type->take(state, event);
 }
@@ -318,10 +315,12 @@ static aw_decoded decode(aw_decoder *decoder, aw_token *record)
     if (type) {
         take_event(state, type, record);
     } else if (is_whole_reply(record)) {
-        start_reply(state, aw_tape_get(record, "id"), aw_tape_get(record, "message"));
+        start_reply(state, record, aw_tape_get(record, "message"));
         end_reply(reply, record);
     } else if (aw_error_of(decoder, record)) {
         aw_reply_fail_with(reply, aw_error_of(decoder, record));
+    } else if (calls_in(message_of(record))) {
+        aw_reply_lose_field(reply, record, "type", "that of a call's record");
     } else {
         AW_REPORT_TYPE(decoder, record, event_types);
         if (aw_tape_get_kind(record, "type", AW_TOKEN_STRING))

@@ -275,6 +275,8 @@ static void take_chunk(chat_state *chat, const chat_chunk *chunk)
     }
     if (reply->active && aw_tape_first_key(chunk->usage))
         take_usage(chat, chunk->usage);
+    else if (reply->finish && reply->active)
+        aw_reply_take_metrics(reply, chunk->record);
     if (reply->active || !chat->started) /* Azure says what it filtered before it starts. */
         aw_reply_offer_chunk(reply, chunk->record);
     if (error)
