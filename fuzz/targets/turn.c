@@ -64,7 +64,7 @@ static void check_next(aw_str stream, bool caching, aw_buf *out)
     answer_calls(turn, &count);
     aw_status status = aw_chat_continue(chat, turn, AW_STR("More."), NULL);
     require(status != AW_ERR_NOMEM && aw_chat_body(chat, &body) == AW_OK);
-    if (status == AW_OK && aw_api_find(dialect)->origin) { /* An agent's ids are random. */
+    if (status == AW_OK && aw_api_find(dialect)->provider) { /* An agent's ids are random. */
         require(aw_value_parse(NULL, body, &parsed, NULL) == AW_OK);
         aw_value_free(parsed);
         require(count_in(body, aw_str_from(result)) == count ||

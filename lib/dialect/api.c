@@ -6,14 +6,31 @@
 #define API(name) extern const aw_api aw_##name##_api;
 #include "dialect/table.def"
 
-static const aw_api *const apis[] = {
+const aw_api *const aw_apis[] = {
 #define API(name) &aw_##name##_api,
 #include "dialect/table.def"
+    NULL,
 };
+
+const aw_provider_info *aw_provider_at(size_t index)
+{
+    const aw_provider_info *last = NULL;
+
+    for (const aw_api *const *api = aw_apis; *api; api++) {
+        const aw_provider_info *provider = (*api)->info.provider;
+        if (provider && provider->origin && provider != last && !index--)
+            return provider;
+        last = provider;
+    }
+    return NULL;
+}
 
 const aw_api_info *aw_api_at(size_t index)
 {
-    return index < AW_COUNT(apis) ? &apis[index]->info : NULL;
+    for (const aw_api *const *api = aw_apis; *api; api++)
+        if ((*api)->write_turn && !index--)
+            return &(*api)->info;
+    return NULL;
 }
 
 const aw_api_info *aw_api_find(const char *name)
@@ -23,9 +40,9 @@ const aw_api_info *aw_api_find(const char *name)
 
 const aw_api *aw_api_named(const char *name)
 {
-    for (size_t i = 0; name && i < AW_COUNT(apis); i++)
-        if (!strcmp(apis[i]->info.name, name))
-            return apis[i];
+    for (const aw_api *const *api = aw_apis; name && *api; api++)
+        if ((*api)->write_turn && !strcmp((*api)->info.name, name))
+            return *api;
     return NULL;
 }
 

@@ -1,5 +1,6 @@
-/* What a protocol must supply for its requests to be written, and its replies to be sent back.
- * table.def lists those that do, and turn/ does all that they have in common. */
+/* What a protocol supplies about its requests: where they go, how they are written, and how a reply
+ * goes back in the next. table.def lists those that do. turn/ does all that their clients have in
+ * common, and endpoint.c all that their servers have. */
 #ifndef AW_DIALECT_API_H
 #define AW_DIALECT_API_H
 
@@ -70,14 +71,33 @@ typedef struct aw_sequel {
     bool replaces_history;
 } aw_sequel;
 
-typedef struct aw_api {
-    aw_api_info info;
-    /* The path is the two joined, with the model's name for a "*". With neither, each agent has
-     * its own, and no model need be named. */
-    const char *version;
-    const char *path;
+/* What a provider's APIs share. */
+typedef struct aw_provider {
+    aw_provider_info info;
     const char *key_header; /* NULL for a bearer token. */
     aw_header header;       /* Another that it wants. */
+    /* Writes the members of a refusal's outermost object. */
+    void (*write_error)(aw_json *json, unsigned status, aw_str message);
+} aw_provider;
+
+typedef struct aw_api {
+    aw_api_info info;
+
+    /* An agent has none of these, since each has a path of its own. Only `path` is required. */
+    const char *version;    /* The start of a path, where the provider's variable leaves it out. */
+    const char *model_path; /* What comes next, if the model's name follows it. */
+    const char *path;       /* The end of one that asks for a stream. */
+    const char *other_path; /* Of another, which chats do not use. */
+    const char *whole_path; /* Of one that does not. Without it, the body's "stream" says which. */
+    const char *query;      /* Without it, a stream is a JSON array. */
+    bool streams_unasked;   /* If the body has no "stream". */
+    aw_key_list asides;     /* Whole parts of the paths that ask for no reply. */
+
+    /* Only an agent has these. */
+    bool (*knows_body)(const aw_value *body);
+    aw_key_list (*invented_ids)(const aw_value *body); /* See aw_invented_ids(); NULL if none. */
+
+    /* The rest are for chats, and an API that is only served has none of them. */
     const char *history_key;
     const char *choices_key; /* Of the alternatives in a reply, if it can have several. */
     /* A member that only the tools of other APIs have. */
@@ -104,8 +124,35 @@ typedef struct aw_api {
     void (*write_whole)(const aw_gathered *reply, aw_json *json);
 } aw_api;
 
-/* NULL if there is none, or `name` is NULL. */
+/* NULL follows the last. */
+extern const aw_api *const aw_apis[];
+
+/* NULL if chats have none of that name, or `name` is NULL. */
 const aw_api *aw_api_named(const char *name);
+
+/* NULL for an agent's API. */
+static inline const aw_provider *aw_provider_of(const aw_api *api)
+{
+    return (const aw_provider *)api->info.provider;
+}
+
+/* For servers (endpoint.c) */
+
+/* The places in a request's body where its client puts ids that are new in every run, as JSON
+ * Pointers in which a step * stands for any. */
+aw_key_list aw_invented_ids(const aw_value *body);
+
+/* The `write_error` of a provider whose errors are only a "message". */
+void aw_write_bare_error(aw_json *json, unsigned status, aw_str message);
+
+/* A list of these ends with the status 0, which stands for any other from 500 on. Its first row
+ * stands for any other below that. */
+typedef struct aw_status_word {
+    unsigned status;
+    const char *word;
+} aw_status_word;
+
+const char *aw_word_for_status(const aw_status_word *words, unsigned status);
 
 /* For writing a first request */
 

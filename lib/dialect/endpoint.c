@@ -1,13 +1,5 @@
-#include "dialect/endpoint.h"
-
-#define ENDPOINT(name) extern const aw_endpoint aw_##name##_endpoint;
-#include "dialect/endpoints.def"
-
-static const aw_endpoint *const endpoints[] = {
-#define ENDPOINT(name) &aw_##name##_endpoint,
-#include "dialect/endpoints.def"
-    NULL,
-};
+/* What a request asks of a server, and how the server refuses it. */
+#include "dialect/api.h"
 
 static aw_str path_of(aw_str target)
 {
@@ -18,47 +10,47 @@ static aw_str path_of(aw_str target)
     return path;
 }
 
-static bool takes(const aw_endpoint *endpoint, aw_str path, const aw_value *body)
+static bool has_end(aw_str target, const char *end)
 {
-    for (aw_key_list end = endpoint->paths; end && *end; end++)
-        if (aw_str_ends_with(path, aw_str_from(*end)))
-            return true;
-    return endpoint->knows_body && endpoint->knows_body(body);
+    return end && aw_str_ends_with(path_of(target), aw_str_from(end));
 }
 
-static const aw_endpoint *endpoint_of(aw_str target, const aw_value *body)
+static const aw_api *api_for(aw_str target, const aw_value *body)
 {
-    const aw_endpoint *const *endpoint = endpoints;
-
-    while (*endpoint && !takes(*endpoint, path_of(target), body))
-        endpoint++;
-    return *endpoint;
+    for (const aw_api *const *api = aw_apis; *api; api++)
+        if (has_end(target, (*api)->path) || has_end(target, (*api)->other_path) ||
+            has_end(target, (*api)->whole_path) || ((*api)->knows_body && (*api)->knows_body(body)))
+            return *api;
+    return NULL;
 }
 
 const aw_dialect_info *aw_endpoint_dialect(aw_str target, const aw_value *body)
 {
-    const aw_endpoint *endpoint = endpoint_of(target, body);
+    const aw_api *api = api_for(target, body);
 
-    return endpoint ? aw_dialect_find(endpoint->dialect) : NULL;
+    return api ? aw_dialect_find(api->info.name) : NULL;
 }
 
-bool aw_asks_for_stream(aw_str target, const aw_value *body, aw_framing *framing)
+static bool asks_for_stream(const aw_api *api, aw_str target, const aw_value *body)
 {
-    (void)target, (void)framing;
-    return aw_value_is_true(aw_value_get(body, "stream"));
+    const aw_value *stream = aw_value_get(body, "stream");
+
+    if (!api->path || api->whole_path)
+        return !has_end(target, api->whole_path);
+    return aw_value_type(stream) == AW_TYPE_BOOLEAN ? aw_value_is_true(stream)
+                                                    : api->streams_unasked;
 }
 
 bool aw_endpoint_streams(aw_str target, const aw_value *body, aw_framing *framing)
 {
-    const aw_endpoint *endpoint = endpoint_of(target, body);
+    const aw_api *api = api_for(target, body);
 
-    if (!endpoint)
-        return false;
-    aw_framing chosen = aw_dialect_find(endpoint->dialect)->usual_framing;
-    if (endpoint->streams && !endpoint->streams(target, body, &chosen))
+    if (!api || !asks_for_stream(api, target, body))
         return false;
     if (framing)
-        *framing = chosen;
+        *framing = api->query && !aw_str_contains(target, aw_str_from(api->query))
+                       ? AW_FRAMING_JSON_ARRAY
+                       : aw_dialect_find(api->info.name)->usual_framing;
     return true;
 }
 
@@ -71,11 +63,23 @@ static bool has_part(aw_str path, aw_str part)
 
 bool aw_endpoint_is_aside(aw_str target)
 {
-    for (const aw_endpoint *const *endpoint = endpoints; *endpoint; endpoint++)
-        for (aw_key_list part = (*endpoint)->asides; part && *part; part++)
+    for (const aw_api *const *api = aw_apis; *api; api++)
+        for (aw_key_list part = (*api)->asides; part && *part; part++)
             if (has_part(path_of(target), aw_str_from(*part)))
-                return !endpoint_of(target, NULL);
+                return !api_for(target, NULL);
     return false;
+}
+
+aw_key_list aw_invented_ids(const aw_value *body)
+{
+    static const char *const none[] = {NULL};
+
+    for (const aw_api *const *api = aw_apis; *api; api++) {
+        aw_key_list places = (*api)->invented_ids ? (*api)->invented_ids(body) : NULL;
+        if (places)
+            return places;
+    }
+    return none;
 }
 
 const char *aw_word_for_status(const aw_status_word *words, unsigned status)
@@ -93,15 +97,24 @@ void aw_write_bare_error(aw_json *json, unsigned status, aw_str message)
     aw_json_string(json, "message", message);
 }
 
-void aw_endpoint_write_error(const char *dialect, unsigned status, aw_str message, aw_json *json)
+static const aw_provider *provider_for(aw_str name)
 {
-    const aw_endpoint *const *endpoint = endpoints;
+    for (const aw_api *const *api = aw_apis; *api; api++) {
+        const aw_provider *provider = aw_provider_of(*api);
+        if (provider &&
+            (aw_str_is(name, (*api)->info.name) || aw_str_is(name, provider->info.name)))
+            return provider;
+    }
+    return NULL;
+}
 
-    while (*endpoint && !aw_str_is(aw_str_from(dialect), (*endpoint)->dialect))
-        endpoint++;
+void aw_endpoint_write_error(const char *name, unsigned status, aw_str message, aw_json *json)
+{
+    const aw_provider *provider = provider_for(aw_str_from(name));
+
     aw_json_begin_object(json, NULL);
-    if (*endpoint && (*endpoint)->write_error) {
-        (*endpoint)->write_error(json, status, message);
+    if (provider) {
+        provider->write_error(json, status, message);
     } else {
         aw_json_begin_object(json, "error");
         aw_json_string(json, "message", message);

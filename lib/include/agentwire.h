@@ -3,13 +3,13 @@
 #define AGENTWIRE_H
 
 #include <agentwire/answer.h>
+#include <agentwire/api.h>
 #include <agentwire/base.h>
 #include <agentwire/budget.h>
 #include <agentwire/call.h>
 #include <agentwire/chat.h>
 #include <agentwire/conversation.h>
 #include <agentwire/dialect.h>
-#include <agentwire/endpoint.h>
 #include <agentwire/event.h>
 #include <agentwire/event_json.h>
 #include <agentwire/framing.h>
@@ -17,7 +17,6 @@
 #include <agentwire/lint.h>
 #include <agentwire/mutate.h>
 #include <agentwire/options.h>
-#include <agentwire/provider.h>
 #include <agentwire/reader.h>
 #include <agentwire/recording.h>
 #include <agentwire/replay.h>

@@ -2,7 +2,7 @@
 #include "replay/match.h"
 
 #include "base/hash.h"
-#include "dialect/clients.h"
+#include "dialect/api.h"
 #include "replay/exchange.h"
 #include "json/number.h"
 #include "json/pointer.h"

@@ -1,6 +1,17 @@
 /* Where a chat's request goes, and with which headers. */
 #include "turn/turn.h"
 
+/* NULL for an agent, or a request that was given whole. */
+static const aw_provider *provider_of(const aw_chat *chat)
+{
+    return chat->api ? aw_provider_of(chat->api) : NULL;
+}
+
+static const char *key_header(const aw_chat *chat)
+{
+    return provider_of(chat) ? provider_of(chat)->key_header : NULL;
+}
+
 void aw_chat_set_key(aw_chat *chat, const char *key)
 {
     /* A key that was read from a file ends in a line break. */
@@ -8,28 +19,45 @@ void aw_chat_set_key(aw_chat *chat, const char *key)
 
     chat->key.len = 0;
     if (chat->api && trimmed.len &&
-        aw_buf_printf(&chat->heap, &chat->key, "%s%.*s", chat->api->key_header ? "" : "Bearer ",
+        aw_buf_printf(&chat->heap, &chat->key, "%s%.*s", key_header(chat) ? "" : "Bearer ",
                       (int)trimmed.len, trimmed.data))
         aw_buf_cstring(&chat->key);
 }
 
 aw_header aw_chat_header(const aw_chat *chat, size_t index)
 {
-    const aw_api *api = chat->api;
-
-    if (api && chat->key.len && !index--)
-        return (aw_header){api->key_header ? api->key_header : "Authorization", chat->key.data};
-    return api && !index ? api->header : (aw_header){0};
+    if (chat->key.len && !index--)
+        return (aw_header){key_header(chat) ? key_header(chat) : "Authorization", chat->key.data};
+    return provider_of(chat) && !index ? provider_of(chat)->header : (aw_header){0};
 }
 
-/* Whether the path of `url` has a segment such as "v1beta", or ends in the API's `version`. */
-static bool has_version(aw_str url, const char *version)
+static aw_str path_of(aw_str url)
 {
-    for (size_t i = 1; i + 2 < url.len; i++)
-        if (url.data[i - 1] != '/' && !memcmp(url.data + i, "/v", 2) &&
-            aw_is_digit(url.data[i + 2]))
-            return true;
-    return *version && aw_str_ends_with(url, aw_str_from(version));
+    const char *scheme_end = memmem(url.data, url.len, "://", 3);
+    aw_str rest = scheme_end ? aw_str_between(scheme_end + 3, aw_str_end(url)) : url;
+
+    while (rest.len && *rest.data != '/')
+        rest = aw_str_skip(rest, 1);
+    return rest;
+}
+
+/* What follows the last segment such as "v1beta"; absent if there is none. */
+static aw_str after_version(aw_str path)
+{
+    for (size_t i = path.len; i > 2; i--)
+        if (!memcmp(path.data + i - 3, "/v", 2) && aw_is_digit(path.data[i - 1]))
+            return path_of(aw_str_skip(path, i));
+    return AW_NO_STR;
+}
+
+/* `path`, less those of its first segments that `base` ends in. */
+static aw_str rest_of(aw_str path, aw_str base)
+{
+    for (size_t len = path.len; len; len--)
+        if ((len == path.len || path.data[len] == '/') &&
+            aw_str_ends_with(base, (aw_str){path.data, len}))
+            return aw_str_skip(path, len);
+    return path;
 }
 
 static void add_model(aw_chat *chat)
@@ -44,24 +72,25 @@ static void add_model(aw_chat *chat)
     }
 }
 
-/* Returns the query that goes with it. */
-static aw_str add_path(aw_chat *chat, aw_str base)
+/* A gateway's address may have a version of its own, in its middle. As in the official clients,
+ * that stands for the API's only if the provider's variable includes one. */
+static void add_path(aw_chat *chat, aw_str base)
 {
     const aw_api *api = chat->api;
-    aw_str path = {api->path, strcspn(api->path, "?")};
-    const char *star = memchr(path.data, '*', path.len);
-    aw_str end = star ? aw_str_between(star + 1, aw_str_end(path)) : path;
+    aw_str rest = rest_of(aw_str_from(api->path), base);
+    aw_str after = after_version(base);
 
-    if (!aw_str_ends_with(base, end)) {
-        if (!has_version(base, api->version))
-            aw_buf_append(&chat->heap, &chat->url, aw_str_from(api->version));
-        if (star) {
-            aw_buf_append(&chat->heap, &chat->url, aw_str_between(path.data, star));
-            add_model(chat);
-        }
-        aw_buf_append(&chat->heap, &chat->url, end);
+    if (!rest.len)
+        return;
+    if (!after.data && rest.data == api->path)
+        aw_buf_append(&chat->heap, &chat->url, aw_str_from(api->info.provider->version_path));
+    if (!after.data || after.len)
+        aw_buf_append(&chat->heap, &chat->url, aw_str_from(api->version));
+    if (api->model_path) {
+        aw_buf_append(&chat->heap, &chat->url, aw_str_from(api->model_path));
+        add_model(chat);
     }
-    return aw_str_from(aw_str_end(path) + (*aw_str_end(path) == '?'));
+    aw_buf_append(&chat->heap, &chat->url, rest);
 }
 
 static void write_url(aw_chat *chat, const char *server)
@@ -73,7 +102,9 @@ static void write_url(aw_chat *chat, const char *server)
     while (has_path && aw_str_ends_with(base, AW_STR("/")))
         base.len--;
     aw_buf_set(&chat->heap, &chat->url, base);
-    aw_str own_query = has_path ? add_path(chat, base) : AW_NO_STR;
+    if (has_path)
+        add_path(chat, path_of(base));
+    aw_str own_query = aw_str_from(has_path ? chat->api->query : NULL);
     aw_buf_append(&chat->heap, &chat->url, query);
     if (own_query.len && !aw_str_contains(query, own_query))
         aw_buf_printf(&chat->heap, &chat->url, "%c%s", query.len ? '&' : '?', own_query.data);
@@ -81,11 +112,11 @@ static void write_url(aw_chat *chat, const char *server)
 
 const char *aw_chat_url(aw_chat *chat, const char *server)
 {
-    const char *origin = chat->api && chat->api->info.origin ? chat->api->info.origin : "";
+    const char *origin = provider_of(chat) ? provider_of(chat)->info.origin : NULL;
     aw_buf last = chat->url; /* `server` may be that. */
 
     chat->url = (aw_buf){0};
-    write_url(chat, server ? server : origin);
+    write_url(chat, server ? server : origin ? origin : "");
     aw_buf_free(&chat->heap, &last);
     return chat->heap.failure ? NULL : aw_buf_cstring(&chat->url);
 }

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include <agentwire/provider.h>
+#include <agentwire/api.h>
 #include <agentwire/store.h>
 
 #include <stdio.h>
@@ -183,8 +183,8 @@ START_TEST(the_providers_have_their_own_addresses)
     aw_buf all = {0};
 
     for (size_t i = 0; aw_provider_at(i); i++)
-        aw_buf_printf(test_heap(), &all, "%s=%s\n", aw_provider_at(i)->url_variable,
-                      aw_provider_at(i)->default_url);
+        aw_buf_printf(test_heap(), &all, "%s=%s%s\n", aw_provider_at(i)->url_variable,
+                      aw_provider_at(i)->origin, aw_provider_at(i)->version_path);
     assert_text(aw_buf_view(&all),
                 "OPENAI_BASE_URL=https://api.openai.com/v1\n"
                 "ANTHROPIC_BASE_URL=https://api.anthropic.com\n"

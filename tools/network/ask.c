@@ -31,15 +31,16 @@ static const char *chosen_api(const arguments *args)
 }
 
 /* A provider's key goes to no other server unless the user says so. */
-static void set_key(const arguments *args, aw_ask *ask, const aw_api_info *api, const char *url)
+static void set_key(const arguments *args, aw_ask *ask, const aw_provider_info *provider,
+                    const char *url)
 {
     const char *variable = option_value(args, "key-env");
-    size_t len = api->origin ? strlen(api->origin) : 0;
+    size_t len = provider && provider->origin ? strlen(provider->origin) : 0;
 
     if (variable && (!getenv(variable) || !*getenv(variable)))
         usage_error(args, "the environment variable that --key-env names is not set");
-    if (!variable && len && !strncmp(url, api->origin, len) && (!url[len] || url[len] == '/'))
-        variable = api->key_variable;
+    if (!variable && len && !strncmp(url, provider->origin, len) && (!url[len] || url[len] == '/'))
+        variable = *provider->key_variables;
     const char *key = variable ? getenv(variable) : NULL;
     if (!key)
         return;
@@ -158,7 +159,7 @@ int run_ask(const arguments *args)
     aw_str prompt = buffer_text(&text);
 
     if (!introspection)
-        set_key(args, ask, aw_api_find(api), url);
+        set_key(args, ask, aw_api_find(api)->provider, url);
     aw_ask_set_settings(ask, aw_str_from(option_value(args, "set")));
     aw_ask_on_event(ask, show_diagnostic, (void *)url);
     aw_status status =

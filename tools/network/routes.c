@@ -98,7 +98,8 @@ static char *upstream_of(const aw_provider_info *provider, const char *given)
         aw_ollama_url(earlier, url, sizeof url);
         earlier = url;
     }
-    return need(strdup(earlier ? earlier : provider->default_url));
+    return earlier ? need(strdup(earlier))
+                   : formatted("%s%s", provider->origin, provider->version_path);
 }
 
 static void guard_url(const char *url)

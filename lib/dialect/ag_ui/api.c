@@ -154,8 +154,26 @@ static void update_request(aw_sequel *sequel)
     aw_object_set(sequel->heap, sequel->request, AW_STR("runId"), aw_str_from(id.json));
 }
 
+/* The server */
+
+static bool knows_body(const aw_value *body)
+{
+    return aw_value_get(body, "threadId") && aw_value_get(body, "runId");
+}
+
+static aw_key_list invented_ids(const aw_value *body)
+{
+    static const char *const places[] = {"/threadId", "/runId", "/parentRunId", "/messages/*/id",
+                                         NULL};
+    bool has_id = aw_value_get(body, "runId") || aw_value_get(body, "threadId");
+
+    return has_id && aw_value_get(body, "messages") ? places : NULL;
+}
+
 const aw_api aw_ag_ui_api = {
     .info = {.name = "ag-ui"},
+    .knows_body = knows_body,
+    .invented_ids = invented_ids,
     .history_key = "messages",
     .foreign_tool_key = "function",
     .folds = true,

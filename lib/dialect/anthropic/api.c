@@ -251,14 +251,37 @@ static void update_request(aw_sequel *sequel)
     aw_free(heap, asked);
 }
 
-const aw_api aw_anthropic_api = {
-    .info = {.name = "anthropic",
-             .origin = "https://api.anthropic.com",
-             .key_variable = "ANTHROPIC_API_KEY"},
-    .version = "/v1",
-    .path = "/messages",
+/* The server */
+
+static void write_error(aw_json *json, unsigned status, aw_str message)
+{
+    static const aw_status_word types[] = {
+        {400, "invalid_request_error"}, {401, "authentication_error"},
+        {402, "billing_error"},         {403, "permission_error"},
+        {404, "not_found_error"},       {413, "request_too_large"},
+        {429, "rate_limit_error"},      {504, "timeout_error"},
+        {529, "overloaded_error"},      {0, "api_error"}};
+
+    aw_json_cstring(json, "type", "error");
+    aw_json_begin_object(json, "error");
+    aw_json_cstring(json, "type", aw_word_for_status(types, status));
+    aw_json_string(json, "message", message);
+    aw_json_end_object(json);
+}
+
+static const aw_provider provider = {
+    .info = {"anthropic", "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "",
+             .key_variables = {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}},
     .key_header = "x-api-key",
     .header = {"anthropic-version", "2023-06-01"},
+    .write_error = write_error,
+};
+
+const aw_api aw_anthropic_api = {
+    .info = {"anthropic", &provider.info},
+    .version = "/v1",
+    .path = "/messages",
+    .asides = AW_KEYS("/messages/count_tokens"),
     .history_key = "messages",
     .foreign_tool_key = "function",
     .write_settings = write_settings,

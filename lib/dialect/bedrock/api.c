@@ -195,10 +195,17 @@ static aw_status write_turn(aw_sequel *sequel)
 }
 
 /* It has no origin, since each region has its own. */
+static const aw_provider provider = {
+    .info = {"bedrock", .version_path = "", .key_variables = {"AWS_BEARER_TOKEN_BEDROCK"}},
+    .write_error = aw_write_bare_error,
+};
+
 const aw_api aw_bedrock_api = {
-    .info = {.name = "bedrock", .key_variable = "AWS_BEARER_TOKEN_BEDROCK"},
-    .version = "",
-    .path = "/model/*/converse-stream",
+    .info = {"bedrock", &provider.info},
+    .model_path = "/model/",
+    .path = "/converse-stream",
+    .other_path = "/invoke-with-response-stream",
+    .whole_path = "/converse",
     .history_key = "messages",
     .foreign_tool_key = "name",
     .write_settings = write_settings,

@@ -192,13 +192,38 @@ static aw_status write_turn(aw_sequel *sequel)
     return AW_OK;
 }
 
-const aw_api aw_gemini_api = {
-    .info = {.name = "gemini",
-             .origin = "https://generativelanguage.googleapis.com",
-             .key_variable = "GEMINI_API_KEY"},
-    .version = "/v1beta",
-    .path = "/models/*:streamGenerateContent?alt=sse",
+/* The server */
+
+static void write_error(aw_json *json, unsigned status, aw_str message)
+{
+    static const aw_status_word names[] = {{400, "INVALID_ARGUMENT"},   {401, "UNAUTHENTICATED"},
+                                           {403, "PERMISSION_DENIED"},  {404, "NOT_FOUND"},
+                                           {429, "RESOURCE_EXHAUSTED"}, {499, "CANCELLED"},
+                                           {501, "UNIMPLEMENTED"},      {503, "UNAVAILABLE"},
+                                           {504, "DEADLINE_EXCEEDED"},  {0, "INTERNAL"}};
+
+    aw_json_begin_object(json, "error");
+    aw_json_int(json, "code", status);
+    aw_json_string(json, "message", message);
+    aw_json_cstring(json, "status", aw_word_for_status(names, status));
+    aw_json_end_object(json);
+}
+
+static const aw_provider provider = {
+    .info = {"gemini", "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", "",
+             .key_variables = {"GEMINI_API_KEY", "GOOGLE_API_KEY"}},
     .key_header = "x-goog-api-key",
+    .write_error = write_error,
+};
+
+const aw_api aw_gemini_api = {
+    .info = {"gemini", &provider.info},
+    .version = "/v1beta",
+    .model_path = "/models/",
+    .path = ":streamGenerateContent",
+    .whole_path = ":generateContent",
+    .query = "alt=sse",
+    .asides = AW_KEYS("/models"),
     .history_key = "contents",
     .choices_key = "candidates",
     .write_settings = write_settings,

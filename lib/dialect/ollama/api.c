@@ -99,10 +99,22 @@ static aw_status write_turn(aw_sequel *sequel)
     return AW_OK;
 }
 
+static void write_error(aw_json *json, unsigned status, aw_str message)
+{
+    (void)status;
+    aw_json_string(json, "error", message);
+}
+
+static const aw_provider provider = {
+    .info = {"ollama", "http://127.0.0.1:11434", "OLLAMA_HOST", "", .takes_bare_host = true},
+    .write_error = write_error,
+};
+
 const aw_api aw_ollama_api = {
-    .info = {.name = "ollama", .origin = "http://127.0.0.1:11434"},
-    .version = "/api",
-    .path = "/chat",
+    .info = {"ollama", &provider.info},
+    .path = "/api/chat",
+    .streams_unasked = true,
+    .asides = AW_KEYS("/api/tags", "/api/ps", "/api/show", "/api/version", "/api/embed"),
     .history_key = "messages",
     .foreign_tool_key = "input_schema",
     .write_settings = write_settings,

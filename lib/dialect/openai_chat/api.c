@@ -1,6 +1,7 @@
 /* Chat Completions: a request, and a reply put together again from its chunks. */
 #include "dialect/api.h"
 
+#include "dialect/openai_chat/openai.h"
 #include "dialect/provider.h"
 
 /* What the chunks have shown. Reasoning goes back only in the member that it came in. */
@@ -360,11 +361,9 @@ static aw_status write_turn(aw_sequel *sequel)
 }
 
 const aw_api aw_openai_chat_api = {
-    .info = {.name = "openai-chat",
-             .origin = "https://api.openai.com",
-             .key_variable = "OPENAI_API_KEY"},
-    .version = "/v1",
+    .info = {"openai-chat", &aw_openai_provider.info},
     .path = "/chat/completions",
+    .asides = AW_KEYS("/models", "/embeddings", "/moderations"),
     .history_key = "messages",
     .choices_key = "choices",
     .foreign_tool_key = "input_schema",

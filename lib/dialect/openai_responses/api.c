@@ -1,6 +1,7 @@
 /* OpenAI Responses: a request, and a reply put together again from its items. */
 #include "dialect/api.h"
 
+#include "dialect/openai_chat/openai.h"
 #include "dialect/openai_responses/types.h"
 
 static void write_settings(aw_opening *opening)
@@ -366,11 +367,9 @@ static void update_request(aw_sequel *sequel)
 }
 
 const aw_api aw_openai_responses_api = {
-    .info = {.name = "openai-responses",
-             .origin = "https://api.openai.com",
-             .key_variable = "OPENAI_API_KEY"},
-    .version = "/v1",
+    .info = {"openai-responses", &aw_openai_provider.info},
     .path = "/responses",
+    .asides = AW_KEYS("/responses/input_tokens"),
     .history_key = "input",
     .write_settings = write_settings,
     .write_user_text = aw_write_user_message,

@@ -8,24 +8,11 @@
 #ifndef AGENTWIRE_CHAT_H
 #define AGENTWIRE_CHAT_H
 
+#include <agentwire/api.h>
 #include <agentwire/recording.h>
 #include <agentwire/turn.h>
 
 AW_BEGIN_DECLS
-
-/* A dialect whose requests can be written. It is in static storage, and may gain members at its
- * end. */
-typedef struct aw_api_info {
-    const char *name;
-    const char *origin;       /* The provider's own address; NULL if there is no single one. */
-    const char *key_variable; /* The environment variable that usually holds a key, or NULL. */
-} aw_api_info;
-
-/* NULL past the last. */
-AW_API const aw_api_info *aw_api_at(size_t index);
-
-/* NULL if there is none of that name, or `name` is NULL. */
-AW_API const aw_api_info *aw_api_find(const char *name);
 
 /* `options` may be NULL, and is copied. Replies are read with it, and its allocator and its limit
  * on memory are the chat's too. */

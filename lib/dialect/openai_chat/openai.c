@@ -1,5 +1,4 @@
-/* OpenAI's two APIs differ here only in their paths. */
-#include "dialect/endpoint.h"
+#include "dialect/openai_chat/openai.h"
 
 static void write_error(aw_json *json, unsigned status, aw_str message)
 {
@@ -16,18 +15,8 @@ static void write_error(aw_json *json, unsigned status, aw_str message)
     aw_json_end_object(json);
 }
 
-const aw_endpoint aw_openai_chat_endpoint = {
-    .dialect = "openai-chat",
-    .paths = AW_KEYS("/chat/completions"),
-    .asides = AW_KEYS("/models", "/embeddings", "/moderations"),
-    .streams = aw_asks_for_stream,
-    .write_error = write_error,
-};
-
-const aw_endpoint aw_openai_responses_endpoint = {
-    .dialect = "openai-responses",
-    .paths = AW_KEYS("/responses"),
-    .asides = AW_KEYS("/responses/input_tokens"),
-    .streams = aw_asks_for_stream,
+const aw_provider aw_openai_provider = {
+    .info = {"openai", "https://api.openai.com", "OPENAI_BASE_URL", "/v1",
+             .key_variables = {"OPENAI_API_KEY"}},
     .write_error = write_error,
 };
