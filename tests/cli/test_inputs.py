@@ -60,6 +60,14 @@ class Folders(InputCase):
         self.assertIn("skipped 5 files that are no known stream", self.said)
         self.assertEqual(self.found("d/"), wanted)
 
+    def test_a_file_that_only_quotes_records_is_skipped(self):
+        self.write("d/README.MD", f"# Notes\n\n```\n{stream('quoted', jsonl)}```\n")
+        self.write("d/test.py", f'STREAM = """\n{stream("quoted")}"""\n')
+        self.write("d/misnamed.md", stream("f"))
+        self.assertEqual(self.found("d"), [("d/misnamed.md", "f")])
+        self.assertEqual(self.said, "agentwire: skipped 2 files that are no known stream\n")
+        self.assertEqual(self.found("d/README.MD"), [(None, "quoted")])
+
     def test_nothing_is_read_twice_through_links(self):
         self.write("d/sub/z.sse", stream("inside"))
         self.write("elsewhere/a.sse", stream("outside"))

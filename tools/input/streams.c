@@ -60,6 +60,21 @@ static bool take_probe_bytes(void *context, aw_str bytes)
     return take_probe_events(p);
 }
 
+/* A document or a program may quote records, even on lines of their own, which nothing in its
+ * content tells from a log with other output around the stream. */
+static bool only_quotes(const opened_input *input)
+{
+    static const char suffixes[] =
+        ".md.mdx.markdown.rst.adoc.org.tex.html.htm.xml.svg.yaml.yml.toml.diff.patch.snap"
+        ".c.h.cc.cpp.cxx.hpp.def.cs.dart.ex.exs.go.java.kt.lua.nim.php.pl.py.pyc.rb.rs.scala.swift"
+        ".zig.js.jsx.cjs.mjs.ts.tsx.mts.vue.svelte.sh.bash.zsh.ps1.sql.";
+    const char *suffix = strrchr(input->name, '.');
+    char sought[16];
+
+    return suffix && snprintf(sought, sizeof sought, "%s.", suffix) < (int)sizeof sought &&
+           strcasestr(suffixes, sought) && !starts_bare(buffer_text(&input->start));
+}
+
 static bool has_stream(const tour *t, opened_input *input)
 {
     aw_options *options = need(aw_options_new(NULL));
@@ -148,7 +163,7 @@ static void visit_opened(tour *t, opened_input *input)
         visit_archive(t, input->name);
     else if (t->chosen != EVERY_ENTRY)
         fail_on(t, input->name, "only a HAR file has numbered entries");
-    else if (!input->is_part || has_fault || has_stream(t, input))
+    else if (!input->is_part || has_fault || (!only_quotes(input) && has_stream(t, input)))
         visit(t, input->name);
     else
         t->counts->files++;
