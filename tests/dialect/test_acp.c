@@ -67,6 +67,19 @@ static const stream_case calls_are_read[] = {
      "call_done #1 b g unchecked  failed result=y\n"
      "call_done #2 c other unchecked  result={'ok':true}\n"
      "run_end stop\n", 0},
+    /* A refusal may get its reason later, under a new announcement, or never. */
+    {REQUEST(0, "session/request_permission", "s", ",'toolCall':{'toolCallId':'a'}") CHANGE("s", "a", ",'status':'failed'")
+     REQUEST(1, "session/request_permission", "s", ",'toolCall':{'toolCallId':'b'}") CHANGE("s", "b", ",'status':'failed'")
+     CALL("s", "a", ",'status':'pending'") CHANGE("s", "a", ",'status':'failed','rawOutput':'no'") DONE(2),
+     "call_done #0 a other unchecked  failed result=no\n"
+     "call_done #1 b other unchecked  failed result=\n"
+     "run_end stop\n", 0},
+    /* One that has its tool's name and arguments is announced while it runs, and must keep the name. */
+    {CALL("s", "a", ",'name':'f','rawInput':{'x':1}") SAY("s", "t") CHANGE("s", "a", COMPLETED ",'rawInput':{'x':2}") DONE(1),
+     "call_start #0 f\ntext t\ncall_done #0 a f unchecked {'x':2} result=\nrun_end stop\n",
+     AW_WANT(AW_EVENT_CALL_START) | AW_WANT(AW_EVENT_TEXT) | AW_WANT(AW_EVENT_CALL_DONE)},
+    {CALL("s", "a", ",'name':'f','rawInput':{'x':1}") CHANGE("s", "a", COMPLETED ",'name':'g'") DONE(1),
+     "error stream/contradicted-call\nerror call/malformed\ncall_done #0 a f malformed {'x':1} result=\nrun_end stop\n", 0},
     /* One that never ends, and updates that trail the turn. */
     {PROMPT(1, "s") CALL("s", "a", ",'rawInput':{'x':1}") END(1, "cancelled") CHANGE("s", "a", ",'status':'failed','rawInput':{ 'x': 1 }"),
      "call_done #0 a other unchecked {'x':1}\n"

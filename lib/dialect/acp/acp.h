@@ -79,8 +79,11 @@ void aw_acp_close_message(aw_acp *acp, aw_acp_session *session);
 
 /* calls.c */
 
-/* `announces` says that the update is a tool_call. Returns whether it gave the call's result. */
-bool aw_acp_update_call(aw_acp *acp, aw_acp_session *session, aw_token *update, bool announces);
+typedef enum aw_acp_occasion { AW_ACP_UPDATE, AW_ACP_TOOL_CALL, AW_ACP_PERMISSION } aw_acp_occasion;
+
+/* Returns whether the update gave the call's result. */
+bool aw_acp_update_call(aw_acp *acp, aw_acp_session *session, aw_token *update,
+                        aw_acp_occasion occasion);
 void aw_acp_extend_call(aw_acp *acp, aw_acp_session *session, aw_token *chunk);
 
 /* Closes the calls that never ended. */

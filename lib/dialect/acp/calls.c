@@ -1,5 +1,6 @@
 /* A call is a state that updates overwrite, its name and arguments included. It takes its place
- * among the calls when it is first seen, and is named when it ends. */
+ * among the calls when it is first seen, and is named once it has a tool's own name and arguments,
+ * or else when it ends. */
 #include "base/hash.h"
 #include "dialect/acp/acp.h"
 #include "json/fingerprint.h"
@@ -13,7 +14,9 @@ struct aw_acp_call {
     aw_buf parts[PART_COUNT];
     bool has_raw_text; /* Even if it is empty. */
     bool has_input;
-    bool has_members; /* The input is more than {}. */
+    bool has_members;   /* The input is more than {}. */
+    bool was_asked_for; /* The agent has asked for permission. */
+    bool is_refused;    /* It has then failed without a word. */
     aw_acp_call *earlier, *later;
 };
 
@@ -119,6 +122,20 @@ static aw_str name_of(const aw_acp_call *call)
     return AW_STR("other");
 }
 
+/* A kind may change until the end, so only a tool's own name announces a call that still runs. */
+static void announce_if_known(aw_decoder *decoder, const aw_acp_call *call, aw_token *update)
+{
+    const aw_call *open = aw_sink_call(decoder->sink, call->item);
+
+    if (!open || !(call->parts[NAME].len || call->parts[ADAPTER_NAME].len))
+        return;
+    if (aw_call_name(open).len &&
+        !aw_str_equal(aw_call_name(open), aw_queue_repair(decoder->queue, name_of(call))))
+        aw_report_contradiction(decoder, call->item, update, "name");
+    else if (call->has_members)
+        aw_sink_call_identify(decoder->sink, call->item, AW_NO_STR, name_of(call));
+}
+
 static aw_str output_of(const aw_acp_call *call)
 {
     return aw_buf_view(&call->parts[call->has_raw_text         ? RAW_TEXT
@@ -153,7 +170,7 @@ static void close_call(aw_acp *acp, aw_acp_session *session, aw_acp_call *call, 
 void aw_acp_close_calls(aw_acp *acp, aw_acp_session *session)
 {
     while (session->first_call)
-        close_call(acp, session, session->first_call, false, false);
+        close_call(acp, session, session->first_call, session->first_call->is_refused, true);
 }
 
 /* Updates may trail a call's end, or its turn's. The call that was delivered must still be true. */
@@ -189,12 +206,14 @@ static aw_acp_call *find_call(aw_acp *acp, aw_acp_session *session, aw_token *up
     return open_call(acp, session,
                      &(aw_call_info){.id = id,
                                      .agent = aw_acp_agent_of(acp, session, update),
+                                     .flags = AW_CALL_PROVISIONAL,
                                      .is_new = !closed});
 }
 
-bool aw_acp_update_call(aw_acp *acp, aw_acp_session *session, aw_token *update, bool announces)
+bool aw_acp_update_call(aw_acp *acp, aw_acp_session *session, aw_token *update,
+                        aw_acp_occasion occasion)
 {
-    aw_acp_call *call = find_call(acp, session, update, announces);
+    aw_acp_call *call = find_call(acp, session, update, occasion == AW_ACP_TOOL_CALL);
     aw_token *status = aw_tape_get(update, "status");
     bool failed = aw_tape_equals(status, "failed");
     bool has_result = failed || aw_tape_equals(status, "completed");
@@ -202,6 +221,13 @@ bool aw_acp_update_call(aw_acp *acp, aw_acp_session *session, aw_token *update, 
     if (!call)
         return false;
     apply(acp, call, update);
+    announce_if_known(&acp->rpc.decoder, call, update);
+    call->was_asked_for |= occasion == AW_ACP_PERMISSION;
+    /* Cline fails a call as its permission is refused, then announces it and gives the reason. */
+    if (failed && call->was_asked_for && !call->is_refused && !output_of(call).len) {
+        call->is_refused = true;
+        return false;
+    }
     if (has_result || aw_tape_equals(status, "cancelled"))
         close_call(acp, session, call, has_result, failed);
     return has_result;

@@ -112,7 +112,8 @@ static bool take_known_update(aw_acp *acp, aw_acp_session *session, const update
         return true;
     case CALL:
     case CALL_UPDATE:
-        return !aw_acp_update_call(acp, session, update, type->kind == CALL);
+        return !aw_acp_update_call(acp, session, update,
+                                   type->kind == CALL ? AW_ACP_TOOL_CALL : AW_ACP_UPDATE);
     case CALL_CHUNK:
         aw_acp_extend_call(acp, session, update);
         return true;
@@ -200,7 +201,7 @@ static void take_request(aw_acp *acp, const aw_rpc_message *message)
         aw_token *subject = aw_tape_get(params, "subject");
         aw_token *call = aw_tape_get(subject ? subject : params, "toolCall");
         if (call)
-            aw_acp_update_call(acp, session, call, false);
+            aw_acp_update_call(acp, session, call, AW_ACP_PERMISSION);
     } else if (aw_rpc_is_misspelt(&acp->rpc, method, AW_KEYS("session/update"))) {
         return;
     }
