@@ -114,6 +114,20 @@ class Samples(unittest.TestCase):
         found = [(e["model"], e["cost_usd"]) for e in events if e["type"] == "usage"]
         self.assertEqual(found, [("m", 0.25), ("m", 0.75)])
 
+    def test_a_total_that_goes_back_counts_each_request_once(self):
+        def spent(*records):
+            events = json_lines(run("events", stdin=jsonl(records)).stdout)
+            return sum(e["input_tokens"] for e in events if e["type"] == "usage")
+
+        parent = [saved("session_meta", id="p"), *turn("1", 100, 100), *turn("2", 250, 150)]
+        fork = saved("session_meta", id="f", forked_from_id="p")
+        self.assertEqual(spent(*parent, *parent), 250)
+        self.assertEqual(spent(*parent, fork, *parent, *turn("3", 257, 7)), 257)
+        self.assertEqual(spent(*parent, fork, *turn("3", 107, 7)), 257)
+        self.assertEqual(spent(*parent, *turn("3", 107, 7), *turn("4", 253, 3)), 260)
+        self.assertEqual(spent(*parent, *turn("3", 7, 7)), 257)
+        self.assertEqual(spent(*parent, saved("session_meta", id="q"), *parent[1:]), 500)
+
     def test_copies_and_forks_count_once(self):
         parent = [saved("session_meta", id="p"), *turn("1", 100, 100)]
         fork = saved("session_meta", id="f", forked_from_id="p")

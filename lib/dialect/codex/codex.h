@@ -29,7 +29,8 @@ typedef struct aw_codex {
     bool has_ordinal;
     int64_t ordinal; /* These two are of the last line. */
     size_t line_len;
-    aw_buf root; /* The thread that it descends from, or its own. */
+    uint64_t lineage; /* Counts the threads that are no forks, in logs that were joined. */
+    aw_buf root;      /* The thread that it descends from, or its own. */
     aw_buf turn;
     aw_buf model;
     aw_usage counted;

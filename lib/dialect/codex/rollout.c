@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { SEEN_CALL, SEEN_RESPONSE, SEEN_THREAD };
+enum { SEEN_CALL, SEEN_RESPONSE, SEEN_THREAD, SEEN_TOTAL };
 
 /* Usage */
 
@@ -23,15 +23,36 @@ static aw_str request_id(aw_codex *state, uint64_t total)
 }
 
 /* A fork that does not replay its parent still starts from the parent's total. */
-static void count_inherited(aw_codex *state, aw_usage total, aw_usage last)
+static void count_inherited(aw_codex *state, aw_usage inherited)
 {
-    aw_usage inherited = total;
-
-    if (state->has_reply)
-        aw_tally_rise(&last, &inherited);
     inherited.id = aw_codex_word(&state->root);
     inherited.is_inherited = true;
     aw_tally_report(aw_codex_decoder(state), &state->counted, inherited);
+}
+
+/* Each thread that is no fork counts for itself. */
+static uint64_t key_of_total(aw_codex *state, aw_usage total)
+{
+    const uint64_t counts[] = {state->lineage, total.input_tokens, total.output_tokens};
+
+    return aw_hash(aw_codex_decoder(state)->heap->seed + SEEN_TOTAL,
+                   (aw_str){(const char *)counts, sizeof counts});
+}
+
+/* The total may go back: to a point that a fork replays or starts from, to that of another process
+ * on the same session, or to zero. The last request's counts show where it went on from. */
+static void find_start(aw_codex *state, aw_usage total, aw_usage last)
+{
+    aw_usage before = total;
+
+    aw_tally_rise(&last, &before);
+    if (state->has_total && before.input_tokens == state->counted.input_tokens)
+        return;
+    if (total.input_tokens < state->counted.input_tokens ||
+        aw_recent_find(&state->seen, key_of_total(state, before)))
+        state->counted = before;
+    else if (!state->has_total && state->is_fork)
+        count_inherited(state, state->has_reply ? before : total);
 }
 
 static void count_total(aw_codex *state, aw_token *info)
@@ -42,9 +63,15 @@ static void count_total(aw_codex *state, aw_token *info)
     if (!stated || !aw_queue_wants(decoder->queue, AW_EVENT_USAGE))
         return;
     aw_usage total = aw_codex_usage(stated);
+    aw_token *last = aw_tape_get(info, "last_token_usage");
+    uint64_t key = key_of_total(state, total);
+
     total.model = aw_codex_word(&state->model);
-    if (!state->has_total && state->is_fork && aw_tape_get(info, "last_token_usage"))
-        count_inherited(state, total, aw_codex_usage(aw_tape_get(info, "last_token_usage")));
+    if (aw_recent_find(&state->seen, key))
+        state->counted = total;
+    else if (last)
+        find_start(state, total, aw_codex_usage(last));
+    aw_recent_put(decoder->heap, &state->seen, (aw_recent_entry){.key = key});
     state->has_total = true;
     if (total.input_tokens == state->counted.input_tokens &&
         total.output_tokens == state->counted.output_tokens)
@@ -155,6 +182,7 @@ void aw_codex_take_session(aw_codex *state, aw_token *record)
     if (!state->thread.len) {
         aw_buf_set(decoder->heap, &state->thread, id);
         state->is_fork = parent.len;
+        state->lineage += !state->is_fork;
     }
     aw_buf_set(decoder->heap, &state->root, parent.len ? parent : id);
 }
