@@ -62,6 +62,15 @@ def session(name, turns, make_id=unique):
     return records
 
 
+def live(name, turn, total):
+    """The stream of one such turn, whose result has the session's total as so many turns."""
+    lines = [{"type": each["type"], "message": each["message"]} for each in session(name, [turn])]
+    totals = {"m": {"inputTokens": 100 * total, "outputTokens": 10 * total}}
+    end = {"type": "result", "usage": tokens(100, 10), "modelUsage": totals}
+    records = enumerate([*lines[1:], end])
+    return [each | {"session_id": name, "uuid": unique(f"r{i}", turn)} for i, each in records]
+
+
 def tokens(spent_in, spent_out):
     return {"input_tokens": spent_in, "output_tokens": spent_out}
 
@@ -218,6 +227,15 @@ class Repeats(StatsCase):
         got = self.stats(*self.files(execution(1, 250), rollout([1], [0], NOON)))
         self.assertEqual((got["tokens"]["input"], got["tokens"]["output"]), (250, 25))
 
+    def test_a_resumed_session_whose_total_goes_on_or_starts_again(self):
+        name = unique("s", 1)
+        first = live(name, 0, 1)
+        for second in live(name, 1, 2), live(name, 1, 1):
+            self.assert_counts([first, first, second], 2, 2, 200, 20)
+            for saved in [0], [0, 1]:
+                got = self.stats(*self.files(first, second, session(name, saved)))
+                self.assertEqual((got["calls"], got["tokens"]["input"]), (2, 200))
+
     def test_ids_that_only_collide(self):
         self.assert_counts([execution(1, 100), execution(2, 100)], 2, 2, 200, 20)
         self.assert_counts([chat(), chat(arguments="[]"), chat(obfuscation="x")], 3, 3, 300, 30)
@@ -256,6 +274,16 @@ class Totals(StatsCase):
         self.assertEqual(
             got["tools"], [slow, {"name": "bad", "calls": 1, "failed": 0, "unusable": 1}]
         )
+
+    def test_failures_are_counted_and_only_a_loss_is_wrong(self):
+        failed = sse([agui_run()[0], {"type": "RUN_ERROR", "message": "no"}])
+        done = run("stats", "--json", *self.files(failed, agui_run(*agui_call("x", "f", "{"))))
+        got = json.loads(done.stdout)
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+        self.assertEqual((got["failed_runs"], got["unusable_calls"]), (1, 1))
+        log = jsonl(session("a", [0]))
+        for lossy in agui_run()[:1], log + '{"type":"assistant","uuid":\n' + log:
+            self.assertEqual(run("stats", *self.files(lossy)).returncode, 1)
 
     def test_a_corrected_call_is_one(self):
         call = {"id": "a", "type": "function", "function": {"name": "f", "arguments": '{"b":1}'}}

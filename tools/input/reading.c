@@ -123,12 +123,24 @@ typedef struct {
     aw_scrubber *scrubber;
 } event_loop;
 
+static bool tells_of_failure(const char *rule)
+{
+    static const char *const rules[] = {"stream/failed", "stream/retried", "call/invalid",
+                                        "call/malformed", "call/truncated"};
+
+    for (size_t i = 0; i < sizeof rules / sizeof rules[0]; i++)
+        if (!strcmp(rule, rules[i]))
+            return true;
+    return false;
+}
+
 static void note_diagnostic(event_loop *loop, const aw_event *event)
 {
     const char *muted = loop->setup->muted_rules;
     const char *rule = event->diagnostic->rule;
 
-    if (muted && !strncmp(rule, muted, strlen(muted)))
+    if ((muted && !strncmp(rule, muted, strlen(muted))) ||
+        (loop->setup->counts_failures && tells_of_failure(rule)))
         return;
     /* What ends the reading is never lost in a flood. */
     if (++loop->diagnostics > MOST_DIAGNOSTICS && strcmp(rule, "stream/truncated") != 0 &&
@@ -148,7 +160,8 @@ static void take_events(event_loop *loop)
             note_diagnostic(loop, event);
         else if (event->kind == AW_EVENT_RUN_END)
             loop->run_went_wrong |=
-                event->run->finish == AW_FINISH_FAILED || event->run->finish == AW_FINISH_TRUNCATED;
+                (event->run->finish == AW_FINISH_FAILED && !loop->setup->counts_failures) ||
+                event->run->finish == AW_FINISH_TRUNCATED;
     }
 }
 
@@ -216,7 +229,7 @@ static int run_event_loop(void *context, const char *path)
         complain("%s: %" PRIu64 " diagnostics in all; 'agentwire lint' lists them",
                  input_name(path), loop.diagnostics);
     if (status == EXIT_FINE && (loop.run_went_wrong || aw_reader_is_broken(reader) ||
-                                aw_reader_outcome(reader) != AW_OUTCOME_OK))
+                                aw_reader_outcome(reader) == AW_OUTCOME_TRUNCATED))
         return EXIT_WRONG;
     return status;
 }

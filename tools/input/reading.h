@@ -23,6 +23,8 @@ typedef struct {
     aw_tools *tools;
     /* Diagnostics whose rule starts so are not printed; NULL prints them all. */
     const char *muted_rules;
+    /* A failed run or an unusable call is a thing to count: it is not printed, and is no fault. */
+    bool counts_failures;
     /* Gets the bytes after their events, with the event handler's context; may be NULL. */
     aw_bytes_handler tap;
     const aw_secrets *hidden; /* Are starred out before the reader sees them; may be NULL. */

@@ -33,6 +33,7 @@ typedef struct aw_claude {
     aw_tallies requests;
     aw_tallies totals;
     aw_usage before_result; /* What the requests say, for a stream that never gives its totals. */
+    uint64_t first_input;   /* Of the first request. */
     bool has_totals;
 } aw_claude;
 

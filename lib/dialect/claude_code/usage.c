@@ -22,6 +22,8 @@ void aw_claude_count_request(aw_claude *state, aw_str id, aw_str model, aw_token
     total.model = model;
     if (!aw_tally_rise(counted, &total))
         return;
+    if (!state->first_input)
+        state->first_input = total.input_tokens;
     if (state->is_saved)
         aw_sink_usage(decoder->sink, &total);
     else
@@ -49,6 +51,14 @@ static void report_total(aw_claude *state, aw_str session, aw_usage total, aw_to
         aw_tally_report(aw_claude_decoder(state), counted, total);
 }
 
+/* A resumed session takes its total along in some versions, and starts again in others. An earlier
+ * run would have added about as much as a request of this one, and side requests add far less. */
+static bool accounts_for(const aw_claude *state, const aw_usage *seen, const aw_usage *total)
+{
+    return seen->input_tokens && total->input_tokens >= seen->input_tokens &&
+           total->input_tokens - seen->input_tokens <= state->first_input / 2;
+}
+
 /* `run` is the main agent's usage in this run, which alone may tell the share of reasoning. */
 static void count_model(aw_claude *state, aw_str session, aw_token *key, aw_usage *run)
 {
@@ -61,6 +71,8 @@ static void count_model(aw_claude *state, aw_str session, aw_token *key, aw_usag
 
     total.input_tokens =
         aw_count_field(key + 1, "inputTokens") + total.cache_read_tokens + total.cache_write_tokens;
+    total.starts_from_zero =
+        accounts_for(state, run, &total) || accounts_for(state, &state->before_result, &total);
     if (!aw_tape_get(key + 1, "thinkingTokens") &&
         total.input_tokens >= counted->input_tokens + run->input_tokens &&
         total.output_tokens >= counted->output_tokens + run->output_tokens) {
@@ -81,13 +93,16 @@ void aw_claude_count_totals(aw_claude *state, aw_token *result)
         return;
     for (aw_token *key = first; key; key = aw_tape_next_key(key))
         count_model(state, session, key, &run);
-    if (!first && (run.input_tokens || run.output_tokens))
-        report_total(state, session, aw_usage_sum(*tally_of(state, session, AW_NO_STR), run),
-                     aw_tape_get(result, "total_cost_usd"));
+    if (first || !(run.input_tokens || run.output_tokens))
+        return;
+    aw_usage total = aw_usage_sum(*tally_of(state, session, AW_NO_STR), run);
+    total.starts_from_zero = true;
+    report_total(state, session, total, aw_tape_get(result, "total_cost_usd"));
 }
 
 void aw_claude_count_rest(aw_claude *state)
 {
+    state->before_result.starts_from_zero = true;
     if (!state->has_totals)
         report_total(state, state->session.len ? aw_buf_view(&state->session) : AW_NO_STR,
                      state->before_result, NULL);

@@ -1,7 +1,6 @@
 #include "stats.h"
 
 #include "base/path.h"
-#include "common/calls.h"
 #include "common/totals/tally.h"
 #include "input/input.h"
 #include "input/jobs.h"
@@ -14,7 +13,6 @@ typedef struct {
     totals all;
     aw_reader *reader;
     tally *stream;
-    unusable_calls unusable;
 } counting;
 
 static void take_event(void *context, const aw_event *event)
@@ -22,8 +20,6 @@ static void take_event(void *context, const aw_event *event)
     counting *job = context;
 
     tally_event(job->stream, event, input_is_recorded() ? input_time_us() : -1);
-    if (event->kind == AW_EVENT_CALL_DONE)
-        note_call_status(&job->unusable, event->call);
     if (event->kind != AW_EVENT_RECORD)
         aw_reader_skip_events(job->reader, needless_events(job->stream));
 }
@@ -35,13 +31,12 @@ static int count_stream(void *context, const char *path)
 
     job->reader = need(aw_reader_new(job->setup.options));
     job->stream = start_tally(input_name(path));
-    job->unusable = (unusable_calls){0};
     int status = read_stream(&job->setup, job->reader, path, take_event, job);
     end_tally(job->stream, aw_reader_record_count(job->reader) ? &packed : NULL);
     hand_back(buffer_text(&packed));
     free(packed.data);
     aw_reader_free(job->reader);
-    return worse_status(status, settle_calls(&job->unusable));
+    return status;
 }
 
 static void collect(void *context, aw_str packed)
@@ -55,6 +50,7 @@ static int run(const arguments *args)
     counting job = {.setup = start_reading(args, TALLY_EVENTS)};
     stream_counts counts;
 
+    job.setup.counts_failures = true;
     aw_options_set_result_text(job.setup.options, false);
     seed_keys();
     int status = for_each_input(

@@ -29,6 +29,9 @@ void add_spending(spending *sum, const spending *more);
 /* FACT_FILE only says that a stream was read. */
 typedef enum { FACT_FILE, FACT_RUN, FACT_CALL, FACT_USAGE } fact_kind;
 
+/* What a usage covers. Each may restate those before it, of the same conversation. */
+typedef enum { OF_REQUEST, OF_STREAM, OF_CONVERSATION } usage_scope;
+
 typedef struct {
     uint64_t key;
     uint64_t date_us; /* 0 if it is not known. */
@@ -40,7 +43,7 @@ typedef struct {
     bool is_unusable : 1;
     bool has_span : 1;
     bool has_cost : 1;
-    bool is_running_total : 1;
+    unsigned scope : 2;
     union {
         uint64_t span_us; /* A call's duration, or a run's time to its first token. */
         uint64_t thread;  /* The key of a usage's conversation, or 0. */

@@ -121,7 +121,7 @@ static void place(tally *t, size_t index, aw_str id, bool is_unique)
         item->key = apart_from_twins(
             t, key_with(key_with(item->key, t->run_key), t->is_run_unique ? 0 : item->date_us));
     /* A run that has no better mark is known by the first thing in it that has one. */
-    if (t->run != NO_FACT && !t->is_run_placed && !item->is_running_total) {
+    if (t->run != NO_FACT && !t->is_run_placed && item->scope == OF_REQUEST) {
         t->facts.items[t->run].key = key_with(t->run_key, item->key);
         t->is_run_placed = true;
     }
@@ -261,14 +261,20 @@ static void take_usage(tally *t, const aw_usage *usage)
         index = *entry_of(
             &t->usages, is_unique || usage->is_running_total ? key : key_with(key, date_us), index);
     if (index == t->facts.count) {
+        usage_scope scope = !usage->is_running_total  ? OF_REQUEST
+                            : usage->starts_from_zero ? OF_STREAM
+                                                      : OF_CONVERSATION;
         /* A request's input is known from its start, while a copy may lack some of its output. */
+        if (scope != OF_CONVERSATION)
+            key = key_with(key, scope == OF_STREAM && t->is_run_unique ? t->run_key
+                                                                       : usage->input_tokens);
         add_fact(&t->facts,
-                 (fact){.key = usage->is_running_total ? key : key_with(key, usage->input_tokens),
+                 (fact){.key = key,
                         .date_us = date_us,
                         .label = number_label(&t->facts.labels, (label){.name = usage->model}),
                         .file = t->file,
                         .kind = FACT_USAGE,
-                        .is_running_total = usage->is_running_total,
+                        .scope = scope,
                         .thread = t->thread});
         place(t, index, usage->id, is_unique);
         share_date(t, &t->facts.items[index]);

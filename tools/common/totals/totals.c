@@ -43,7 +43,7 @@ void add_to_totals(totals *all, aw_str packed)
         unpack_facts(&packed, &all->facts.labels, take_fact, all);
 }
 
-/* The tokens of a conversation's single requests, for one model or for all. */
+/* The tokens of a conversation that are accounted for, for one model or for all. */
 typedef struct {
     key_table numbers;
     spending *items;
@@ -61,33 +61,60 @@ static spending *account_of(ledger *book, uint64_t key)
     return &book->items[number];
 }
 
-static void deduct(spending *total, const spending *part)
+static void cancel(uint64_t *a, uint64_t *b)
+{
+    uint64_t both = *a < *b ? *a : *b;
+
+    *a -= both;
+    *b -= both;
+}
+
+/* What is taken off one total is no longer there to take off another. */
+static void deduct(spending *total, spending *known)
 {
     for (size_t i = 0; i < TOKEN_KINDS; i++)
-        total->tokens[i] -= part->tokens[i] < total->tokens[i] ? part->tokens[i] : total->tokens[i];
-    total->cost -= part->cost < total->cost ? part->cost : total->cost;
+        cancel(&total->tokens[i], &known->tokens[i]);
+    cancel(&total->cost, &known->cost);
+}
+
+/* Orders the places of facts, whatever the order in which their files were read. */
+static int compare_files(const void *a, const void *b, void *context)
+{
+    const fact_list *facts = &((const totals *)context)->facts;
+    const fact *first = &facts->items[*(const size_t *)a],
+               *second = &facts->items[*(const size_t *)b];
+
+    return compare_labels(facts->labels.items[first->file], facts->labels.items[second->file]);
 }
 
 /* An agent's live stream states running totals, and its saved log the same tokens request by
- * request. Where both were read, the total keeps only what the log lacks. */
-static void deduct_logged(totals *all)
+ * request. Where both were read, a total of this scope keeps only what the narrower ones lack. */
+static void deduct_known(totals *all, usage_scope scope)
 {
     uint32_t any_model = number_label(&all->facts.labels, (label){0});
     ledger book = {0};
+    size_t *restating = NULL;
+    size_t count = 0, capacity = 0;
 
     for (size_t i = 0; i < all->facts.count; i++) {
         const fact *item = &all->facts.items[i];
-        if (item->kind != FACT_USAGE || !item->thread || item->is_running_total)
+        if (item->scope == scope && item->thread) {
+            restating = with_room(restating, &capacity, count + 1, sizeof i);
+            restating[count++] = i;
+        }
+        if (item->kind != FACT_USAGE || !item->thread || item->scope >= scope)
             continue;
         add_spending(account_of(&book, key_with(item->thread, any_model)), &item->spent);
         if (item->label != any_model)
             add_spending(account_of(&book, key_with(item->thread, item->label)), &item->spent);
     }
-    for (size_t i = 0; i < all->facts.count; i++) {
-        fact *item = &all->facts.items[i];
-        if (item->is_running_total && item->thread)
-            deduct(&item->spent, account_of(&book, key_with(item->thread, item->label)));
+    if (count)
+        qsort_r(restating, count, sizeof *restating, compare_files, all);
+    for (size_t i = 0; i < count; i++) {
+        fact *item = &all->facts.items[restating[i]];
+        deduct(&item->spent, account_of(&book, key_with(item->thread, item->label)));
     }
+    free(restating);
     free_key_table(&book.numbers);
     free(book.items);
 }
@@ -102,7 +129,7 @@ void close_totals(totals *all)
     for (size_t i = 0; i < all->facts.count; i++) {
         const fact *item = &all->facts.items[i];
 
-        has_running_total |= item->is_running_total;
+        has_running_total |= item->scope != OF_REQUEST;
         if (!item->has_span)
             continue;
         all->spans = with_room(all->spans, &capacity, all->span_count + 1, sizeof(span));
@@ -110,8 +137,10 @@ void close_totals(totals *all)
     }
     if (all->span_count)
         qsort(all->spans, all->span_count, sizeof(span), compare_keys);
-    if (has_running_total)
-        deduct_logged(all);
+    if (has_running_total) {
+        deduct_known(all, OF_STREAM);
+        deduct_known(all, OF_CONVERSATION);
+    }
 }
 
 void free_totals(totals *all)
