@@ -83,6 +83,8 @@ aw_status aw_exchange_write(aw_heap *heap, aw_json *json, const aw_exchange_info
         aw_json_int(json, "order", exchange->order);
     if (exchange->is_paced)
         aw_json_bool(json, "paced", true);
+    if (exchange->is_provisional)
+        aw_json_bool(json, "provisional", true);
     aw_json_begin_object(json, "request");
     aw_json_cstring(json, "method", request->method);
     aw_json_cstring(json, "path", request->path);
@@ -141,6 +143,7 @@ const char *aw_exchange_read(aw_heap *heap, const aw_value *header, aw_read_exch
         .order = (uint32_t)count_at(header, "order", UINT32_MAX),
         .is_scrubbed = aw_value_is_true(aw_value_get(request, "scrubbed")),
         .is_paced = aw_value_is_true(aw_value_get(header, "paced")),
+        .is_provisional = aw_value_is_true(aw_value_get(header, "provisional")),
     };
     if (type && !is_one_line(type))
         return "has a content type that HTTP does not allow";

@@ -40,24 +40,30 @@ aw_str aw_secrets_next(const aw_secrets *secrets, aw_str last)
 
 /* Names */
 
-/* In any case, and however its parts are joined: apiKey, API_KEY and api-key end with "apikey". */
-static bool ends_with_word(aw_str name, const char *word)
+/* What follows `word`, if `name` starts with it; otherwise absent. The case and the joints do not
+ * count, so apiKey, API_KEY and api-key are all "apikey". */
+static aw_str after_word(aw_str name, const char *word)
 {
-    size_t left = strlen(word);
+    size_t at = 0;
 
-    for (size_t i = name.len; left && i--;) {
-        bool is_joint = i + 1 < name.len && (name.data[i] == '_' || name.data[i] == '-');
-        if (!is_joint && (name.data[i] | 0x20) != word[--left])
-            return false;
-    }
-    return !left;
+    for (; *word && at < name.len; at++)
+        if (name.data[at] != '_' && name.data[at] != '-' && (name.data[at] | 0x20) != *word++)
+            return AW_NO_STR;
+    return *word ? AW_NO_STR : aw_str_skip(name, at);
 }
 
-static bool ends_with_any(aw_str name, const char *const *words)
+static bool has_any(aw_str name, const char *const *words, bool must_end)
 {
-    while (*words && !ends_with_word(name, *words))
-        words++;
-    return *words != NULL;
+    for (; *words; words++) {
+        for (size_t at = 0; at < name.len; at++) {
+            aw_str rest = (name.data[at] | 0x20) == **words
+                              ? after_word(aw_str_skip(name, at), *words)
+                              : AW_NO_STR;
+            if (rest.data && !(must_end && rest.len))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool aw_is_credential_header(aw_str name)
@@ -65,9 +71,7 @@ bool aw_is_credential_header(aw_str name)
     static const char *const words[] = {"auth", "bearer", "cookie",  "credential", "jwt",   "key",
                                         "pass", "secret", "session", "signature",  "token", NULL};
 
-    while (name.len && !ends_with_any(name, words))
-        name.len--;
-    return name.len > 0;
+    return has_any(name, words, false);
 }
 
 bool aw_is_credential_field(aw_str name)
@@ -79,7 +83,7 @@ bool aw_is_credential_field(aw_str name)
         "passwd",     "password",        "privatekey", "secret",           "secretkey",
         "secrets",    "subscriptionkey", "token",      "connectionstring", NULL};
 
-    return ends_with_any(name, words);
+    return has_any(name, words, true);
 }
 
 /* Adding */

@@ -75,6 +75,13 @@ static aw_entry *last_of(const aw_series *series, const char *provider)
     return NULL;
 }
 
+bool aw_series_is_provisional(aw_series *series, const char *provider)
+{
+    const aw_entry *next = aw_series_next(series, provider);
+
+    return next && next->is_provisional && last_of(series, provider)->is_provisional;
+}
+
 /* Finding the series, by ever dearer means */
 
 static bool has_found(search *job, uint64_t id)
@@ -266,7 +273,9 @@ static aw_status answer(search *job, bool can_record, aw_stored_reply *reply)
     } while ((status = aw_store_read_reply(job->store, entry, job->error)) == AW_MORE);
     if (status != AW_OK)
         return status;
-    if (can_record && entry->is_used && invites_retry(entry->reply))
+    if (can_record &&
+        (entry->is_used ? invites_retry(entry->reply)
+                        : aw_series_is_provisional(job->series, job->request->provider)))
         return AW_MORE;
     *reply = *entry->reply;
     reply->is_repeat = entry->is_used;

@@ -27,6 +27,8 @@ typedef struct aw_entry {
     bool are_namesakes_read;
     bool is_used;
     bool is_scrubbed;
+    bool is_provisional;
+    int status;
     struct aw_series *series; /* NULL if it is no tape, or is gone. */
     const char *provider;
     uint32_t order;
@@ -44,6 +46,7 @@ typedef struct aw_series {
     size_t first_unused; /* None before this one is. */
     uint32_t last_ordinal;
     bool is_recording;
+    bool has_replaced;
     bool has_lost_draft;
     struct aw_series *next;
 } aw_series;
@@ -80,7 +83,8 @@ const char *aw_store_name(aw_store *store, const aw_buf *stem, uint32_t ordinal,
 aw_entry *aw_store_entry_of(aw_store *store, const char *file);
 aw_series *aw_store_series(aw_store *store, uint64_t id);
 
-/* These read the header of one file, of those that are named for `id`, and of all. */
+/* These read the header of one file, of those that are named for `id`, and of all. They go on
+ * past a damaged one, for a caller that means to replace it. */
 aw_status aw_store_read(aw_store *store, aw_entry *entry, aw_error *error);
 aw_status aw_store_read_named(aw_store *store, uint64_t id, aw_error *error);
 aw_status aw_store_read_all(aw_store *store, aw_error *error);
@@ -120,5 +124,8 @@ bool aw_entry_serves(const aw_entry *entry, const char *provider);
 
 /* The first unused tape that serves the provider, or NULL. */
 aw_entry *aw_series_next(aw_series *series, const char *provider);
+
+/* Whether that one is provisional, and no retry of the request got further. */
+bool aw_series_is_provisional(aw_series *series, const char *provider);
 
 #endif

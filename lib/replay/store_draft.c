@@ -2,6 +2,7 @@
 #include "replay/store.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/random.h"
 
 #include <errno.h>
@@ -159,12 +160,17 @@ static void take_place(aw_store_draft *draft, const aw_match_key *key, const cha
 {
     aw_store *store = draft->store;
 
-    aw_store_read_named(store, key->id, NULL); /* A damaged one is replaced, or passed over. */
+    /* A damaged one is replaced, or passed over. An edit, or a part that is now ignored, may have
+     * left the request's tape under any name. */
+    aw_store_read_named(store, key->id, NULL);
+    if (draft->replaces)
+        aw_store_read_all(store, NULL);
     if (!aw_store_stem(store, key, &draft->stem) ||
         !(draft->series = aw_store_series(store, key->id)))
         return;
     draft->series->is_recording = true;
-    draft->replaced = draft->replaces ? aw_series_next(draft->series, provider) : NULL;
+    if (draft->replaces || aw_series_is_provisional(draft->series, provider))
+        draft->replaced = aw_series_next(draft->series, provider);
     if (draft->replaced)
         draft->replaced->is_used = true;
     else
@@ -233,7 +239,7 @@ int aw_store_draft_descriptor(const aw_store_draft *draft)
 
 const char *aw_store_draft_replaced(const aw_store_draft *draft)
 {
-    return draft->replaced ? draft->replaced->file : NULL;
+    return draft->replaced && !draft->replaced->is_provisional ? draft->replaced->file : NULL;
 }
 
 static void free_draft(aw_store_draft *draft)
@@ -269,10 +275,14 @@ static const char *give_name(aw_store_draft *draft, const char *hidden_file, aw_
         const char *file = draft->replaced
                                ? draft->replaced->file
                                : aw_store_name(draft->store, &draft->stem, draft->ordinal, name);
-        if (!file ||
-            (draft->replaces ? rename(hidden_file, file) == 0 : rename_to_new(hidden_file, file)))
+        const aw_entry *entry = file ? aw_store_entry_of(draft->store, file) : NULL;
+        if (!entry)
+            return NULL;
+        /* One that is in a series has been edited into the tape of another request. */
+        bool overwrites = draft->replaced || (draft->replaces && !entry->series);
+        if (overwrites ? rename(hidden_file, file) == 0 : rename_to_new(hidden_file, file))
             return file;
-        if (draft->replaces || errno != EEXIST)
+        if (overwrites || errno != EEXIST)
             return NULL;
     }
 }
@@ -309,10 +319,45 @@ aw_status aw_store_commit(aw_store_draft *draft, const char **file, aw_error *er
         aw_store_discard(draft);
         return status;
     }
+    draft->series->has_replaced |= draft->replaced != NULL;
     free_draft(draft);
     entry->is_used = true;
     *file = entry->file;
     return aw_store_read_again(store, entry, error);
+}
+
+static bool write_with_mark(int fd, aw_str tape)
+{
+    const char *header_end = tape.len ? memmem(tape.data, tape.len, "}\n", 2) : NULL;
+    size_t len = header_end ? (size_t)(header_end - tape.data) : 0;
+    FILE *to = fdopen(fd, "w");
+
+    if (!to) {
+        close(fd);
+        return false;
+    }
+    fwrite(tape.data, 1, len, to);
+    fputs(header_end ? ",\"provisional\":true" : "", to);
+    fwrite(tape.data + len, 1, tape.len - len, to);
+    bool is_written = !ferror(to);
+    return fclose(to) == 0 && is_written;
+}
+
+aw_status aw_store_make_provisional(aw_store *store, const char *file, aw_error *error)
+{
+    aw_buf tape = {0};
+    aw_buf hidden_file = {0};
+    aw_status status = aw_read_file(&store->heap, file, &tape, error);
+    int fd = status == AW_OK ? create_hidden(store, &hidden_file) : -1;
+
+    if (status == AW_OK &&
+        (fd < 0 || !write_with_mark(fd, aw_buf_view(&tape)) || rename(hidden_file.data, file) != 0))
+        status = fail_on(error, file);
+    if (status != AW_OK && fd >= 0)
+        unlink(hidden_file.data);
+    aw_buf_free(&store->heap, &tape);
+    aw_buf_free(&store->heap, &hidden_file);
+    return store->heap.failure ? aw_fail_with(error, store->heap.failure) : status;
 }
 
 /* A newer one is the work of another process that shares the folder. */
@@ -325,13 +370,17 @@ static bool is_from_before(const aw_store *store, const aw_entry *entry)
                                                 : then.tv_nsec < store->opened.tv_nsec);
 }
 
+/* An error does not make up for the retry that followed it. */
 static bool was_recorded_anew(const aw_entry *entry)
 {
     const aw_series *series = entry->series;
 
-    for (size_t i = 0; series->is_recording && !series->has_lost_draft && i < series->count; i++)
-        if (series->entries[i]->is_used && aw_entry_serves(entry, series->entries[i]->provider))
+    for (size_t i = 0; series->has_replaced && !series->has_lost_draft && i < series->count; i++) {
+        const aw_entry *other = series->entries[i];
+        if (other->is_used && aw_entry_serves(entry, other->provider) &&
+            (other->status < 400 || other->status == entry->status || entry->is_provisional))
             return true;
+    }
     return false;
 }
 

@@ -217,6 +217,8 @@ aw_status aw_store_read(aw_store *store, aw_entry *entry, aw_error *error)
         entry->provider = keep(store, exchange->request.provider);
         entry->order = exchange->order;
         entry->is_scrubbed = exchange->is_scrubbed;
+        entry->is_provisional = exchange->is_provisional;
+        entry->status = exchange->status;
         store->has_scrubbed |= entry->is_scrubbed;
         entry->route = aw_match_route(&key);
         entry->shape = entry->is_scrubbed ? aw_match_shape(&key) : 0;
@@ -238,7 +240,6 @@ aw_status aw_store_read_again(aw_store *store, aw_entry *entry, aw_error *error)
     return status;
 }
 
-/* It goes on past a damaged one, for a caller that means to replace that. */
 aw_status aw_store_read_named(aw_store *store, uint64_t id, aw_error *error)
 {
     aw_entry *first = first_named(store, aw_id_in_name(id));
@@ -257,8 +258,10 @@ aw_status aw_store_read_all(aw_store *store, aw_error *error)
 {
     aw_status status = AW_OK;
 
-    for (size_t i = 0; !store->is_all_read && status == AW_OK && i < store->count; i++)
-        status = aw_store_read(store, store->entries[i], error);
+    for (size_t i = 0; !store->is_all_read && i < store->count; i++) {
+        aw_status latest = aw_store_read(store, store->entries[i], status ? NULL : error);
+        status = status ? status : latest;
+    }
     store->is_all_read = status == AW_OK;
     return status;
 }

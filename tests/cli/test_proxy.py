@@ -308,6 +308,15 @@ class Folder(ProxyCase):
                 [send(url, prompt(text)).body for text in ("one", "three")], [first, second]
             )
 
+    def test_recording_again_finds_a_tape_by_what_it_holds(self):
+        self.record(prompt("one", at=1))
+        self.record(prompt("one", at=2), words=["--mode", "record", "--ignore", "/at"])
+        [tape] = self.tapes.iterdir()
+        edited = tape.read_bytes().replace(b'"one"', b'"two"', 1)
+        tape.write_bytes(edited)
+        self.record(prompt("one", at=1), words=["--mode", "record"])
+        self.assertEqual((tape.read_bytes(), len(self.names())), (edited, 2))
+
     def test_a_damaged_tape_is_named_and_never_played(self):
         self.record(prompt("hi"))
         [(name, whole)] = self.contents().items()
@@ -388,6 +397,69 @@ class Folder(ProxyCase):
                 self.process.send_signal(number)
                 self.process.wait(30)
         self.assertEqual(self.contents(), before)
+
+
+class Failures(ProxyCase):
+    ASKS = "sys.exit(all(post('AGENTWIRE_URL', '/').status != 200 for _ in range({tries})))"
+
+    def ask(self, *statuses, words=(), tries=1):
+        """Runs a test that passes if one of its tries does. Gives the exit status."""
+        with in_turn(*(reply([b"x"], status) for status in statuses)) as (url, asked):
+            program = python(self.ASKS.format(tries=tries))
+            done = self.command("--upstream", url, *words, "--", *program)
+        self.assertEqual(len(asked), len(statuses))
+        return done.returncode
+
+    def statuses(self):
+        return [json_lines(tape)[0]["status"] for tape in self.contents().values()]
+
+    def test_a_failure_replaces_no_other_reply(self):
+        with self.recording(in_turn(reply(saying("a")))) as url:
+            send(url)
+        before = self.contents()
+        overloaded = b'data: {"error":{"message":"overloaded"}}\n\n'
+        for failure in [
+            *(reply([b"no"], status) for status in (400, 401, 429, 500)),
+            reply(saying("b")[:1]),
+            reply([saying("b")[0], overloaded]),
+        ]:
+            with self.recording(in_turn(failure), "--mode", "record", status=1) as url:
+                self.assertEqual(send(url).body, b"".join(failure[2]))
+            self.assertEqual(self.contents(), before)
+
+    def test_a_retry_is_recorded_again_and_not_lost(self):
+        again = "--mode", "record"
+        self.assertEqual(self.ask(429, 200, tries=2), 0)
+        self.assertEqual(
+            (self.ask(429, 200, words=again, tries=2), self.statuses()), (0, [429, 200])
+        )
+        with self.recording(in_turn(reply([b"x"], 429)), *again) as url:
+            send(url, b"", "/")
+        self.assertEqual(self.statuses(), [429, 200])
+        self.assertEqual(self.ask(503, 200, words=again, tries=2), 0)
+        self.assertEqual(self.statuses()[0], 200)
+
+    def test_what_failed_a_test_is_asked_again(self):
+        self.assertEqual(self.ask(429, 429, 429, tries=3), 1)
+        self.assertEqual(self.ask(words=["--mode", "replay", "--strict"], tries=3), 1)
+        self.assertEqual(self.ask(401, tries=1), 1)
+        self.assertEqual((self.ask(200, tries=3), self.statuses()), (0, [200]))
+        self.assertEqual(self.ask(), 0)
+
+    def test_a_failure_that_a_test_expects_stays(self):
+        with in_turn(reply([b"no"], 401)) as (url, asked):
+            for _ in "12":
+                done = self.command("--upstream", url, "--", *python("post('AGENTWIRE_URL', '/')"))
+                self.assertEqual((done.returncode, len(asked)), (0, 1))
+
+    def test_without_a_test_a_refused_key_is_tried_again(self):
+        with self.recording(in_turn(reply([b"no"], 401))) as url:
+            send(url)
+        with refusing() as gone, self.proxy("--upstream", gone) as url:
+            self.assertEqual(send(url).body, b"no")
+        with self.recording(in_turn(reply([b"yes"]))) as url:
+            send(url)
+        self.assertEqual(self.statuses(), [200])
 
 
 def stall_after(pieces, request, hung_up=None):
@@ -564,6 +636,18 @@ class Relaying(ProxyCase):
         self.assertEqual((strays, asked[0].headers["Host"]), ([], urlsplit(base).netloc))
         self.assertNotIn(b"sig=abc", b"".join(self.contents().values()))
 
+    def test_a_tape_that_pauses_holds_up_neither_another_nor_the_end(self):
+        with self.recording(in_turn(reply([b"a"]), reply([b"b"]))) as url:
+            send(url, prompt("long")), send(url, prompt("short"))
+        for tape, us in zip(sorted(self.tapes.iterdir()), (10**10, 50_000), strict=True):
+            head, piece, end = json_lines(tape.read_bytes())
+            lines = {**head, "paced": True}, piece, {**piece, "us": us}, {**end, "us": us}
+            tape.write_text("".join(json.dumps(line) + "\n" for line in lines))
+        with self.replaying() as url, connect(url) as client:
+            client.request("POST", CHAT, encoded(prompt("long")))
+            self.assertEqual(client.getresponse().read(1), b"a")
+            self.assertEqual(send(url, prompt("short")).body, b"bb")
+
     def test_a_tape_takes_faults(self):
         pieces = saying("a", "b")
         with self.recording(in_turn(reply(pieces))) as url:
@@ -622,6 +706,16 @@ class Secrets(ProxyCase):
         with self.replaying(status=1) as url:
             self.assertEqual(send(url, prompt("Open ACCT-8837261 now")).status, 404)
         self.assert_hidden("ACCT-8837261")
+
+    def test_the_key_of_another_provider_is_hidden_too(self):
+        program = python(
+            "post('AGENTWIRE_URL', '/', 'env: ' + os.environ['GEMINI_API_KEY']).read()"
+        )
+        with echoing() as (url, asked):
+            done = self.command("--upstream", url, "--", *program, GEMINI_API_KEY=KEY)
+        self.said = done.stderr.decode()
+        self.assertEqual((asked[0].body.decode(), len(self.names())), (f"env: {KEY}", 1))
+        self.assert_hidden(KEY)
 
     def test_a_miss_quotes_no_credential(self):
         self.record(prompt("hello"))

@@ -18,6 +18,7 @@ struct playback {
     const fixture *file;
     int fd;
     int socket;
+    struct MHD_Connection *shared; /* NULL if the connection has a thread of its own. */
     aw_player *player;
     bool is_chunked;
     bool keeps_pieces;
@@ -52,6 +53,7 @@ playback *start_playback(const fixture *file, const served_request *request)
     playing->file = file = as_requested(file, request->connection);
     playing->is_chunked = strcmp(request->version, MHD_HTTP_VERSION_1_0) != 0;
     playing->socket = socket_of(request->connection);
+    playing->shared = request->shares_thread ? request->connection : NULL;
     playing->start_us = now_us();
     playing->fd = reopen_fixture(file);
     aw_replay_plan plan = file->is_recording ? file->plan : in_large_pieces(file->plan);
@@ -115,7 +117,7 @@ static bool wait_until(const playback *playing, uint64_t due)
     return sleep_until(due, playing->socket, POLLHUP);
 }
 
-/* Each call makes one HTTP chunk. The connection has a thread of its own, so it may sleep. */
+/* Each call makes one HTTP chunk. */
 static ssize_t send_more(void *context, uint64_t position, char *room, size_t size)
 {
     playback *playing = context;
@@ -124,6 +126,10 @@ static ssize_t send_more(void *context, uint64_t position, char *room, size_t si
     size_t filled = 0;
 
     (void)position;
+    if (playing->shared && now_us() < playing->start_us + due)
+        return pause_connection(playing->shared, playing->start_us + due)
+                   ? 0
+                   : MHD_CONTENT_READER_END_WITH_ERROR;
     if (playing->status < 0 || !wait_until(playing, playing->start_us + due))
         return MHD_CONTENT_READER_END_WITH_ERROR;
     if (playing->status == AW_END)

@@ -116,6 +116,20 @@ static struct MHD_Response *play_tape(visit *guest, served_request *served,
     return with_head(response, reply->headers, reply->header_count);
 }
 
+struct MHD_Response *play_provisional(visit *guest, served_request *served)
+{
+    proxy *host = guest->host;
+    aw_stored_reply reply;
+
+    pthread_mutex_lock(&host->lock);
+    bool has_one =
+        host->mode == MODE_AUTO &&
+        aw_store_find(host->store, &guest->request, guest->secrets, &reply, NULL) == AW_OK &&
+        !reply.is_repeat;
+    pthread_mutex_unlock(&host->lock);
+    return has_one ? play_tape(guest, served, &reply) : NULL;
+}
+
 /* Deciding */
 
 static enum MHD_Result note_header(void *secrets, enum MHD_ValueKind kind, const char *name,

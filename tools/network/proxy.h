@@ -22,6 +22,13 @@ typedef struct {
  * the proxy's lock, and the file is opened at once. */
 typedef const char *(*interceptor)(void *context, const lookup *found);
 
+/* A tape that the run has written, or would have replaced if its reply had not been a failure. */
+typedef struct {
+    const char *file;
+    int status;
+    bool is_spared;
+} taping;
+
 /* Set the lock and the mode, and whatever else is wanted. */
 typedef struct {
     pthread_mutex_t lock; /* For the store, the failures and the outcome. */
@@ -39,10 +46,14 @@ typedef struct {
     void *intercept_context;
 
     /* The outcome */
+    taping *tapings;
+    size_t taping_count;
+    size_t taping_capacity;
     size_t recorded;
+    size_t spared;
     size_t missed;
     bool had_trouble;
-    struct relay *left_early; /* See settle_left_early(). */
+    struct relay *left_early; /* See settle_tapes(). */
 } proxy;
 
 /* `host` must outlast the server. */
@@ -74,6 +85,9 @@ __attribute__((format(printf, 5, 6))) struct MHD_Response *refusal(const visit *
                                                                    unsigned status, run_fault fault,
                                                                    const char *format, ...);
 
+/* For a request that could not be recorded again: the provisional tape that it has, or NULL. */
+struct MHD_Response *play_provisional(visit *guest, served_request *served);
+
 /* relay.c */
 
 /* Sends the request upstream, and gives a response that records the reply as it passes. NULL if the
@@ -83,8 +97,10 @@ struct MHD_Response *start_relay(visit *guest, served_request *served);
 /* Ends the upstream request if it still runs. It may take over `guest->secrets`. */
 void finish_relay(visit *guest);
 
-/* A reply that its client left early is worth a tape only if the test meant to leave, which shows
- * when the run ends. Call this once the server has stopped. */
-void settle_left_early(proxy *host, bool keeps);
+typedef enum { NO_COMMAND, COMMAND_PASSED, COMMAND_FAILED } verdict;
+
+/* A reply that failed, or that its client left early, is worth a lasting tape only if the test
+ * meant it, which shows when the run ends. Call this once the server has stopped. */
+void settle_tapes(proxy *host, verdict tests);
 
 #endif

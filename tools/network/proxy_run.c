@@ -40,6 +40,16 @@ static aw_store *open_store(const arguments *args)
     return store;
 }
 
+/* An agent's tool may print the environment, with the keys of providers that it is not calling. */
+static void guard_provider_keys(void)
+{
+    for (size_t i = 0; aw_provider_at(i); i++)
+        for (const char *const *name = aw_provider_at(i)->key_variables; *name; name++)
+            if (getenv(*name))
+                need_ok(aw_secrets_add_header(guard_credentials(), aw_str_from("key"),
+                                              aw_str_from(getenv(*name))));
+}
+
 static void set_up(proxy *host, const arguments *args)
 {
     const char *upstream = option_value(args, "upstream");
@@ -61,6 +71,7 @@ static void set_up(proxy *host, const arguments *args)
         if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
             die("cannot start libcurl");
     }
+    guard_provider_keys();
     host->scrubbed = scrubbed_by_options(args, host->mode == MODE_REPLAY);
     host->store = open_store(args);
     host->review = start_review(args);
@@ -121,7 +132,7 @@ static int serve_command(int listener, const http_service *service, char **words
     if (waitpid(child, &result, 0) < 0)
         die("cannot wait for %s: %s", words[0], strerror(errno));
     child = 0;
-    MHD_stop_daemon(daemon);
+    stop_server(daemon);
     return WIFEXITED(result) ? WEXITSTATUS(result) : 128 + WTERMSIG(result);
 }
 
@@ -142,8 +153,10 @@ static int conclude(proxy *host, const arguments *args, int status)
     bool went_well = status == EXIT_FINE && !last_signal && !host->missed && !host->had_trouble;
     aw_error error;
 
-    settle_left_early(host, went_well && args->operand_count);
-    if (went_well && host->mode == MODE_RECORD && aw_store_prune(host->store, &error) != AW_OK) {
+    settle_tapes(host, !args->operand_count ? NO_COMMAND
+                       : went_well          ? COMMAND_PASSED
+                                            : COMMAND_FAILED);
+    if (went_well && aw_store_prune(host->store, &error) != AW_OK) {
         complain("%s", error.message);
         host->had_trouble = true;
     }
@@ -154,10 +167,15 @@ static int conclude(proxy *host, const arguments *args, int status)
     if (host->recorded)
         complain("recorded %zu tape%s in %s", host->recorded, host->recorded == 1 ? "" : "s",
                  option_value(args, "tapes"));
+    if (host->spared)
+        complain("tapes not recorded again: %zu; to record a failure, delete its tape first",
+                 host->spared);
     if (host->missed)
         complain("%zu request%s found no tape%s", host->missed, host->missed == 1 ? "" : "s",
                  host->mode == MODE_REPLAY ? "; --mode auto records what is missing" : "");
-    return host->had_trouble ? EXIT_TROUBLE : host->missed ? EXIT_WRONG : status ? status : checks;
+    if (host->had_trouble)
+        return EXIT_TROUBLE;
+    return host->missed ? EXIT_WRONG : status ? status : host->spared ? EXIT_WRONG : checks;
 }
 
 int run_proxy(const arguments *args)
@@ -167,6 +185,9 @@ int run_proxy(const arguments *args)
     int status = EXIT_FINE;
 
     set_up(&host, args);
+    /* A pause costs a shared thread more, so it is for runs that have few. */
+    service.never_blocks =
+        !host.upstreams.of_provider[0] && host.plan.speed == 0 && !host.plan.stall.kind;
     int listener = open_listener(has_option(args, "listen") ? option_value(args, "listen") : "0");
     if (args->operand_count) {
         status = serve_command(listener, &service, args->operands, host.mode == MODE_REPLAY);

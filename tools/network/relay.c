@@ -7,6 +7,7 @@
 #include "common/watch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -37,6 +38,50 @@ static reviewed reply_of(const relay *job)
 {
     return (reviewed){job->guest->way.target, job->upstream.status,
                       reply_header(&job->upstream, "Content-Type")};
+}
+
+/* Judging a reply */
+
+enum { FAILED_MIDWAY = 1 };
+
+typedef struct {
+    int failure;   /* 0, FAILED_MIDWAY, or a status that is no success. */
+    bool is_whole; /* It is a known stream, and has come to its last event. */
+} condition;
+
+/* Closes `fd`, which may be -1. */
+static condition examine(int fd)
+{
+    stream_watch watch = start_watch();
+    aw_unpacker *unpacker = need(aw_unpacker_new(NULL));
+    aw_timed_bytes piece;
+
+    while (fd >= 0 && aw_unpacker_read(unpacker, fd, &piece, NULL) == AW_OK)
+        watch_bytes(&watch, piece.bytes);
+    watch_bytes(&watch, aw_str_from(NULL));
+    const aw_origin *origin = aw_unpacker_origin(unpacker);
+    aw_outcome outcome = watch.dialect ? aw_reader_outcome(watch.reader) : AW_OUTCOME_OK;
+    condition found = {.is_whole = watch.dialect && outcome != AW_OUTCOME_TRUNCATED};
+
+    if (origin && origin->exchange && origin->exchange->status >= MHD_HTTP_BAD_REQUEST)
+        found.failure = origin->exchange->status;
+    else if (outcome != AW_OUTCOME_OK || aw_unpacker_ending(unpacker)->kind != AW_ENDING_CLOSED)
+        found.failure = FAILED_MIDWAY;
+    if (fd >= 0)
+        close(fd);
+    aw_unpacker_free(unpacker);
+    aw_reader_free(watch.reader);
+    return found;
+}
+
+static condition examine_file(const char *file)
+{
+    return examine(open(file, O_RDONLY | O_CLOEXEC));
+}
+
+static condition examine_draft(const relay *job)
+{
+    return examine(reopen_fixture(&(fixture){.fd = aw_store_draft_descriptor(job->draft)}));
 }
 
 /* The tape */
@@ -98,15 +143,24 @@ static void end_tape(relay *job, const char *cause)
         check_writing(job, aw_recorder_end(aw_store_draft_recorder(job->draft), &ending));
 }
 
+/* Under the lock. */
+static void note_taping(proxy *host, taping tape)
+{
+    host->tapings =
+        with_room(host->tapings, &host->taping_capacity, host->taping_count + 1, sizeof tape);
+    host->tapings[host->taping_count++] = tape;
+    host->recorded += !tape.is_spared;
+}
+
 /* Gives the tape's file, or NULL. */
-static const char *commit(proxy *host, aw_store_draft *draft)
+static const char *commit(proxy *host, aw_store_draft *draft, int status)
 {
     const char *file = NULL;
     aw_error error;
 
     pthread_mutex_lock(&host->lock);
     if (aw_store_commit(draft, &file, &error) == AW_OK) {
-        host->recorded++;
+        note_taping(host, (taping){file, .status = status});
     } else {
         complain("cannot write a tape: %s", error.message);
         host->had_trouble = true;
@@ -115,48 +169,45 @@ static const char *commit(proxy *host, aw_store_draft *draft)
     return file;
 }
 
+/* A wrong key or an outage must cost no tape, so a failure replaces only the same failure. */
+static void spare_old_tape(relay *job)
+{
+    proxy *host = job->guest->host;
+
+    pthread_mutex_lock(&host->lock);
+    const char *old = aw_store_draft_replaced(job->draft);
+    pthread_mutex_unlock(&host->lock);
+    int failure = old ? examine_draft(job).failure : 0;
+    if (!failure || failure == examine_file(old).failure)
+        return;
+    if (failure == FAILED_MIDWAY)
+        report(job->guest, NO_FAULT, "%s is kept, since the new reply failed midway", old);
+    else
+        report(job->guest, NO_FAULT, "%s is kept, since the new reply has status %d", old, failure);
+    pthread_mutex_lock(&host->lock);
+    note_taping(host, (taping){old, .is_spared = true});
+    pthread_mutex_unlock(&host->lock);
+    discard(job);
+}
+
 /* It comes before the client sees the end, so that a test that is over has its tapes. */
 static void keep_tape(relay *job, const char *cause)
 {
     const visit *guest = job->guest;
-    int status = job->upstream.status;
 
     end_tape(job, cause);
-    if (job->draft && cause && aw_store_draft_replaced(job->draft)) {
-        report(guest, FAULT_MISS, "%s is kept as it was, since the new reply broke: %s",
-               aw_store_draft_replaced(job->draft), cause);
-        discard(job);
-    }
-    const char *file = job->draft ? commit(guest->host, job->draft) : NULL;
+    if (job->draft)
+        spare_old_tape(job);
+    const char *file = job->draft ? commit(guest->host, job->draft, job->upstream.status) : NULL;
     job->draft = NULL;
     if (!file)
         return;
-    if (cause || status == MHD_HTTP_UNAUTHORIZED || status == MHD_HTTP_FORBIDDEN)
-        report(guest, NO_FAULT, "%s: warning: the reply %s; delete the tape to ask again", file,
-               cause ? "broke off" : "refuses the request's key");
+    if (cause)
+        report(guest, NO_FAULT, "%s: warning: the reply broke off: %s", file, cause);
     lint_tape(guest->host->review, reply_of(job), file);
 }
 
 /* The client has hung up */
-
-/* Whether the reply so far is a stream that has come to its last event. */
-static bool is_whole(const relay *job)
-{
-    stream_watch watch = start_watch();
-    aw_unpacker *unpacker = need(aw_unpacker_new(NULL));
-    int fd = reopen_fixture(&(fixture){.fd = aw_store_draft_descriptor(job->draft)});
-    aw_timed_bytes piece;
-
-    while (fd >= 0 && aw_unpacker_read(unpacker, fd, &piece, NULL) == AW_OK)
-        watch_bytes(&watch, piece.bytes);
-    watch_bytes(&watch, aw_str_from(NULL));
-    bool has_end = watch.dialect && aw_reader_outcome(watch.reader) != AW_OUTCOME_TRUNCATED;
-    if (fd >= 0)
-        close(fd);
-    aw_unpacker_free(unpacker);
-    aw_reader_free(watch.reader);
-    return has_end;
-}
 
 static void take_last_bytes(relay *job)
 {
@@ -177,7 +228,7 @@ static bool settle_hang_up(relay *job)
     /* An ending of no kind only writes what the recorder still holds. */
     if (job->draft)
         check_writing(job, aw_recorder_end(aw_store_draft_recorder(job->draft), &(aw_ending){0}));
-    if (job->draft && (has_closed || is_whole(job)))
+    if (job->draft && (has_closed || examine_draft(job).is_whole))
         keep_tape(job, NULL);
     end_tape(job, CLIENT_LEFT);
     return job->draft != NULL;
@@ -204,14 +255,16 @@ void finish_relay(visit *guest)
     pthread_mutex_unlock(&host->lock);
 }
 
-void settle_left_early(proxy *host, bool keeps)
+/* The end of the run */
+
+static void settle_left_early(proxy *host, bool keeps)
 {
     size_t dropped = 0;
 
     for (relay *job; (job = host->left_early); free(job)) {
         host->left_early = job->next;
         if (keeps)
-            commit(host, job->draft);
+            commit(host, job->draft, job->upstream.status);
         else
             aw_store_discard(job->draft);
         dropped += !keeps;
@@ -219,6 +272,40 @@ void settle_left_early(proxy *host, bool keeps)
     }
     if (dropped)
         complain("replies not recorded, since their clients hung up: %zu", dropped);
+}
+
+/* Without a test to judge by, only a refusal of the key is doubted: matching cannot see a key. */
+static bool is_doubtful(const taping *tape, verdict tests)
+{
+    if (tests == NO_COMMAND)
+        return tape->status == MHD_HTTP_UNAUTHORIZED || tape->status == MHD_HTTP_FORBIDDEN;
+    return tests == COMMAND_FAILED && examine_file(tape->file).failure;
+}
+
+static bool was_replaced_later(const proxy *host, const taping *tape)
+{
+    for (const taping *later = tape + 1; later < host->tapings + host->taping_count; later++)
+        if (later->file == tape->file)
+            return true;
+    return false;
+}
+
+void settle_tapes(proxy *host, verdict tests)
+{
+    aw_error error;
+
+    for (size_t i = 0; i < host->taping_count; i++) {
+        const taping *tape = &host->tapings[i];
+        if (tape->is_spared) {
+            host->spared += !was_replaced_later(host, tape);
+        } else if (is_doubtful(tape, tests) && access(tape->file, F_OK) == 0 &&
+                   aw_store_make_provisional(host->store, tape->file, &error) != AW_OK) {
+            complain("%s", error.message);
+            host->had_trouble = true;
+        }
+    }
+    settle_left_early(host, tests == COMMAND_PASSED && !host->spared);
+    free(host->tapings);
 }
 
 /* The response */
@@ -314,9 +401,12 @@ struct MHD_Response *start_relay(visit *guest, served_request *served)
     free(url);
     if (!is_wanted)
         return NULL;
-    if (!upstream->status)
-        return refusal(guest, served, MHD_HTTP_BAD_GATEWAY, FAULT_MISS, "cannot record from %s: %s",
-                       job->label, upstream->failure);
+    if (!upstream->status) {
+        struct MHD_Response *old = play_provisional(guest, served);
+        return old ? old
+                   : refusal(guest, served, MHD_HTTP_BAD_GATEWAY, FAULT_MISS,
+                             "cannot record from %s: %s", job->label, upstream->failure);
+    }
     begin_tape(job);
     drop_sent_body(upstream);
     if (!has_body(served->method, upstream->status))

@@ -229,8 +229,8 @@ int serve_replays(const arguments *args)
         return EXIT_TROUBLE;
     if (has_option(args, "log"))
         host.log = open_request_log(option_value(args, "log"));
-    serve_until_signal(
-        open_listener(option_value(args, "listen")),
-        &(http_service){answer, end_playback, note_request, &host, has_option(args, "cors")});
+    serve_until_signal(open_listener(option_value(args, "listen")),
+                       &(http_service){answer, end_playback, note_request, &host,
+                                       .cors = has_option(args, "cors")});
     return exit_status_of(&host);
 }

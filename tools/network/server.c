@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "base/output.h"
+#include "base/system.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -125,12 +126,12 @@ static void refuse(const http_service *service, served_request *request)
 }
 
 /* This alone sees the target as it was sent. */
-static void *begin_request(void *context, const char *target, struct MHD_Connection *connection)
+static void *begin_request(void *service, const char *target, struct MHD_Connection *connection)
 {
     served_request *request = need(calloc(1, sizeof *request + strlen(target) + 1));
 
-    (void)context;
     request->connection = connection;
+    request->shares_thread = ((const http_service *)service)->never_blocks;
     request->target = memcpy(request + 1, target, strlen(target) + 1);
     return request;
 }
@@ -181,6 +182,8 @@ static void end_request(void *context, struct MHD_Connection *connection, void *
 
 struct MHD_Daemon *start_server(int listener, const http_service *service)
 {
+    unsigned threading =
+        service->never_blocks ? MHD_ALLOW_SUSPEND_RESUME : MHD_USE_THREAD_PER_CONNECTION;
     sigset_t all;
     sigset_t before;
 
@@ -188,15 +191,74 @@ struct MHD_Daemon *start_server(int listener, const http_service *service)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     struct MHD_Daemon *daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        take_request, (void *)service, MHD_OPTION_LISTEN_SOCKET, listener,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        (size_t)CONNECTION_MEMORY, MHD_OPTION_URI_LOG_CALLBACK, begin_request, NULL,
-        MHD_OPTION_NOTIFY_COMPLETED, end_request, service, MHD_OPTION_END);
+        threading | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, take_request,
+        (void *)service, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+        MHD_OPTION_URI_LOG_CALLBACK, begin_request, service, MHD_OPTION_NOTIFY_COMPLETED,
+        end_request, service, MHD_OPTION_END);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!daemon)
         die("cannot start the server");
     return daemon;
+}
+
+/* libmicrohttpd has no timer, and must not be stopped while a connection is suspended. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_changed;
+    size_t count;
+    bool are_over;
+} pauses = {PTHREAD_MUTEX_INITIALIZER, .has_changed = PTHREAD_COND_INITIALIZER};
+
+typedef struct {
+    struct MHD_Connection *connection;
+    struct timespec due;
+} paused_connection;
+
+static void *resume_when_due(void *context)
+{
+    paused_connection *paused = context;
+
+    pthread_mutex_lock(&pauses.lock);
+    while (!pauses.are_over && !pthread_cond_clockwait(&pauses.has_changed, &pauses.lock,
+                                                       CLOCK_MONOTONIC, &paused->due))
+        continue;
+    MHD_resume_connection(paused->connection);
+    free(paused);
+    if (!--pauses.count)
+        pthread_cond_broadcast(&pauses.has_changed);
+    pthread_mutex_unlock(&pauses.lock);
+    return NULL;
+}
+
+bool pause_connection(struct MHD_Connection *connection, uint64_t due)
+{
+    paused_connection *paused = need(malloc(sizeof *paused));
+    pthread_t thread;
+
+    *paused = (paused_connection){connection, timespec_of(due)};
+    pthread_mutex_lock(&pauses.lock);
+    bool is_paused = !pauses.are_over && !pthread_create(&thread, NULL, resume_when_due, paused);
+    if (is_paused) {
+        pthread_detach(thread);
+        MHD_suspend_connection(connection);
+        pauses.count++;
+    } else {
+        free(paused);
+    }
+    pthread_mutex_unlock(&pauses.lock);
+    return is_paused;
+}
+
+void stop_server(struct MHD_Daemon *daemon)
+{
+    pthread_mutex_lock(&pauses.lock);
+    pauses.are_over = true;
+    pthread_cond_broadcast(&pauses.has_changed);
+    while (pauses.count)
+        pthread_cond_wait(&pauses.has_changed, &pauses.lock);
+    pthread_mutex_unlock(&pauses.lock);
+    MHD_stop_daemon(daemon);
 }
 
 void serve_until_signal(int listener, const http_service *service)
@@ -212,5 +274,5 @@ void serve_until_signal(int listener, const http_service *service)
     print_listener_url(listener);
     struct MHD_Daemon *daemon = start_server(listener, service);
     sigwait(&stops, &received);
-    MHD_stop_daemon(daemon);
+    stop_server(daemon);
 }

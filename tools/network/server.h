@@ -24,6 +24,7 @@ typedef struct {
     const char *path;   /* Decoded, and without the query. */
     const char *version;
     buffer body; /* Until it is answered. */
+    bool shares_thread;
 
     /* The service sets these. */
     unsigned status;
@@ -32,7 +33,8 @@ typedef struct {
     void *state;
 } served_request;
 
-/* What answers requests. Each connection calls it on a thread of its own, so it may block. */
+/* What answers requests. As a rule, each connection calls it on a thread of its own, so it may
+ * block. */
 typedef struct {
     /* Sets the status, and gives the response away. NULL drops the connection. */
     struct MHD_Response *(*answer)(void *context, served_request *request);
@@ -42,10 +44,19 @@ typedef struct {
     void (*note_refusal)(void *context, const served_request *request);
     void *context;
     bool cors; /* Pages of any origin may read the replies. */
+    /* It waits only by pause_connection(), so one thread serves all, which is much faster. One such
+     * server may run in a process. */
+    bool never_blocks;
 } http_service;
 
-/* Serves until MHD_stop_daemon(), which closes `listener`. `service` must last that long. */
+/* Serves until stop_server(), which closes `listener`. `service` must last that long. */
 struct MHD_Daemon *start_server(int listener, const http_service *service);
+
+void stop_server(struct MHD_Daemon *daemon);
+
+/* For the reader of a response that `shares_thread`: it returns 0 after this, and is called again
+ * at `due`. False if the server is stopping. */
+bool pause_connection(struct MHD_Connection *connection, uint64_t due);
 
 /* Prints the URL, and serves until SIGINT or SIGTERM. */
 void serve_until_signal(int listener, const http_service *service);

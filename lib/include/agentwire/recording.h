@@ -44,6 +44,7 @@ typedef struct aw_exchange_info {
     uint32_t order;       /* Its place among the requests of the run that made it; or 0. */
     bool is_scrubbed;     /* Stars in the request stand for a secret. */
     bool is_paced;        /* The reply keeps its pauses, unless a speed is asked for. */
+    bool is_provisional;  /* See aw_store_make_provisional(). */
     uint64_t reserved[4]; /* Must be zero; later members take their room from here. */
 } aw_exchange_info;
 

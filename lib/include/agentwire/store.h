@@ -52,8 +52,9 @@ typedef struct aw_stored_reply {
 AW_API aw_status aw_store_find(aw_store *store, const aw_request_info *request,
                                const aw_secrets *secrets, aw_stored_reply *reply, aw_error *error);
 
-/* The same for a caller that can record. It returns AW_MORE in place of AW_END, and also in place
- * of a repeat, if this store has recorded the request or its last tape invites a retry. */
+/* The same for a caller that can record. It returns AW_MORE in place of AW_END; in place of a
+ * repeat, if this store has recorded the request or its last tape invites a retry; and in place of
+ * a provisional tape, unless the request's last tape is not one. */
 AW_API aw_status aw_store_try(aw_store *store, const aw_request_info *request,
                               const aw_secrets *secrets, aw_stored_reply *reply, aw_error *error);
 
@@ -69,7 +70,8 @@ typedef struct aw_store_draft aw_store_draft;
 /* Starts a tape for `origin->exchange`, whose `order` and `is_scrubbed` are set here. Of the
  * reply's headers, only those that a client acts on are kept. `secrets`, which may be NULL and must
  * outlast the draft, are hidden throughout, and so are the credentials in the request's query and
- * body. If it `replaces`, it takes the place of the first unused tape of an equal request.
+ * body. If it `replaces`, it takes the place of the first unused tape of an equal request; a
+ * provisional one is replaced in any case.
  *
  * Returns AW_OK, after which the caller commits or discards `*draft`; or fails as
  * aw_recorder_start() does, with the cause in `error`. */
@@ -82,7 +84,7 @@ AW_API aw_recorder *aw_store_draft_recorder(const aw_store_draft *draft);
 /* What has been written so far, for pread(). The descriptor is the draft's. */
 AW_API int aw_store_draft_descriptor(const aw_store_draft *draft);
 
-/* The file of the tape that it would replace, or NULL. */
+/* The file of the tape that it would replace; NULL if there is none, or it is provisional. */
 AW_API const char *aw_store_draft_replaced(const aw_store_draft *draft);
 
 /* Puts the tape into the folder in one step or not at all, and frees the draft either way. `*file`
@@ -92,8 +94,12 @@ AW_API aw_status aw_store_commit(aw_store_draft *draft, const char **file, aw_er
 /* Accepts NULL. */
 AW_API void aw_store_discard(aw_store_draft *draft);
 
+/* Marks a tape that this store has committed as one to record again, such as the refusal of a wrong
+ * key. Until then aw_store_find() still gives it. Returns AW_OK, AW_ERR_IO or AW_ERR_NOMEM. */
+AW_API aw_status aw_store_make_provisional(aw_store *store, const char *file, aw_error *error);
+
 /* Where a request was recorded anew fewer times than before, deletes the tapes that are left over.
- * Call it once a run that replaces has ended well. Returns AW_OK or AW_ERR_IO. */
+ * Call it once a run has ended well. Returns AW_OK or AW_ERR_IO. */
 AW_API aw_status aw_store_prune(aw_store *store, aw_error *error);
 
 AW_END_DECLS
