@@ -102,10 +102,12 @@ void aw_write_tool(aw_opening *opening, const aw_tool *tool, const char *schema_
     aw_write_tool_schema(opening, tool, schema_key);
 }
 
-void aw_write_function_tools(aw_opening *opening)
+void aw_write_chat_settings(aw_opening *opening)
 {
     aw_json *json = opening->json;
 
+    aw_json_cstring(json, "model", opening->model);
+    aw_json_bool(json, "stream", true);
     if (!aw_tools_count(opening->tools))
         return;
     aw_json_begin_array(json, "tools");

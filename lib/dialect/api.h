@@ -165,8 +165,8 @@ void aw_write_tool_schema(aw_opening *opening, const aw_tool *tool, const char *
 /* Writes a tool's name, its description, and its schema under `schema_key`, into an open object. */
 void aw_write_tool(aw_opening *opening, const aw_tool *tool, const char *schema_key);
 
-/* Writes "tools" as [{"type":"function","function":{...}}], unless there are none. */
-void aw_write_function_tools(aw_opening *opening);
+/* Writes "model", "stream" and any "tools", as [{"type":"function","function":{...}}]. */
+void aw_write_chat_settings(aw_opening *opening);
 
 /* Writes {"role":"user","content":TEXT}. */
 void aw_write_user_message(aw_heap *heap, aw_json *json, aw_str text);

@@ -413,6 +413,43 @@ class GeminiOllamaAndAgUi(Next):
         message = {**turn, "tool_calls": [indexed]}
         self.assertEqual(self.whole(events), {"done": True, "eval_count": 4, "message": message})
 
+    def test_cohere(self):
+        def event(kind, **message):
+            return {"type": kind, "index": 0, "delta": {"message": message}}
+
+        def reply(*events, reason="TOOL_CALL"):
+            end = {"type": "message-end", "delta": {"finish_reason": reason, "usage": {}}}
+            return [{"type": "message-start", "id": "r"}, *events, end]
+
+        call = {"id": "c", "type": "function", "function": {"name": "add", "arguments": "{}"}}
+        calling = event("tool-call-start", tool_calls=call), event("tool-call-end")
+        plan = [event("tool-plan-delta", tool_plan=word) for word in "plan"]
+        thinking = event("content-delta", content={"thinking": "t"}), event("content-end")
+        text = event("content-delta", content={"text": "a"})
+        thought, said = {"type": "thinking", "thinking": "t"}, {"type": "text", "text": "a"}
+        turn = {"role": "assistant", "tool_calls": [call]}
+        answer = {"role": "tool", "tool_call_id": "c", "content": "2"}
+
+        events = reply(*thinking, *plan, *calling)
+        message = {**turn, "content": [thought], "tool_plan": "plan"}
+        whole = {"id": "r", "finish_reason": "TOOL_CALL", "usage": {}, "message": message}
+        self.assertEqual(self.whole(events), whole)
+        for form in events, [whole]:
+            self.assertEqual(self.added(form, "--result", "2"), [message, answer])
+        self.assertEqual(self.added(events, "--result", "2", "--no-reasoning"), [turn, answer])
+        self.assertEqual(
+            self.added(reply(text, *calling), "--result", "2")[0], {**turn, "tool_plan": "a"}
+        )
+
+        cited = event("citation-start", citations={"start": 0})
+        whole = self.whole(reply({**text, "logprobs": {"text": "a"}}, cited, reason="COMPLETE"))
+        message = {"role": "assistant", "content": [said], "citations": [{"start": 0}]}
+        self.assertEqual((whole["message"], whole["logprobs"]), (message, [{"text": "a"}]))
+
+    def test_a_dialect_without_requests_is_refused_as_such(self):
+        call = {"type": "tool-input-available", "toolCallId": "c", "toolName": "f", "input": {}}
+        self.assert_refused("ai-sdk has no requests", [call, {"type": "finish"}], "--result", "2")
+
     def test_an_agent_gets_its_thread_and_its_state(self):
         patch = {"type": "STATE_DELTA", "delta": [{"op": "add", "path": "/b", "value": 2}]}
         calls = *agui_call("s", "own", "{}", result="done"), *agui_call("c", "add", '{"a":1}')

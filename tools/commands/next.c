@@ -159,6 +159,8 @@ static void print_next(const arguments *args, aw_chat *chat, aw_turn *turn)
     aw_error error;
     aw_str body;
 
+    if (aw_turn_check(turn, &error) == AW_ERR_USAGE)
+        die("%s", error.message);
     list_calls(&a);
     if (has_option(args, "results"))
         answer_from_file(&a, option_value(args, "results"));

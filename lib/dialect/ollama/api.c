@@ -1,13 +1,6 @@
 /* Ollama: a request to /api/chat, and a reply put together again from its lines. */
 #include "dialect/api.h"
 
-static void write_settings(aw_opening *opening)
-{
-    aw_json_cstring(opening->json, "model", opening->model);
-    aw_json_bool(opening->json, "stream", true);
-    aw_write_function_tools(opening);
-}
-
 static void gather(aw_gathered *reply, aw_kept_block *block, const aw_native *piece)
 {
     aw_heap *heap = reply->heap;
@@ -117,7 +110,7 @@ const aw_api aw_ollama_api = {
     .asides = AW_KEYS("/api/tags", "/api/ps", "/api/show", "/api/version", "/api/embed"),
     .history_key = "messages",
     .foreign_tool_key = "input_schema",
-    .write_settings = write_settings,
+    .write_settings = aw_write_chat_settings,
     .write_user_text = aw_write_user_message,
     .gather = gather,
     .write_turn = write_turn,

@@ -13,13 +13,6 @@ enum note {
     IS_COMPLETION = 1 << 4, /* Of the older /v1/completions, which has no message. */
 };
 
-static void write_settings(aw_opening *opening)
-{
-    aw_json_cstring(opening->json, "model", opening->model);
-    aw_json_bool(opening->json, "stream", true);
-    aw_write_function_tools(opening);
-}
-
 /* Gathering. The form's "choices" is the one choice that is read. */
 
 static void gather_delta(aw_gathered *reply, aw_object *message, aw_token *delta)
@@ -367,7 +360,7 @@ const aw_api aw_openai_chat_api = {
     .history_key = "messages",
     .choices_key = "choices",
     .foreign_tool_key = "input_schema",
-    .write_settings = write_settings,
+    .write_settings = aw_write_chat_settings,
     .write_user_text = aw_write_user_message,
     .gather = gather,
     .write_turn = write_turn,
