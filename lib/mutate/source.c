@@ -64,7 +64,7 @@ static void sum_up(void *context, const aw_event *event)
         sum->complaints++;
     } else if (event->kind == AW_EVENT_CALL) {
         uint64_t index = aw_call_index(call);
-        verdict = (char)(aw_call_get_status(call) | aw_call_has(call, AW_CALL_REPEAT) << 4);
+        verdict = (char)(2 * (int)aw_call_get_status(call) + aw_call_has(call, AW_CALL_REPEAT));
         aw_hasher_add(&sum->hasher, (aw_str){(const char *)&index, sizeof index});
         aw_hasher_add(&sum->hasher, aw_call_id(call));
         aw_hasher_add(&sum->hasher, aw_call_name(call));

@@ -167,8 +167,9 @@ static void take_result(aw_claude *state, aw_claude_line *line)
 static void take_error(aw_claude *state, aw_claude_line *line)
 {
     aw_claude_join_run(state, line, AW_NO_STR);
-    aw_claude_end_run(state, AW_FINISH_FAILED, AW_NO_STR,
-                      aw_error_message(aw_claude_decoder(state), line->error ? line->error : line->record));
+    aw_claude_end_run(
+        state, AW_FINISH_FAILED, AW_NO_STR,
+        aw_error_message(aw_claude_decoder(state), line->error ? line->error : line->record));
 }
 
 static void take_reset(aw_claude *state, aw_claude_line *line)
@@ -362,7 +363,7 @@ const aw_dialect aw_claude_code_dialect = {
             .payloads = AW_KEYS("partial_json", "text", "thinking"),
             .verbatim = AW_KEYS("input"),
             .one_offs = AW_KEYS("message", "content_block"),
-            .error_record = {"{\"type\":\"result\",\"subtype\":\"error_during_execution\","
-                             "\"is_error\":true,\"errors\":[\"Overloaded\"]}"},
+            .error_record = {.text = "{\"type\":\"result\",\"subtype\":\"error_during_execution\","
+                                     "\"is_error\":true,\"errors\":[\"Overloaded\"]}"},
         },
 };

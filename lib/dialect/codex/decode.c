@@ -172,6 +172,7 @@ const aw_dialect aw_codex_dialect = {
         {
             .envelopes = AW_KEYS("item", "payload", "content", "summary", "usage", "info"),
             .verbatim = AW_KEYS("input", "arguments", "command", "query", "tool", "prompt"),
-            .error_record = {"{\"type\":\"turn.failed\",\"error\":{\"message\":\"Overloaded\"}}"},
+            .error_record =
+                {.text = "{\"type\":\"turn.failed\",\"error\":{\"message\":\"Overloaded\"}}"},
         },
 };

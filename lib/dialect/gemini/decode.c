@@ -220,7 +220,7 @@ const aw_dialect aw_gemini_dialect = {
             .continued = AW_KEYS("stringValue"),
             .continues = AW_KEYS("willContinue", "will_continue"),
             .path = "jsonPath",
-            .error_record = {"{\"error\":{\"code\":503,\"status\":\"UNAVAILABLE\","
-                             "\"message\":\"Overloaded\"}}"},
+            .error_record = {.text = "{\"error\":{\"code\":503,\"status\":\"UNAVAILABLE\","
+                                     "\"message\":\"Overloaded\"}}"},
         },
 };

@@ -187,6 +187,6 @@ const aw_dialect aw_ollama_dialect = {
             .payloads = AW_KEYS("content", "thinking", "response"),
             .verbatim = AW_KEYS("arguments"),
             .one_offs = AW_KEYS("tool_calls", "logprobs"),
-            .error_record = {"{\"error\":\"Overloaded\"}"},
+            .error_record = {.text = "{\"error\":\"Overloaded\"}"},
         },
 };

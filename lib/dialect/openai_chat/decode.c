@@ -394,9 +394,9 @@ const aw_dialect aw_openai_chat_dialect = {
             .finish = {"choices", "finish_reason"},
             .stop_reason = "\"stop\"",
             .limit_reason = "\"length\"",
-            .empty_record = {"{\"id\":\"\",\"object\":\"\",\"created\":0,\"model\":\"\","
-                             "\"choices\":[]}"},
-            .error_record = {"{\"error\":{\"type\":\"server_error\","
-                             "\"message\":\"Overloaded\"}}"},
+            .empty_record = {.text = "{\"id\":\"\",\"object\":\"\",\"created\":0,\"model\":\"\","
+                                     "\"choices\":[]}"},
+            .error_record = {.text = "{\"error\":{\"type\":\"server_error\","
+                                     "\"message\":\"Overloaded\"}}"},
         },
 };
