@@ -3,41 +3,13 @@
 #ifndef AW_DIALECT_MUTATION_RULES_H
 #define AW_DIALECT_MUTATION_RULES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <agentwire/mutate.h>
 
 /* It ends in NULL. NULL is an empty one. */
 typedef const char *const *aw_key_list;
 #define AW_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* What some servers do, though their protocol does not allow it. mutate/quirks.c describes each. */
-typedef enum aw_quirk {
-    AW_QUIRK_INDEX_REUSED,
-    AW_QUIRK_INDEX_MISSING,
-    AW_QUIRK_INDEX_FROM_ONE,
-    AW_QUIRK_ID_SHARED,
-    AW_QUIRK_ID_CHANGES,
-    AW_QUIRK_HEADER_REPEATED,
-    AW_QUIRK_NAME_IN_PIECES,
-    AW_QUIRK_ARGUMENTS_EARLY,
-    AW_QUIRK_ARGUMENTS_LATE,
-    AW_QUIRK_ARGUMENTS_PLACEHOLDER,
-    AW_QUIRK_ARGUMENTS_RESENT,
-    AW_QUIRK_ARGUMENTS_CUMULATIVE,
-    AW_QUIRK_ARGUMENTS_OBJECT,
-    AW_QUIRK_NO_DELTAS,
-    AW_QUIRK_CALL_RESENT,
-    AW_QUIRK_START_TWICE,
-    AW_QUIRK_FINISH_EARLY,
-    AW_QUIRK_FINISH_STOP,
-    AW_QUIRK_NO_FINISH,
-    AW_QUIRK_NO_DONE,
-    AW_QUIRK_NO_EVENT_NAMES,
-    AW_QUIRK_EMPTY_EVENT,
-    AW_QUIRK_COUNT
-} aw_quirk;
-
-#define AW_QUIRK(name) (UINT32_C(1) << AW_QUIRK_##name)
+#define AW_QUIRK(name) AW_CHANGE_BIT(AW_CHANGE_##name)
 
 /* A member of a record, and the key of the envelope that holds it: NULL for the record itself. */
 typedef struct aw_member_place {
@@ -70,7 +42,7 @@ typedef struct aw_mutation_rules {
     const char *path;
     bool only_lf;
 
-    uint32_t quirks; /* Those of this protocol's servers. They need the members below. */
+    aw_change_set quirks; /* Those of this protocol's servers. They need the members below. */
     /* A quirk that adds the id to a delta puts it beside the index, and the name beside the text.
      */
     aw_member_place call_index, call_id, call_name;

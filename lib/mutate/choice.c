@@ -13,13 +13,13 @@ static const aw_change_set everyday =
     AW_CHANGE_BIT(AW_CHANGE_CUT) | AW_CHANGE_BIT(AW_CHANGE_UNFINISHED) |
     AW_CHANGE_BIT(AW_CHANGE_RESET);
 
-static unsigned count_bits(uint32_t set)
+static unsigned count_bits(aw_change_set set)
 {
-    return (unsigned)__builtin_popcount(set);
+    return (unsigned)__builtin_popcountll(set);
 }
 
 /* The bit of `set` whose turn it is; none if it is empty. */
-static uint32_t in_turn(uint32_t set, uint64_t turn)
+static aw_change_set in_turn(aw_change_set set, uint64_t turn)
 {
     for (turn = set ? turn % count_bits(set) : 0; turn; turn--)
         set &= set - 1;
@@ -68,13 +68,11 @@ static aw_change_set ruled_out_by_framing(const aw_mutator *mutator)
 
 bool aw_choose_changes(aw_mutator *mutator, const aw_mutation_plan *plan, unsigned attempt)
 {
-    const aw_change_set quirk = AW_CHANGE_BIT(AW_CHANGE_QUIRK);
     aw_change_set allowed = AW_ALL_CHANGES & ~plan->skipped & ~ruled_out_by_framing(mutator) &
                             ~(plan->over_http ? 0 : AW_DELIVERY);
     aw_change_set legal = allowed & ~aw_faults_of(mutator);
-    aw_change_set faults = plan->legal ? 0 : allowed & ~legal & ~quirk;
-    uint32_t quirks =
-        plan->legal || !(allowed & quirk) ? 0 : mutator->rules->quirks & ~plan->skipped_quirks;
+    aw_change_set faults = plan->legal ? 0 : allowed & ~legal & ~AW_QUIRKS;
+    aw_change_set quirks = plan->legal ? 0 : allowed & mutator->rules->quirks;
     uint64_t round = plan->seed / ROUND;
     uint64_t slot = plan->seed % ROUND;
     uint64_t dice = plan->seed;
@@ -88,8 +86,7 @@ bool aw_choose_changes(aw_mutator *mutator, const aw_mutation_plan *plan, unsign
                           round % ROUNDS < (uint64_t)TURNS_OF_A_QUIRK * count_bits(quirks);
 
     if (quirks && (is_quirks_turn || !(faults | legal))) {
-        mutator->quirk =
-            (aw_quirk)__builtin_ctz(in_turn(quirks, (is_quirks_turn ? round : plan->seed) + skip));
+        aw_change_set quirk = in_turn(quirks, (is_quirks_turn ? round : plan->seed) + skip);
         /* Many need a call with several deltas. */
         mutator->chosen = quirk | (aw_roll(&dice, 2) ? legal & AW_CHANGE_BIT(AW_CHANGE_RECUT) : 0);
         return false;

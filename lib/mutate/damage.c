@@ -26,9 +26,9 @@ static uint64_t rank_of(const aw_mutator *mutator, aw_change change, const aw_va
     return tier << 62 | aw_dice_for(mutator, change, aw_place_of(mutator, piece)) >> 2;
 }
 
-void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
-                    aw_piece_change *make)
+void aw_change_once(aw_mutator *mutator, aw_change_recipe recipe)
 {
+    aw_change change = recipe.change;
     uint64_t lowest = 0;
 
     if (!(mutator->chosen & AW_CHANGE_BIT(change)))
@@ -38,7 +38,8 @@ void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
         size_t at = SIZE_MAX;
         for (size_t next = 0; next < mutator->piece_count; next++) {
             const aw_variant_piece *piece = &mutator->pieces[next];
-            uint64_t rank = !suits || suits(piece) ? rank_of(mutator, change, piece) : UINT64_MAX;
+            uint64_t rank =
+                !recipe.suits || recipe.suits(piece) ? rank_of(mutator, change, piece) : UINT64_MAX;
             if (rank >= lowest && rank < best) {
                 best = rank;
                 at = next;
@@ -48,7 +49,7 @@ void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
             return;
         const aw_source_record *source = mutator->pieces[at].source;
         lowest = best + 1;
-        if (make(mutator, at, &best)) {
+        if (recipe.make(mutator, at, &best)) {
             aw_note_change(mutator, change, source);
             return;
         }

@@ -299,11 +299,7 @@ static bool spoil_checksum(aw_mutator *mutator, size_t at, uint64_t *dice)
 void aw_spoil_pieces(aw_mutator *mutator)
 {
     /* Those that end the stream come last. */
-    static const struct {
-        aw_change change;
-        aw_piece_change *make;
-        aw_piece_test *suits;
-    } faults[] = {
+    static const aw_change_recipe faults[] = {
         {AW_CHANGE_TOKEN_LIMIT, reach_limit, aw_is_call_delta},
         {AW_CHANGE_UNFINISHED, leave_unfinished, aw_is_call_delta},
         {AW_CHANGE_DROP, drop, NULL},
@@ -326,7 +322,7 @@ void aw_spoil_pieces(aw_mutator *mutator)
     };
 
     for (size_t i = 0; i < AW_COUNT(faults); i++)
-        aw_change_once(mutator, faults[i].change, faults[i].suits, faults[i].make);
+        aw_change_once(mutator, faults[i]);
 }
 
 void aw_spoil_bytes(aw_mutator *mutator)

@@ -38,11 +38,37 @@ static const struct {
     [AW_CHANGE_TOKEN_LIMIT] = {"token-limit", "a token limit ends the response inside a call"},
     [AW_CHANGE_UNFINISHED] = {"unfinished", "a call ends before its arguments do"},
     [AW_CHANGE_RESTART] = {"restart", "the stream starts again midway"},
-    [AW_CHANGE_QUIRK] = {"quirk", NULL},
     [AW_CHANGE_PIECES] = {"pieces", "a read ends inside an event"},
     [AW_CHANGE_RESET] = {"reset", "the connection is dropped"},
     [AW_CHANGE_BAD_LENGTH] = {"bad-length", "a binary frame states a wrong length"},
     [AW_CHANGE_BAD_CHECKSUM] = {"bad-checksum", "a binary frame has a wrong checksum"},
+    [AW_CHANGE_INDEX_REUSED] = {"index-reused", "every call has the index 0"},
+    [AW_CHANGE_INDEX_MISSING] = {"index-missing", "no call has an index"},
+    [AW_CHANGE_INDEX_FROM_ONE] = {"index-from-one", "indexes start at 1"},
+    [AW_CHANGE_ID_SHARED] = {"id-shared", "a call has the id of the one before"},
+    [AW_CHANGE_ID_CHANGES] = {"id-changes", "each delta of a call has a new id"},
+    [AW_CHANGE_HEADER_REPEATED] = {"header-repeated",
+                                   "each delta of a call repeats its id and name"},
+    [AW_CHANGE_NAME_IN_PIECES] = {"name-in-pieces", "a call's name comes in two pieces"},
+    [AW_CHANGE_ARGUMENTS_EARLY] = {"arguments-early", "a delta comes before the start of its call"},
+    [AW_CHANGE_ARGUMENTS_LATE] = {"arguments-late", "a delta comes after the end of its call"},
+    [AW_CHANGE_ARGUMENTS_PLACEHOLDER] = {"arguments-placeholder",
+                                         "{} comes before the real arguments"},
+    [AW_CHANGE_ARGUMENTS_RESENT] = {"arguments-resent", "the whole arguments follow their deltas"},
+    [AW_CHANGE_ARGUMENTS_CUMULATIVE] = {"arguments-cumulative",
+                                        "each delta restates the text so far"},
+    [AW_CHANGE_ARGUMENTS_OBJECT] = {"arguments-object",
+                                    "arguments come as a value instead of as text"},
+    [AW_CHANGE_NO_DELTAS] = {"no-deltas", "a call's arguments come only at its end"},
+    [AW_CHANGE_CALL_RESENT] = {"call-resent", "a closed call comes again"},
+    [AW_CHANGE_START_TWICE] = {"start-twice", "the first event comes twice"},
+    [AW_CHANGE_FINISH_EARLY] = {"finish-early",
+                                "a finish reason also comes before the calls have ended"},
+    [AW_CHANGE_FINISH_STOP] = {"finish-stop", "the finish reason does not mention the calls"},
+    [AW_CHANGE_NO_FINISH] = {"no-finish", "no finish reason comes"},
+    [AW_CHANGE_NO_DONE] = {"no-done", "[DONE] does not come"},
+    [AW_CHANGE_NO_EVENT_NAMES] = {"no-event-names", "events have no names"},
+    [AW_CHANGE_EMPTY_EVENT] = {"empty-event", "an event that says nothing comes first"},
 };
 
 const char *aw_change_name(aw_change change)
@@ -160,11 +186,7 @@ static aw_change_set describe(aw_mutator *mutator)
         if (!count)
             continue;
         made |= AW_CHANGE_BIT(change);
-        if (change == AW_CHANGE_QUIRK)
-            aw_buf_printf(heap, text, "%s: %s", aw_quirk_name(mutator->quirk),
-                          aw_quirk_effect(mutator->quirk));
-        else
-            aw_buf_printf(heap, text, "%s: %s", changes[change].name, changes[change].effect);
+        aw_buf_printf(heap, text, "%s: %s", changes[change].name, changes[change].effect);
         if (line && count > 1)
             aw_buf_printf(heap, text, " (%zu times, from line %" PRIu64 ")", count, line);
         else if (line)
@@ -208,7 +230,6 @@ void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *varian
         .description = aw_buf_view(&mutator->description),
         .changes = made,
         .legal = !(made & aw_faults_of(mutator)),
-        .quirk = mutator->made[AW_CHANGE_QUIRK].count ? aw_quirk_name(mutator->quirk) : NULL,
         .breaks = mutator->breaks,
         .break_count = mutator->break_count,
     };

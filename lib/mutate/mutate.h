@@ -13,11 +13,11 @@
 #include <agentwire/mutate.h>
 #include <agentwire/reader.h>
 
-enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_BAD_CHECKSUM + 1 };
-_Static_assert(AW_CHANGE_COUNT <= 32, "an aw_change_set has a bit for each change");
+enum { AW_FIRST_FAULT = AW_CHANGE_DROP, AW_CHANGE_COUNT = AW_CHANGE_EMPTY_EVENT + 1 };
+_Static_assert(AW_CHANGE_COUNT < 64, "an aw_change_set has a bit for each change");
 enum { AW_MOST_BREAKS = 48, AW_ATTEMPTS = 24 };
 
-#define AW_ALL_CHANGES (UINT32_MAX >> (32 - AW_CHANGE_COUNT))
+#define AW_ALL_CHANGES (AW_CHANGE_BIT(AW_CHANGE_COUNT) - 1)
 #define AW_STRUCTURAL                                                  \
     (AW_CHANGE_BIT(AW_CHANGE_RECUT) | AW_CHANGE_BIT(AW_CHANGE_MERGE) | \
      AW_CHANGE_BIT(AW_CHANGE_INTERLEAVE))
@@ -149,7 +149,6 @@ struct aw_mutator {
     /* Of the variant in the making. */
     uint64_t seed;
     aw_change_set chosen;
-    aw_quirk quirk;
     aw_aim aim;
     aw_arena arena;
     aw_variant_piece *pieces;
@@ -224,7 +223,7 @@ void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *varian
 /* The changes that no legal variant of this stream has. */
 aw_change_set aw_faults_of(const aw_mutator *mutator);
 
-/* choice.c: sets the seed, the chosen changes, the quirk and the aim, for one attempt at a plan.
+/* choice.c: sets the seed, the chosen changes and the aim, for one attempt at a plan.
  * Returns whether the variant is meant to be legal. */
 bool aw_choose_changes(aw_mutator *mutator, const aw_mutation_plan *plan, unsigned attempt);
 
@@ -252,9 +251,13 @@ void aw_remove_piece(aw_mutator *mutator, size_t at);
 /* Returns whether the piece at `at` could take it. If not, nothing was changed. */
 typedef bool aw_piece_change(aw_mutator *mutator, size_t at, uint64_t *dice);
 typedef bool aw_piece_test(const aw_variant_piece *piece);
-/* Makes a change, if it was chosen, at one of the pieces that it `suits`, which may be NULL. */
-void aw_change_once(aw_mutator *mutator, aw_change change, aw_piece_test *suits,
-                    aw_piece_change *make);
+typedef struct aw_change_recipe {
+    aw_change change;
+    aw_piece_change *make;
+    aw_piece_test *suits; /* NULL if any piece does. */
+} aw_change_recipe;
+/* Makes a change, if it was chosen, at one of the pieces that it suits. */
+void aw_change_once(aw_mutator *mutator, aw_change_recipe recipe);
 /* These return false on failure. `victim` is NULL for the whole piece. */
 bool aw_replace(aw_mutator *mutator, size_t at, const aw_token *victim, aw_str replacement);
 /* Adds a member after `value`. */
@@ -266,7 +269,6 @@ aw_str aw_joined(aw_mutator *mutator, aw_str first, aw_str second, aw_str third)
 
 /* quirks.c */
 void aw_add_quirk(aw_mutator *mutator);
-const char *aw_quirk_effect(aw_quirk quirk);
 
 /* faults.c */
 void aw_spoil_pieces(aw_mutator *mutator);

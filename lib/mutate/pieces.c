@@ -146,9 +146,9 @@ void aw_renumber_pieces(aw_mutator *mutator)
 {
     int64_t next = 0;
 
-    mutator->renumbered |=
-        mutator->made[AW_CHANGE_RECUT].count || mutator->made[AW_CHANGE_MERGE].count ||
-        mutator->made[AW_CHANGE_INTERLEAVE].count || mutator->made[AW_CHANGE_QUIRK].count;
+    mutator->renumbered |= mutator->made[AW_CHANGE_RECUT].count ||
+                           mutator->made[AW_CHANGE_MERGE].count ||
+                           mutator->made[AW_CHANGE_INTERLEAVE].count || mutator->chosen & AW_QUIRKS;
     for (size_t i = 0; mutator->renumbered && i < mutator->piece_count; i++) {
         aw_variant_piece *piece = &mutator->pieces[i];
         if (piece->source->restarts_count && !piece->number)

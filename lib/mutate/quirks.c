@@ -119,9 +119,9 @@ static bool change_indexes(aw_mutator *mutator, size_t start, uint64_t *dice)
              (value = aw_next_member_at(mutator, mutator->rules->call_index, &cursor));) {
             if (!aw_tape_int(value, &index) || index == INT64_MAX)
                 continue;
-            if (mutator->quirk == AW_QUIRK_INDEX_MISSING)
+            if (mutator->chosen & AW_QUIRK(INDEX_MISSING))
                 changed |= aw_replace(mutator, at, value, AW_NO_STR);
-            else if (mutator->quirk == AW_QUIRK_INDEX_FROM_ONE)
+            else if (mutator->chosen & AW_QUIRK(INDEX_FROM_ONE))
                 changed |= aw_replace(mutator, at, value, number_text(mutator, "", index + 1, ""));
             else if (index)
                 changed |= aw_replace(mutator, at, value, AW_STR("0"));
@@ -404,63 +404,33 @@ static bool is_done(const aw_variant_piece *piece)
     return aw_str_is(piece->source->body, "[DONE]");
 }
 
-static const struct {
-    const char *name;
-    const char *effect;
-    aw_piece_change *make;
-    aw_piece_test *suits;
-} quirks[AW_QUIRK_COUNT] = {
-/* clang-format off */
-#define QUIRK(id, ...) [AW_QUIRK_##id] = {__VA_ARGS__}
-    QUIRK(INDEX_REUSED, "index-reused", "every call has the index 0", change_indexes, is_first),
-    QUIRK(INDEX_MISSING, "index-missing", "no call has an index", change_indexes, is_first),
-    QUIRK(INDEX_FROM_ONE, "index-from-one", "indexes start at 1", change_indexes, is_first),
-    QUIRK(ID_SHARED, "id-shared", "a call has the id of the one before", share_id, aw_starts_call),
-    QUIRK(ID_CHANGES, "id-changes", "each delta of a call has a new id",
-          change_ids, starts_json_call),
-    QUIRK(HEADER_REPEATED, "header-repeated", "each delta of a call repeats its id and name",
-          repeat_header, starts_json_call),
-    QUIRK(NAME_IN_PIECES, "name-in-pieces", "a call's name comes in two pieces",
-          split_name, starts_json_call),
-    QUIRK(ARGUMENTS_EARLY, "arguments-early", "a delta comes before the start of its call",
-          send_early, starts_json_call),
-    QUIRK(ARGUMENTS_LATE, "arguments-late", "a delta comes after the end of its call",
-          send_late, starts_json_call),
-    QUIRK(ARGUMENTS_PLACEHOLDER, "arguments-placeholder", "{} comes before the real arguments",
-          add_placeholder, starts_json_call),
-    QUIRK(ARGUMENTS_RESENT, "arguments-resent", "the whole arguments follow their deltas",
-          resend_arguments, starts_json_call),
-    QUIRK(ARGUMENTS_CUMULATIVE, "arguments-cumulative", "each delta restates the text so far",
-          restate_arguments, starts_json_call),
-    QUIRK(ARGUMENTS_OBJECT, "arguments-object", "arguments come as a value instead of as text",
-          send_object, starts_json_call),
-    QUIRK(NO_DELTAS, "no-deltas", "a call's arguments come only at its end",
-          omit_deltas, starts_json_call),
-    QUIRK(CALL_RESENT, "call-resent", "a closed call comes again", resend_call, aw_starts_call),
-    QUIRK(START_TWICE, "start-twice", "the first event comes twice", send_twice, is_first),
-    QUIRK(FINISH_EARLY, "finish-early", "a finish reason also comes before the calls have ended",
-          finish_early, aw_starts_call),
-    QUIRK(FINISH_STOP, "finish-stop", "the finish reason does not mention the calls",
-          say_stop, has_finish),
-    QUIRK(NO_FINISH, "no-finish", "no finish reason comes", omit, has_finish),
-    QUIRK(NO_DONE, "no-done", "[DONE] does not come", omit, is_done),
-    QUIRK(NO_EVENT_NAMES, "no-event-names", "events have no names", omit_names, is_first),
-    QUIRK(EMPTY_EVENT, "empty-event", "an event that says nothing comes first", add_empty, is_first),
-    /* clang-format on */
-};
-
-const char *aw_quirk_name(unsigned number)
-{
-    return number < AW_QUIRK_COUNT ? quirks[number].name : NULL;
-}
-
-const char *aw_quirk_effect(aw_quirk quirk)
-{
-    return quirks[quirk].effect;
-}
-
 void aw_add_quirk(aw_mutator *mutator)
 {
-    aw_change_once(mutator, AW_CHANGE_QUIRK, quirks[mutator->quirk].suits,
-                   quirks[mutator->quirk].make);
+    static const aw_change_recipe quirks[] = {
+        {AW_CHANGE_INDEX_REUSED, change_indexes, is_first},
+        {AW_CHANGE_INDEX_MISSING, change_indexes, is_first},
+        {AW_CHANGE_INDEX_FROM_ONE, change_indexes, is_first},
+        {AW_CHANGE_ID_SHARED, share_id, aw_starts_call},
+        {AW_CHANGE_ID_CHANGES, change_ids, starts_json_call},
+        {AW_CHANGE_HEADER_REPEATED, repeat_header, starts_json_call},
+        {AW_CHANGE_NAME_IN_PIECES, split_name, starts_json_call},
+        {AW_CHANGE_ARGUMENTS_EARLY, send_early, starts_json_call},
+        {AW_CHANGE_ARGUMENTS_LATE, send_late, starts_json_call},
+        {AW_CHANGE_ARGUMENTS_PLACEHOLDER, add_placeholder, starts_json_call},
+        {AW_CHANGE_ARGUMENTS_RESENT, resend_arguments, starts_json_call},
+        {AW_CHANGE_ARGUMENTS_CUMULATIVE, restate_arguments, starts_json_call},
+        {AW_CHANGE_ARGUMENTS_OBJECT, send_object, starts_json_call},
+        {AW_CHANGE_NO_DELTAS, omit_deltas, starts_json_call},
+        {AW_CHANGE_CALL_RESENT, resend_call, aw_starts_call},
+        {AW_CHANGE_START_TWICE, send_twice, is_first},
+        {AW_CHANGE_FINISH_EARLY, finish_early, aw_starts_call},
+        {AW_CHANGE_FINISH_STOP, say_stop, has_finish},
+        {AW_CHANGE_NO_FINISH, omit, has_finish},
+        {AW_CHANGE_NO_DONE, omit, is_done},
+        {AW_CHANGE_NO_EVENT_NAMES, omit_names, is_first},
+        {AW_CHANGE_EMPTY_EVENT, add_empty, is_first},
+    };
+
+    for (size_t i = 0; i < AW_COUNT(quirks); i++)
+        aw_change_once(mutator, quirks[i]);
 }

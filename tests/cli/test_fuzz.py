@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import unittest
@@ -234,6 +235,20 @@ class Fuzz(Case):
         refused = self.fuzz(*words, stream=tea_in("openai-chat"))
         self.assertRegex(refused.stdout, rb"^nothing found.*\nIt refused .*: index-reused\n$")
 
+    def test_to_leave_out_the_calls_of_a_quirk_in_silence_is_to_refuse_it(self):
+        script = f"'{CONSUMER}' openai-chat 2>/dev/null; true"
+        words = ["--calls", "--only", "quirk", "--runs", 40, "--", "sh", "-c", script]
+        done = self.fuzz(*words, stream=tea_in("openai-chat"))
+        self.assertRegex(done.stdout, rb"^nothing found.*\nIt refused .*: index-reused, ")
+
+    def test_the_finish_reason_of_a_quirk_may_be_printed_but_may_not_lose_a_call(self):
+        words = ["--only", "finish-stop", "--runs", 2, "--", "sh", "-c"]
+        prints = 'grep -oE \'brew|"finish_reason":"[a-z_]+"\''
+        self.assertEqual(self.fuzz(*words, prints, stream=tea_in("openai-chat")).returncode, 0)
+        trusts = """grep -q '"finish_reason":"tool_calls"' && echo brew; true"""
+        done = self.fuzz(*words, trusts, stream=tea_in("openai-chat"))
+        self.assertRegex(done.stdout, rb"^changed output on a variant with a quirk")
+
     def test_shrinking_keeps_the_failure_and_not_just_any(self):
         script = (
             "text=$(cat); case $text in *Gateway*) ;; *RUN_FINISHED*) exit; esac; kill -ABRT $$"
@@ -317,6 +332,28 @@ class Fuzz(Case):
         done = self.fuzz(*options, "--", "sh", "-c", script)
         self.assertRegex(done.stdout, rb"^hang: .* legal variant")
         self.assertFalse((self.folder / "survived").exists())
+
+    def assert_ended(self, pids):
+        self.assertTrue(pids)
+        self.assertEqual([pid for pid in pids if os.path.exists(f"/proc/{pid}")], [])
+
+    def test_a_process_that_leaves_the_group_is_ended_too(self):
+        stray = "setsid sh -c 'sleep 60 & echo $$ $!; wait' & "
+        script = f"cat >/dev/null; ({stray}) | head -n 1 >> pids; echo done"
+        self.assertEqual(self.fuzz("--runs", 4, "-j", 2, "--", "sh", "-c", script).returncode, 0)
+        self.assert_ended((self.folder / "pids").read_text().split())
+
+    def test_an_interrupt_ends_all_that_the_command_has_started(self):
+        os.mkfifo(self.folder / "pids")
+        script = "setsid sh -c 'echo $PPID $$ > pids; exec sleep 60' & wait"
+        words = [AGENTWIRE, "fuzz", self.write("run.sse", STREAM), "--", "sh", "-c", script]
+        with subprocess.Popen(
+            words, cwd=self.folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        ) as fuzz:
+            pids = (self.folder / "pids").read_text().split()
+            fuzz.send_signal(signal.SIGINT)
+        self.assertEqual(fuzz.returncode, -signal.SIGINT)
+        self.assert_ended(pids)
 
     def test_changed_output_comes_with_an_original_to_compare(self):
         done = self.fuzz("--legal", "--skip", "recut,merge", "--", "grep", "-c", '^data: {"type"')

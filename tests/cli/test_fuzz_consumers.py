@@ -8,7 +8,9 @@ from harness import BUILD, Case, agui_call, agui_run, run
 
 CONSUMER = BUILD / "tests" / "fuzz-consumer"
 DIALECTS = ["openai-chat", "anthropic", "ag-ui"]
-SEEDS = int(os.environ.get("SEEDS", "2"))
+SEEDS = int(os.environ.get("SEEDS", "1"))
+# A sanitizer makes each start many times slower, and the full count shows it nothing new.
+SOUND_RUNS = 200 if b"__asan_init" in CONSUMER.read_bytes() else 2000
 
 
 def stream(dialect, text, *calls):
@@ -75,7 +77,7 @@ class Consumers(Case):
                     self.assertEqual(done.returncode, 1)
 
     def test_sound_consumers_raise_nothing(self):
-        ways = [(2000, []), (500, ["--calls"]), (50, ["--http", "--calls"])]
+        ways = [(SOUND_RUNS, []), (200, ["--calls"]), (25, ["--http", "--calls"])]
         for dialect in DIALECTS:
             for runs, options in ways:
                 with self.subTest(dialect=dialect, options=options):

@@ -169,8 +169,7 @@ START_TEST(each_change_can_be_made_alone)
     ck_assert_int_eq(aw_mutator_vary(mutator, &plan, &variant), AW_OK);
     ck_assert_uint_eq(variant.changes, one);
     ck_assert(variant.legal == (one & (LEGAL | BIT(PIECES)) && _i != AW_CHANGE_LINE_ENDS));
-    const char *name = variant.quirk ? variant.quirk : aw_change_name((aw_change)_i);
-    ck_assert(aw_str_starts_with(variant.description, aw_str_from(name)));
+    ck_assert(aw_str_starts_with(variant.description, aw_str_from(aw_change_name((aw_change)_i))));
     aw_mutator_free(mutator);
 }
 END_TEST

@@ -23,8 +23,8 @@ static int run(const arguments *args)
     complain("%s: seed %" PRIu64 ": %s", input_name(path), plan.seed,
              !variant.changes ? "unchanged: none of the changes allowed fits this stream"
              : variant.legal  ? "a legal variant"
-             : variant.quirk  ? "a variant with a quirk"
-                              : "a faulty variant");
+             : variant.changes & AW_QUIRKS ? "a variant with a quirk"
+                                           : "a faulty variant");
     write_safely(stderr, variant.description);
     aw_mutator_free(mutator);
     return EXIT_FINE;

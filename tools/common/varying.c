@@ -21,39 +21,26 @@ const option_spec varying_options[] = {
     {0},
 };
 
-typedef struct {
-    aw_change_set changes;
-    uint32_t quirks;
-} named_changes;
-
-static void add_named(const arguments *args, aw_str name, named_changes *set)
+static aw_change_set changes_named(const arguments *args, aw_str name)
 {
-    for (aw_change change = 0; aw_change_name(change); change++) {
-        if (aw_str_is(name, aw_change_name(change))) {
-            set->changes |= AW_CHANGE_BIT(change);
-            set->quirks |= change == AW_CHANGE_QUIRK ? UINT32_MAX : 0;
-            return;
-        }
-    }
-    for (unsigned quirk = 0; aw_quirk_name(quirk); quirk++) {
-        if (aw_str_is(name, aw_quirk_name(quirk))) {
-            set->quirks |= UINT32_C(1) << quirk;
-            return;
-        }
-    }
+    if (aw_str_is(name, "quirk"))
+        return AW_QUIRKS;
+    for (aw_change change = 0; aw_change_name(change); change++)
+        if (aw_str_is(name, aw_change_name(change)))
+            return AW_CHANGE_BIT(change);
     usage_error(args, "the changes are %s; not \"%.*s\"", choices_of("CHANGE", ", "), (int)name.len,
                 name.data);
 }
 
-static named_changes changes_in(const arguments *args, const char *option)
+static aw_change_set changes_in(const arguments *args, const char *option)
 {
-    named_changes set = {0};
+    aw_change_set set = 0;
     size_t cursor = 0;
 
     for (const char *list; (list = next_option_value(args, option, &cursor));) {
         do {
             aw_str name = {list, strcspn(list, ",")};
-            add_named(args, name, &set);
+            set |= changes_named(args, name);
             list += name.len;
         } while (*list++);
     }
@@ -62,18 +49,12 @@ static named_changes changes_in(const arguments *args, const char *option)
 
 aw_mutation_plan mutation_plan_from(const arguments *args)
 {
-    named_changes only = changes_in(args, "only");
-    named_changes skipped = changes_in(args, "skip");
+    aw_change_set only = changes_in(args, "only");
 
-    if (has_option(args, "only")) {
-        skipped.changes |= ~(only.changes | (only.quirks ? AW_CHANGE_BIT(AW_CHANGE_QUIRK) : 0));
-        skipped.quirks |= ~only.quirks;
-    }
     return (aw_mutation_plan){
         .seed = option_count(args, "seed", 1),
         .legal = has_option(args, "legal"),
-        .skipped = skipped.changes,
-        .skipped_quirks = skipped.quirks,
+        .skipped = changes_in(args, "skip") | (only ? ~only : 0),
     };
 }
 

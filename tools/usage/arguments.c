@@ -47,8 +47,6 @@ const char *choices_of(const char *value, const char *joint)
         add_choice(&list, joint, aw_str_from(rule.id));
     for (aw_change change = 0; !strcmp(value, "CHANGE") && aw_change_name(change); change++)
         add_choice(&list, joint, aw_str_from(aw_change_name(change)));
-    for (unsigned i = 0; !strcmp(value, "CHANGE") && aw_quirk_name(i); i++)
-        add_choice(&list, joint, aw_str_from(aw_quirk_name(i)));
     /* Capitals stand for any value, as in "N|random". */
     for (const char *at = value; strchr(value, '|') && *at; at += strspn(at, "|")) {
         aw_str word = {at, strcspn(at, "|")};

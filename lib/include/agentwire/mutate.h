@@ -40,10 +40,6 @@ typedef enum aw_change {
     AW_CHANGE_UNFINISHED,
     AW_CHANGE_RESTART,
 
-    /* Something that real servers do, though their protocol does not allow it. It is not legal, but
-     * as a rule the calls can still be read. */
-    AW_CHANGE_QUIRK,
-
     /* These are made only `over_http`. */
     AW_CHANGE_PIECES, /* Legal. The bytes are to be sent with a pause at each of the `breaks`. */
     AW_CHANGE_RESET,  /* A cut, after which the connection is to be dropped rather than closed. */
@@ -51,23 +47,45 @@ typedef enum aw_change {
     /* Faults of a binary frame. */
     AW_CHANGE_BAD_LENGTH,
     AW_CHANGE_BAD_CHECKSUM,
+
+    /* Quirks: what real servers do, though their protocol does not allow it. They are not legal,
+     * but as a rule the calls can still be read. A variant has at most one, and then no fault. */
+    AW_CHANGE_INDEX_REUSED,
+    AW_CHANGE_INDEX_MISSING,
+    AW_CHANGE_INDEX_FROM_ONE,
+    AW_CHANGE_ID_SHARED,
+    AW_CHANGE_ID_CHANGES,
+    AW_CHANGE_HEADER_REPEATED,
+    AW_CHANGE_NAME_IN_PIECES,
+    AW_CHANGE_ARGUMENTS_EARLY,
+    AW_CHANGE_ARGUMENTS_LATE,
+    AW_CHANGE_ARGUMENTS_PLACEHOLDER,
+    AW_CHANGE_ARGUMENTS_RESENT,
+    AW_CHANGE_ARGUMENTS_CUMULATIVE,
+    AW_CHANGE_ARGUMENTS_OBJECT,
+    AW_CHANGE_NO_DELTAS,
+    AW_CHANGE_CALL_RESENT,
+    AW_CHANGE_START_TWICE,
+    AW_CHANGE_FINISH_EARLY,
+    AW_CHANGE_FINISH_STOP,
+    AW_CHANGE_NO_FINISH,
+    AW_CHANGE_NO_DONE,
+    AW_CHANGE_NO_EVENT_NAMES,
+    AW_CHANGE_EMPTY_EVENT,
 } aw_change;
 
 /* Such as "recut", in static storage; NULL past the last. */
 AW_API const char *aw_change_name(aw_change change);
 
-/* The kinds of AW_CHANGE_QUIRK, from 0, such as "index-reused"; NULL past the last. */
-AW_API const char *aw_quirk_name(unsigned number);
-
 /* A set of changes, such as AW_CHANGE_BIT(AW_CHANGE_BOM) | AW_CHANGE_BIT(AW_CHANGE_CUT). */
-typedef uint32_t aw_change_set;
+typedef uint64_t aw_change_set;
 #define AW_CHANGE_BIT(change) ((aw_change_set)1 << (change))
+#define AW_QUIRKS (2 * AW_CHANGE_BIT(AW_CHANGE_EMPTY_EVENT) - AW_CHANGE_BIT(AW_CHANGE_INDEX_REUSED))
 
 typedef struct aw_mutation_plan {
     uint64_t seed;
     bool legal; /* Otherwise, four variants in five have a fault or a quirk. */
     aw_change_set skipped;
-    uint32_t skipped_quirks; /* A bit for each number. */
     /* Taken out once the seed has chosen, so that the other changes stay as they were. */
     aw_change_set withheld;
     bool over_http;
@@ -80,10 +98,9 @@ typedef struct aw_variant {
     aw_str description; /* A line for each change, which names lines of the whole stream. */
     aw_change_set changes; /* Empty only if the plan allows nothing that this stream can take. */
     bool legal;
-    const char *quirk;    /* Its name, in static storage; NULL without AW_CHANGE_QUIRK. */
     const size_t *breaks; /* Offsets inside `bytes`, which rise. */
     size_t break_count;
-    uint64_t reserved[1]; /* Must be zero; later members take their room from here. */
+    uint64_t reserved[2]; /* Must be zero; later members take their room from here. */
 } aw_variant;
 
 /* Holds a whole stream in memory, and one variant. One thread at a time may use it. */

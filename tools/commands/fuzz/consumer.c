@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,12 +18,50 @@ enum { STREAMS = 3, KEPT_BYTES = 64 * 1024 * 1024, PIPE_BYTES = 64 * 1024 };
 /* In a group of its own, the program would not see the terminal's interrupt. */
 static volatile pid_t running;
 
+/* What leaves the program's group, as `timeout` does, becomes our child once its parent is gone.
+ * That is only asked for while we have no other children, so that each is known to be a stray. */
+static volatile bool adopts;
+
+static void adopt_strays(void)
+{
+    adopts = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) != 0 &&
+             prctl(PR_SET_CHILD_SUBREAPER, 1UL) == 0;
+}
+
+/* 0 if there is none. */
+static pid_t first_child(void)
+{
+    int list = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    pid_t child = 0;
+
+    if (list < 0)
+        return 0;
+    for (char digit; read(list, &digit, 1) == 1 && digit != ' ';)
+        child = 10 * child + digit - '0';
+    close(list);
+    return child;
+}
+
+/* Ends the program and all that it has started. Returns its status, as waitpid() gives it. */
+static int end_program(void)
+{
+    int status = 0;
+
+    kill(-running, SIGKILL);
+    kill(running, SIGKILL); /* It may have left the group itself. */
+    waitpid(running, &status, 0);
+    running = 0;
+    for (pid_t stray; adopts && (stray = first_child()) > 0 && kill(stray, SIGKILL) == 0;)
+        waitpid(stray, NULL, 0);
+    return status;
+}
+
 static void on_signal(int number)
 {
     if (number == SIGCHLD)
         return;
     if (running)
-        kill(-running, SIGKILL);
+        end_program();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -106,12 +145,12 @@ void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *resu
     struct pollfd ends[STREAMS];
     uint64_t start = now_us();
     size_t len = stream.len;
-    int status = 0;
     int unread;
     int unread_len = 0;
 
     result->out = (captured){.start = {result->out.start.data, 0, result->out.start.capacity}};
     result->err = (captured){.start = {result->err.start.data, 0, result->err.start.capacity}};
+    adopt_strays();
     running = spawn(words, &mask, ends, &unread);
     for (bool exited = false, flowing = true; !exited || flowing;) {
         exited = has_exited(running);
@@ -126,9 +165,8 @@ void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *resu
 
         ppoll(ends, STREAMS, &left, &mask);
     }
-    kill(-running, SIGKILL);
-    waitpid(running, &status, 0);
-    running = 0;
+    int status = end_program();
+    prctl(PR_SET_CHILD_SUBREAPER, 0UL);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     for (int fd = 0; fd < STREAMS; fd++)
         hang_up(&ends[fd]);

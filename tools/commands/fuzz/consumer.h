@@ -21,8 +21,8 @@ typedef struct {
     captured err;
 } consumption;
 
-/* Writes `stream` to the stdin of the program in `words`, and waits for its exit. Whatever is left
- * of its process group is killed then, or after `timeout_us`. Exits if it cannot be started. */
+/* Writes `stream` to the stdin of the program in `words`, and waits for its exit. Whatever it has
+ * started is killed then, or after `timeout_us`. Exits if it cannot be started. */
 void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *result);
 
 void free_consumption(consumption *result);

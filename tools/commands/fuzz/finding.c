@@ -34,15 +34,14 @@ void write_finding_name(FILE *to, const finding *found)
         fprintf(to, ": an uncaught %s", *found->crash.error ? found->crash.error : "error");
 }
 
-void write_changes(FILE *to, const outcome *result)
+void write_changes(FILE *to, aw_change_set changes)
 {
     const char *joint = "";
 
     for (aw_change change = 0; aw_change_name(change); change++) {
-        if (!(result->changes & AW_CHANGE_BIT(change)))
+        if (!(changes & AW_CHANGE_BIT(change)))
             continue;
-        fprintf(to, "%s%s", joint,
-                change == AW_CHANGE_QUIRK ? result->quirk : aw_change_name(change));
+        fprintf(to, "%s%s", joint, aw_change_name(change));
         joint = ", ";
     }
 }
@@ -59,9 +58,9 @@ static void write_headline(FILE *to, const campaign *job, const evidence *shown)
         fprintf(to, ": %d instead of %d", shown->actual.run.exit_status,
                 shown->original.run.exit_status);
     fprintf(to, " on a %s, seed %" PRIu64,
-            variant->legal   ? "legal variant"
-            : variant->quirk ? "variant with a quirk"
-                             : "faulty variant",
+            variant->legal                 ? "legal variant"
+            : variant->changes & AW_QUIRKS ? "variant with a quirk"
+                                           : "faulty variant",
             shown->first.plan.seed);
     if (shown->count > 1)
         fprintf(to, " (and %" PRIu64 " more)", shown->count - 1);

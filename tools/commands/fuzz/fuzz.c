@@ -7,11 +7,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_JOBS = 256, MOST_CHANGES = 64 };
+enum { MOST_JOBS = 256 };
 
 static const option_spec options[] = {
     {"http", 0, NULL, "Serve each variant on loopback, with the variables of proxy"},
@@ -30,19 +31,11 @@ static const option_spec options[] = {
     {0},
 };
 
-/* What came of the variants that had one change or quirk. */
-typedef struct {
-    const char *name;
-    bool had_finding;
-    bool was_refused; /* Of a quirk. */
-} change_tally;
-
 typedef struct {
     campaign *job;
     uint64_t runs, done;
     uint64_t tried, legal, quirky, failed;
-    change_tally changes[MOST_CHANGES];
-    size_t change_count;
+    aw_change_set made, refused, with_finding;
     evidence *causes;
     size_t cause_count, cause_capacity;
 } results;
@@ -51,10 +44,11 @@ typedef struct {
  * them. Other findings are told apart by their changes. */
 static bool same_cause(const outcome *a, const outcome *b)
 {
-    bool tells_itself = a->found.crash.trace || (a->found.flaw && !a->quirk && !b->quirk);
+    aw_change_set quirk = a->changes & AW_QUIRKS;
 
     return same_finding(&a->found, &b->found) &&
-           (tells_itself || (a->quirk == b->quirk && (a->quirk || a->changes == b->changes)));
+           (a->found.crash.trace || (quirk == (b->changes & AW_QUIRKS) &&
+                                     (quirk || a->found.flaw || a->changes == b->changes)));
 }
 
 static void note_finding(results *all, const outcome *result)
@@ -69,18 +63,7 @@ static void note_finding(results *all, const outcome *result)
     }
     all->causes[at].count++;
     all->failed++;
-}
-
-static void note_change(results *all, const char *name, const outcome *result)
-{
-    size_t at = 0;
-
-    while (at < all->change_count && all->changes[at].name != name)
-        at++;
-    all->change_count += at == all->change_count;
-    all->changes[at].name = name;
-    all->changes[at].had_finding |= result->found.kind != NOTHING_FOUND;
-    all->changes[at].was_refused |= name == result->quirk && result->refused;
+    all->with_finding |= result->changes;
 }
 
 static bool take_outcome(void *context, const outcome *result)
@@ -89,11 +72,9 @@ static bool take_outcome(void *context, const outcome *result)
 
     all->tried += result->changes != 0;
     all->legal += result->changes && result->legal;
-    all->quirky += result->quirk != NULL;
-    for (aw_change change = 0; aw_change_name(change); change++)
-        if (result->changes & AW_CHANGE_BIT(change))
-            note_change(all, change == AW_CHANGE_QUIRK ? result->quirk : aw_change_name(change),
-                        result);
+    all->quirky += (result->changes & AW_QUIRKS) != 0;
+    all->made |= result->changes;
+    all->refused |= result->refused ? result->changes : 0;
     if (result->found.kind)
         note_finding(all, result);
     draw_status("agentwire: %" PRIu64 " of %" PRIu64 " variants, %" PRIu64 " with a finding",
@@ -118,7 +99,7 @@ static test_case report_cause(results *all, evidence *cause)
     fflush(stdout);
 
     text = need(open_memstream(&made.name, &len));
-    write_changes(text, &cause->first);
+    write_changes(text, cause->first.changes);
     fputs(": ", text);
     write_finding_name(text, &cause->first.found);
     fclose(text);
@@ -127,7 +108,7 @@ static test_case report_cause(results *all, evidence *cause)
 
 static void print_summary(const results *all, const test_case *causes)
 {
-    const char *joint = "It refused these quirks of real servers: ";
+    aw_change_set refused = all->refused & AW_QUIRKS & ~all->with_finding;
 
     yield_terminal(stdout);
     if (!all->failed)
@@ -142,28 +123,26 @@ static void print_summary(const results *all, const test_case *causes)
     for (size_t i = 0; i < all->cause_count; i++)
         printf("%6" PRIu64 "  %s, seed %" PRIu64 "\n", all->causes[i].count, causes[i].name,
                all->causes[i].first.plan.seed);
-    for (const change_tally *next = all->changes; next < all->changes + all->change_count; next++) {
-        if (next->was_refused && !next->had_finding) {
-            printf("%s%s", joint, next->name);
-            joint = ", ";
-        }
-    }
-    fputs(*joint == ',' ? "\n" : "", stdout);
+    if (!refused)
+        return;
+    fputs("It refused these quirks of real servers: ", stdout);
+    write_changes(stdout, refused);
+    putchar('\n');
 }
 
 /* In JUnit, each cause is a test that fails, and each change that gave no finding one that passes.
  */
 static void report(results *all, FILE *junit)
 {
-    test_case *cases = need(calloc(all->cause_count + MOST_CHANGES, sizeof *cases));
+    test_case *cases = need(calloc(all->cause_count + CHAR_BIT * sizeof all->made, sizeof *cases));
     size_t count = 0;
 
     for (; count < all->cause_count; count++)
         cases[count] = report_cause(all, &all->causes[count]);
     print_summary(all, cases);
-    for (size_t i = 0; i < all->change_count; i++)
-        if (!all->changes[i].had_finding)
-            cases[count++].name = need(strdup(all->changes[i].name));
+    for (aw_change change = 0; aw_change_name(change); change++)
+        if (all->made & ~all->with_finding & AW_CHANGE_BIT(change))
+            cases[count++].name = need(strdup(aw_change_name(change)));
     write_junit(junit, all->job->args, cases, count);
     for (size_t i = 0; i < count; i++) {
         free(cases[i].name);

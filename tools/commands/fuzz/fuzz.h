@@ -45,9 +45,8 @@ typedef struct {
 typedef struct {
     aw_mutation_plan plan; /* It withholds the changes that a finding does not need. */
     aw_change_set changes; /* Empty if nothing could be changed. */
-    const char *quirk;
     bool legal;
-    bool refused; /* The exit status was not that of the stream itself. */
+    bool refused; /* The exit status was not that of the stream itself, or calls were left out. */
     finding found;
 } outcome;
 
@@ -86,6 +85,9 @@ finding run_trial(const campaign *job, const aw_variant *variant, trial *result)
 /* The same, and any other finding, given how the command took the variant's original. */
 finding try_variant(const campaign *job, const aw_variant *variant, const trial *original,
                     trial *result);
+
+/* Whether the command failed on the variant, or with --calls left out a call. */
+bool was_refused(const campaign *job, const trial *result);
 
 /* The first line of the output with a call that the stream does not justify; or absent. */
 aw_str wrong_call_in(const campaign *job, const trial *original, const trial *result);
@@ -139,7 +141,7 @@ void report_finding(FILE *to, const campaign *job, const evidence *shown);
 void write_finding_name(FILE *to, const finding *found);
 
 /* Their names, with commas between. */
-void write_changes(FILE *to, const outcome *result);
+void write_changes(FILE *to, aw_change_set changes);
 
 /* What the stream holds, and beside it the `output` of the command. */
 void write_calls_beside(FILE *to, const trial *shown, aw_str output);

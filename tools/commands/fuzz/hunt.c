@@ -27,8 +27,7 @@ static void isolate(campaign *job, outcome *result, trial *scratch)
             continue;
         finding found = try_variant(job, &variant, &job->clean, scratch);
         if (found.kind == result->found.kind || (found.kind && variant.legal))
-            *result =
-                (outcome){plan, variant.changes, variant.quirk, variant.legal, .found = found};
+            *result = (outcome){plan, variant.changes, variant.legal, .found = found};
     }
 }
 
@@ -56,11 +55,11 @@ static outcome try_seed(campaign *job, uint64_t seed, trial *scratch)
 
     plan.seed = seed;
     vary_subject(job, &plan, &variant);
-    outcome result = {plan, variant.changes, variant.quirk, .legal = variant.legal};
+    outcome result = {plan, variant.changes, .legal = variant.legal};
     if (!variant.changes)
         return result;
     result.found = try_variant(job, &variant, &job->clean, scratch);
-    result.refused = scratch->run.exit_status != job->clean.run.exit_status;
+    result.refused = was_refused(job, scratch);
     if (result.found.kind)
         isolate(job, &result, scratch);
     if (is_doubtful(job, &result, scratch))

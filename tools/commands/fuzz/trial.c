@@ -237,17 +237,57 @@ size_t count_printed_calls(const trial *result)
 
 /* The verdict */
 
+bool was_refused(const campaign *job, const trial *result)
+{
+    return result->run.exit_status != job->clean.run.exit_status ||
+           (job->prints_calls && count_printed_calls(result) < count_printed_calls(&job->clean));
+}
+
 static finding_kind judge_calls(const campaign *job, const aw_variant *variant,
                                 const trial *original, const trial *result, const char *flaw)
 {
+    /* To leave out a call is one way to refuse a quirk. These leave each call as it was, though, so
+     * a program that runs one and not another has mixed them up. */
+    const aw_change_set confusing = AW_CHANGE_BIT(AW_CHANGE_INDEX_REUSED) |
+                                    AW_CHANGE_BIT(AW_CHANGE_ID_SHARED) |
+                                    AW_CHANGE_BIT(AW_CHANGE_FINISH_EARLY);
+    size_t count = count_printed_calls(result);
+
     if (wrong_call_in(job, original, result).data)
         return WRONG_CALL;
-    bool is_readable = variant->legal || (variant->quirk && !flaw && !result->given.is_broken);
+    bool needs_all = variant->legal ||
+                     (variant->changes & confusing && count && !flaw && !result->given.is_broken);
     bool is_silent = result->run.exit_status == original->run.exit_status &&
                      result->run.err.start.len <= original->run.err.start.len;
-    return is_readable && is_silent && count_printed_calls(result) < count_printed_calls(original)
-               ? LOST_CALL
-               : NOTHING_FOUND;
+    return needs_all && is_silent && count < count_printed_calls(original) ? LOST_CALL
+                                                                           : NOTHING_FOUND;
+}
+
+static bool mentions(const trial *result, const held_call *call)
+{
+    aw_str output = buffer_text(&result->run.out.start);
+
+    return output.len && call->name.len &&
+           memmem(output.data, output.len, call->name.data, call->name.len);
+}
+
+/* Whether a quirk leaves the program no reason for its other output. */
+static bool is_unexplained(const aw_variant *variant, const contents *before, const trial *original,
+                           const trial *result)
+{
+    /* These change a value that it may well print. Then only a call that is gone counts. */
+    const aw_change_set visible =
+        AW_CHANGE_BIT(AW_CHANGE_INDEX_MISSING) | AW_CHANGE_BIT(AW_CHANGE_INDEX_FROM_ONE) |
+        AW_CHANGE_BIT(AW_CHANGE_ARGUMENTS_OBJECT) | AW_CHANGE_BIT(AW_CHANGE_FINISH_STOP) |
+        AW_CHANGE_BIT(AW_CHANGE_NO_FINISH);
+
+    if (!(variant->changes & AW_QUIRKS) || result->given.is_broken ||
+        result->given.digest != before->digest)
+        return false;
+    for (size_t i = 0; i < before->call_count; i++)
+        if (mentions(original, &before->calls[i]) && !mentions(result, &before->calls[i]))
+            return true;
+    return !(variant->changes & visible);
 }
 
 finding try_variant(const campaign *job, const aw_variant *variant, const trial *original,
@@ -279,8 +319,7 @@ finding try_variant(const campaign *job, const aw_variant *variant, const trial 
         return (finding){0};
     if (flaw)
         return (finding){ACCEPTED, .flaw = flaw};
-    bool means_the_same =
-        variant->legal || (variant->quirk && !given->is_broken && given->digest == before->digest);
+    bool means_the_same = variant->legal || is_unexplained(variant, before, original, result);
     return (finding){.kind = means_the_same ? OTHER_OUTPUT : NOTHING_FOUND};
 }
 
