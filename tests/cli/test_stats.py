@@ -236,6 +236,14 @@ class Repeats(StatsCase):
                 got = self.stats(*self.files(first, second, session(name, saved)))
                 self.assertEqual((got["calls"], got["tokens"]["input"]), (2, 200))
 
+    def test_a_saved_log_names_the_model_with_its_date(self):
+        name = unique("s", 1)
+        stream = live(name, 0, 1)
+        stream[-1]["modelUsage"]["m-20260101"] = {"inputTokens": 7}  # A side request.
+        saved = jsonl(session(name, [0])).replace('"m"', '"m-20260101"')
+        for inputs in [stream], [stream, saved]:
+            self.assertEqual(self.stats(*self.files(*inputs))["tokens"]["input"], 107)
+
     def test_ids_that_only_collide(self):
         self.assert_counts([execution(1, 100), execution(2, 100)], 2, 2, 200, 20)
         self.assert_counts([chat(), chat(arguments="[]"), chat(obfuscation="x")], 3, 3, 300, 30)

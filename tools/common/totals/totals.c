@@ -4,6 +4,7 @@
 #include "base/message.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Which of two tellings of a fact stands: the fuller, then the earlier, since a fork may replay
  * its parent under new dates. The files' names settle the rest. */
@@ -61,6 +62,12 @@ static spending *account_of(ledger *book, uint64_t key)
     return &book->items[number];
 }
 
+static void free_ledger(ledger *book)
+{
+    free_key_table(&book->numbers);
+    free(book->items);
+}
+
 static void cancel(uint64_t *a, uint64_t *b)
 {
     uint64_t both = *a < *b ? *a : *b;
@@ -77,46 +84,67 @@ static void deduct(spending *total, spending *known)
     cancel(&total->cost, &known->cost);
 }
 
-/* Orders the places of facts, whatever the order in which their files were read. */
-static int compare_files(const void *a, const void *b, void *context)
+/* Takes places of facts. The narrower come first, whatever the order in which files were read. */
+static int compare_running(const void *a, const void *b, void *context)
 {
     const fact_list *facts = &((const totals *)context)->facts;
     const fact *first = &facts->items[*(const size_t *)a],
                *second = &facts->items[*(const size_t *)b];
 
+    if (first->scope != second->scope)
+        return first->scope < second->scope ? -1 : 1;
     return compare_labels(facts->labels.items[first->file], facts->labels.items[second->file]);
 }
 
-/* An agent's live stream states running totals, and its saved log the same tokens request by
- * request. Where both were read, a total of this scope keeps only what the narrower ones lack. */
-static void deduct_known(totals *all, usage_scope scope)
+/* A total has the model as it was asked for, and a request as it answered, with a date after it. */
+static uint64_t key_of_undated(const totals *all, const fact *item)
 {
-    uint32_t any_model = number_label(&all->facts.labels, (label){0});
-    ledger book = {0};
-    size_t *restating = NULL;
+    enum { DATE_LEN = sizeof "-20260131" - 1 };
+    aw_str name = all->facts.labels.items[item->label].name;
+
+    if (name.len > DATE_LEN && !memcmp(name.data + name.len - DATE_LEN, "-20", 3))
+        name.len -= DATE_LEN;
+    return key_with_text(item->thread, name);
+}
+
+/* An agent's live streams state running totals, and its saved log the same tokens request by
+ * request. Each total keeps only what the narrower counts of its conversation lack. */
+static void deduct_known(totals *all)
+{
+    ledger requests = {0}, streams = {0};
+    size_t *running = NULL;
     size_t count = 0, capacity = 0;
 
     for (size_t i = 0; i < all->facts.count; i++) {
         const fact *item = &all->facts.items[i];
-        if (item->scope == scope && item->thread) {
-            restating = with_room(restating, &capacity, count + 1, sizeof i);
-            restating[count++] = i;
-        }
-        if (item->kind != FACT_USAGE || !item->thread || item->scope >= scope)
+        if (item->kind != FACT_USAGE || !item->thread)
             continue;
-        add_spending(account_of(&book, key_with(item->thread, any_model)), &item->spent);
-        if (item->label != any_model)
-            add_spending(account_of(&book, key_with(item->thread, item->label)), &item->spent);
+        if (item->scope != OF_REQUEST) {
+            running = with_room(running, &capacity, count + 1, sizeof i);
+            running[count++] = i;
+            continue;
+        }
+        uint64_t model = key_of_undated(all, item),
+                 any_model = key_with_text(item->thread, (aw_str){0});
+        add_spending(account_of(&requests, model), &item->spent);
+        if (model != any_model)
+            add_spending(account_of(&requests, any_model), &item->spent);
     }
     if (count)
-        qsort_r(restating, count, sizeof *restating, compare_files, all);
+        qsort_r(running, count, sizeof *running, compare_running, all);
     for (size_t i = 0; i < count; i++) {
-        fact *item = &all->facts.items[restating[i]];
-        deduct(&item->spent, account_of(&book, key_with(item->thread, item->label)));
+        fact *item = &all->facts.items[running[i]];
+        spending *streamed = account_of(&streams, key_with(item->thread, item->label));
+
+        if (item->scope == OF_STREAM)
+            add_spending(streamed, &item->spent);
+        else
+            deduct(&item->spent, streamed);
+        deduct(&item->spent, account_of(&requests, key_of_undated(all, item)));
     }
-    free(restating);
-    free_key_table(&book.numbers);
-    free(book.items);
+    free(running);
+    free_ledger(&requests);
+    free_ledger(&streams);
 }
 
 void close_totals(totals *all)
@@ -137,10 +165,8 @@ void close_totals(totals *all)
     }
     if (all->span_count)
         qsort(all->spans, all->span_count, sizeof(span), compare_keys);
-    if (has_running_total) {
-        deduct_known(all, OF_STREAM);
-        deduct_known(all, OF_CONVERSATION);
-    }
+    if (has_running_total)
+        deduct_known(all);
 }
 
 void free_totals(totals *all)
