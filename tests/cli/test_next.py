@@ -130,6 +130,14 @@ class Results(Next):
             self.assertEqual((second["content"], second["is_error"]), ("The tool failed.", True))
             self.assertEqual(said, {"type": "text", "text": "Go on."})
 
+    def test_calls_that_share_an_id_are_answered_in_their_order(self):
+        ids = ["b", "aa", "b", "a", "b"]
+        events = anthropic(*(call_block(name, f'{{"a":{n}}}') for n, name in enumerate(ids)))
+        keys = {2: {"index": 2}, **{n: {"id": ids[n]} for n in (3, 0, 4, 1)}}
+        lines = jsonl([{**key, "output": n} for n, key in keys.items()])
+        _, answer = self.added(events, *self.results(lines))
+        self.assertEqual([one["content"] for one in answer["content"]], list("01234"))
+
     def test_the_requests_tools_answer_an_invalid_call(self):
         events = anthropic(call_block("c1", '{"a":"one"}'), call_block("c2", '{"a":2}'))
         tools = [{"name": "add", "input_schema": SCHEMA}]

@@ -10,6 +10,7 @@
 typedef struct {
     aw_turn *turn;
     const aw_block **calls; /* The client's, which the stream has not answered. */
+    const aw_block **by_id; /* The same, for a file of results. */
     size_t count;
     size_t capacity;
 } answering;
@@ -72,32 +73,65 @@ static void answer_in_order(const answering *a, const arguments *args)
     }
 }
 
-static bool is_for(const aw_value *line, const aw_block *call)
+static int compare_indexes(const void *a, const void *b)
 {
-    aw_str id = aw_value_text(aw_value_get(line, "id"));
-    int64_t index;
-    bool has_index = aw_value_int(aw_value_get(line, "index"), &index);
+    uint64_t first = (*(const aw_block *const *)a)->index;
+    uint64_t second = (*(const aw_block *const *)b)->index;
 
-    if (has_index && (uint64_t)index != call->index)
-        return false;
-    return id.len ? id.len == call->id.len && !memcmp(id.data, call->id.data, id.len) : has_index;
+    return (first > second) - (first < second);
 }
 
-/* Results mostly come in the calls' order, so the search starts after the last one found. */
-static const aw_block *call_for(const answering *a, const aw_value *line, size_t *start)
+static int compare_texts(aw_str a, aw_str b)
 {
-    for (size_t i = 0; i < a->count; i++) {
-        const aw_block *call = a->calls[(*start + i) % a->count];
-        if (is_for(line, call) && !(call->flags & AW_CALL_ANSWERED)) {
-            *start += i + 1;
-            return call;
-        }
+    if (a.len != b.len)
+        return a.len < b.len ? -1 : 1;
+    return a.len ? memcmp(a.data, b.data, a.len) : 0;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    int order = compare_texts((*(const aw_block *const *)a)->id, (*(const aw_block *const *)b)->id);
+
+    return order ? order : compare_indexes(a, b);
+}
+
+/* The place of the first of `calls` that does not come before `wanted`. */
+static size_t place_of(const aw_block *wanted, const aw_block **calls, size_t count,
+                       int (*compare)(const void *, const void *))
+{
+    size_t low = 0;
+
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (compare((void *)&calls[middle], (void *)&wanted) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* Calls that share an id are answered in their order. */
+static const aw_block *call_for(const answering *a, const aw_value *line)
+{
+    int64_t index = 0;
+    bool has_index = aw_value_int(aw_value_get(line, "index"), &index);
+    aw_block wanted = {.index = (uint64_t)index, .id = aw_value_text(aw_value_get(line, "id"))};
+    const aw_block **calls = has_index ? a->calls : a->by_id;
+
+    for (size_t i = place_of(&wanted, calls, a->count, has_index ? compare_indexes : compare_ids);
+         i < a->count; i++) {
+        if ((has_index && calls[i]->index != wanted.index) ||
+            (wanted.id.len ? compare_texts(calls[i]->id, wanted.id) != 0 : !has_index))
+            break;
+        if (!(calls[i]->flags & AW_CALL_ANSWERED))
+            return calls[i];
     }
     return NULL;
 }
 
 /* Returns what is wrong with it, or NULL. */
-static const char *take_result(const answering *a, const aw_value *line, size_t *start)
+static const char *take_result(const answering *a, const aw_value *line)
 {
     const aw_value *output = aw_value_get(line, "output");
     const aw_value *is_error = aw_value_get(line, "is_error");
@@ -106,7 +140,7 @@ static const char *take_result(const answering *a, const aw_value *line, size_t 
         return "a result needs \"output\", and \"id\" or \"index\"";
     if (aw_value_type(is_error) > AW_TYPE_BOOLEAN)
         return "\"is_error\" must be true or false";
-    const aw_block *call = call_for(a, line, start);
+    const aw_block *call = call_for(a, line);
     if (!call)
         return "this result answers no call, or one that has a result already";
     need_ok(aw_turn_answer(a->turn, call,
@@ -116,12 +150,23 @@ static const char *take_result(const answering *a, const aw_value *line, size_t 
     return NULL;
 }
 
-static void answer_from_file(const answering *a, const char *path)
+static void sort_calls(answering *a)
+{
+    size_t size = sizeof(aw_block *);
+
+    if (!a->count)
+        return;
+    a->by_id = memcpy(need(malloc(a->count * size)), (void *)a->calls, a->count * size);
+    qsort((void *)a->by_id, a->count, size, compare_ids);
+    qsort((void *)a->calls, a->count, size, compare_indexes);
+}
+
+static void answer_from_file(answering *a, const char *path)
 {
     buffer text = read_file(path);
-    size_t start = 0;
     size_t number = 1;
 
+    sort_calls(a);
     buffer_add(&text, (aw_str){"\n", 2});
     for (char *line = text.data, *end; (end = strchr(line, '\n')); line = end + 1, number++) {
         aw_value *result;
@@ -131,7 +176,7 @@ static void answer_from_file(const answering *a, const char *path)
         if (aw_value_parse(NULL, (aw_str){line, (size_t)(end - line)}, &result, &error) != AW_OK)
             die("%s:%zu: each line must be one JSON object (%s)", input_name(path), number,
                 error.message);
-        const char *fault = take_result(a, result, &start);
+        const char *fault = take_result(a, result);
         if (fault)
             die("%s:%zu: %s", input_name(path), number, fault);
         aw_value_free(result);
@@ -167,6 +212,7 @@ static void print_next(const arguments *args, aw_chat *chat, aw_turn *turn)
     else if (aw_turn_finish(turn))
         answer_in_order(&a, args);
     free((void *)a.calls);
+    free((void *)a.by_id);
     if (aw_chat_continue(chat, turn, aw_str_from(option_value(args, "say")), &error) != AW_OK)
         die("%s", error.message);
     need_ok(aw_chat_body(chat, &body));
