@@ -205,6 +205,15 @@ void aw_layer_search(aw_censor *censor, aw_layer *layer, bool is_all)
         aw_passage_search(censor, &layer->passage, is_all);
 }
 
+void aw_layer_restate(aw_censor *censor, aw_layer *layer)
+{
+    for (aw_layer *each = layer; each; each = each->inner)
+        if (each->passage.role == AW_DELTA)
+            each->passage.role = AW_GROWING;
+    aw_layer_search(censor, layer, true);
+    aw_layer_start(layer, AW_GROWING, layer->passage.key);
+}
+
 uint64_t aw_layer_first_open(const aw_layer *layer)
 {
     return layer->state == AW_JSON_STRING ? aw_layer_first_open(layer->inner)

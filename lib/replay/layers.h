@@ -35,6 +35,9 @@ void aw_layer_start(aw_layer *layer, aw_text_role role, uint64_t key);
 void aw_layer_add(aw_censor *censor, aw_layer *layer, aw_str text, uint64_t offset);
 void aw_layer_add_escaped(aw_censor *censor, aw_layer *layer, aw_str text, uint64_t offset);
 
+/* Ends a text that turns out to be a snapshot, and starts the next one. */
+void aw_layer_restate(aw_censor *censor, aw_layer *layer);
+
 /* These do as a passage's do. */
 void aw_layer_search(aw_censor *censor, aw_layer *layer, bool is_all);
 uint64_t aw_layer_first_open(const aw_layer *layer);

@@ -51,6 +51,9 @@ static aw_str value_after(aw_str name, bool is_in_query, const char *end)
         const char *sign = memrchr(at, '@', (size_t)(host_end - at));
         return aw_str_between(at + 3, sign ? sign : at + 3);
     }
+    aw_str part = aw_str_between(at, end);
+    if (aw_str_take(&part, "\"\r\n\r\n") && aw_is_credential_field(name)) /* In a multipart form. */
+        return aw_str_between(part.data, skip_to(part.data, end, "\r\n"));
     const char *sign = skip_over(at, end, "\"' ");
     if (sign == end || (*sign != '=' && *sign != ':') ||
         !(aw_is_credential_field(name) || (is_in_query && aw_str_is(name, "key"))))

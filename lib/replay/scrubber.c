@@ -21,6 +21,9 @@ typedef struct {
     uint64_t owner; /* The hash of the indexes and ids on the way; 0 if there are none. */
     uint64_t item;  /* See `addition`; 0 while it is not known. */
     uint64_t last_record;
+    /* The length and the hash of its last piece, if that starts an object. */
+    size_t opening_len;
+    uint64_t opening;
     aw_layer layer;
 } channel;
 
@@ -179,9 +182,20 @@ static bool belongs_to(const channel *one, place at, uint64_t item)
            (item && one->item ? one->item == item : !at.owner || one->owner == at.owner);
 }
 
-/* NULL on failure. */
-static aw_layer *channel_at(aw_scrubber *scrubber, place at, uint64_t item)
+/* Some servers send all of a call's arguments so far in each fragment. */
+static void follow_restating(aw_scrubber *scrubber, channel *one, aw_str piece)
 {
+    if (one->opening_len && piece.len >= one->opening_len &&
+        aw_hash(0, (aw_str){piece.data, one->opening_len}) == one->opening)
+        aw_layer_restate(&scrubber->censor, &one->layer);
+    one->opening_len = piece.len && *piece.data == '{' ? piece.len : 0;
+    one->opening = one->opening_len ? aw_hash(0, piece) : 0;
+}
+
+/* NULL on failure. */
+static aw_layer *channel_at(aw_scrubber *scrubber, place at, const aw_token *string)
+{
+    uint64_t item = item_of(scrubber, string);
     channel found = {.path = at.path};
     size_t i = scrubber->channel_count;
 
@@ -196,6 +210,7 @@ static aw_layer *channel_at(aw_scrubber *scrubber, place at, uint64_t item)
     } else {
         aw_layer_start(&found.layer, at.role, at.key);
     }
+    follow_restating(scrubber, &found, at.is_data ? aw_token_raw(string) : AW_NO_STR);
     found.owner = at.owner ? at.owner : found.owner;
     found.item = item ? item : found.item;
     found.last_record = scrubber->censor.record;
@@ -224,8 +239,7 @@ static bool names_owner(aw_str key)
 static void take_scalar(aw_scrubber *scrubber, const aw_token *token, place at)
 {
     const aw_frame *frame = scrubber->frame;
-    aw_layer *layer =
-        at.is_delta ? channel_at(scrubber, at, item_of(scrubber, token)) : &scrubber->scratch;
+    aw_layer *layer = at.is_delta ? channel_at(scrubber, at, token) : &scrubber->scratch;
     uint64_t offset = is_binary(scrubber) ? scrubber->text_offset +
                                                 (uint64_t)(token->text - frame->record.text.data)
                                           : aw_frame_locate(frame, token->text).offset;

@@ -1,6 +1,7 @@
 #include "replay/secrets.h"
 
 #include "base/authorization.h"
+#include "base/base64.h"
 #include "base/utf8.h"
 #include "json/escape.h"
 
@@ -171,10 +172,22 @@ static bool looks_like_key(aw_str value)
     return run == SHORTEST_KEY;
 }
 
+/* A server may echo what Basic authorization encodes. */
+static void add_decoded(aw_secrets *secrets, aw_str encoded)
+{
+    aw_buf pair = {0};
+
+    if (aw_base64_decode(&secrets->heap, &pair, encoded))
+        add_words(secrets, aw_buf_view(&pair), SHORTEST_SECRET, true);
+    aw_buf_free(&secrets->heap, &pair);
+}
+
 aw_status aw_secrets_add_header(aw_secrets *secrets, aw_str name, aw_str value)
 {
     if (!aw_is_credential_header(name) && !looks_like_key(value))
         return secrets->heap.failure;
+    if (value.len > strlen("Basic ") && !strncasecmp(value.data, "Basic ", strlen("Basic ")))
+        add_decoded(secrets, aw_without_scheme(name, value));
     return add_words(secrets, aw_without_scheme(name, value), SHORTEST_SECRET, true);
 }
 

@@ -105,9 +105,14 @@ static const char *hidden(aw_store_draft *draft, aw_arena *texts, aw_str text)
 }
 
 /* The query of a redirect may be a credential of its own, as that of a signed URL is. */
-static aw_str without_credentials(aw_header header, char *room, size_t size)
+static aw_str without_credentials(aw_store_draft *draft, aw_header header, char *room, size_t size)
 {
-    if (strcasecmp(header.name, "location") != 0 || *header.value == '/')
+    const char *query = strchr(header.value, '?');
+    bool is_location = !strcasecmp(header.name, "location");
+
+    if (is_location && query)
+        aw_secrets_add_query(draft->secrets, aw_str_from(query + 1));
+    if (!is_location || *header.value == '/')
         return aw_str_from(header.value);
     aw_url_label(header.value, room, size);
     return aw_str_from(room);
@@ -127,8 +132,8 @@ static void keep_headers(aw_store_draft *draft, aw_arena *texts, aw_exchange_inf
         char *name = (char *)aw_arena_copy(heap, texts, aw_str_from(header.name)).data;
         for (char *at = name; at && *at; at++)
             *at |= 0x20;
-        kept[count++] =
-            (aw_header){name, hidden(draft, texts, without_credentials(header, room, sizeof room))};
+        kept[count++] = (aw_header){
+            name, hidden(draft, texts, without_credentials(draft, header, room, sizeof room))};
     }
     exchange->headers = kept;
     exchange->header_count = count;

@@ -1,5 +1,6 @@
 """`agentwire proxy`, between clients and upstreams of our own on loopback."""
 
+import base64
 import gzip
 import http.client
 import json
@@ -716,6 +717,32 @@ class Secrets(ProxyCase):
         self.said = done.stderr.decode()
         self.assertEqual((asked[0].body.decode(), len(self.names())), (f"env: {KEY}", 1))
         self.assert_hidden(KEY)
+
+    def test_a_credential_is_hidden_however_it_travels(self):
+        basic = base64.b64encode(f"bob:{KEY}".encode()).decode()
+        form = f'--b\r\nContent-Disposition: form-data; name="api_key"\r\n\r\n{KEY}\r\n--b--\r\n'
+        echo = reply([KEY.encode()])
+        moved = reply([KEY.encode()], 302, Location=f"/next?token={KEY}")
+        with self.recording(in_turn(echo, echo, moved)) as url:
+            send(url, Authorization=f"Basic {basic}")
+            send(url, form.encode(), Content_Type="multipart/form-data; boundary=b")
+            send(url)
+        self.assertEqual(len(self.names()), 3)
+        self.assert_hidden(KEY)
+
+    def test_a_compressed_request_is_stored_decoded_or_not_at_all(self):
+        packed = gzip.compress(encoded(prompt("hi", api_key=KEY)))
+        with self.recording(in_turn(reply([b"gzip"]), reply([b"other"]))) as url:
+            send(url, packed, Content_Encoding="gzip")
+            send(url, KEY.encode(), Content_Encoding="x-other")
+        self.assertEqual(self.asked[0].body, packed)
+        self.assert_hidden(KEY)
+        with self.replaying(status=1) as url:
+            self.assertEqual(send(url, prompt("hi", api_key="x")).body, b"gzip")
+            self.assertEqual(send(url, KEY.encode(), Content_Encoding="x-other").body, b"other")
+            self.assertEqual(
+                send(url, KEY.lower().encode(), Content_Encoding="x-other").status, 404
+            )
 
     def test_a_miss_quotes_no_credential(self):
         self.record(prompt("hello"))

@@ -60,6 +60,23 @@ class Scrubbing(Case):
         done = run("record", *WAYS[0], "-o", "-", "-", stdin=stream, env=WITH_KEY)
         self.assertEqual(done.stdout.count(b"*"), len(KEY))
 
+    def test_arguments_that_each_fragment_restates_still_read(self):
+        text = json.dumps({"a": {"key": f"x {KEY} y"}, "n": 1})
+        for first, step in (1, 1), (1, 7), (22, 3):
+            functions = [
+                {"name": "f", "arguments": text[:end]}
+                for end in [*range(first, len(text), step), None]
+            ]
+            deltas = [{"tool_calls": [{"index": 0, "id": "c", "function": f}]} for f in functions]
+            end = {"delta": {}, "finish_reason": "tool_calls"}
+            stream = sse({"choices": [one]} for one in [*({"delta": d} for d in deltas), end])
+            for way in WAYS:
+                done = run("record", *way, "-o", "-", "-", stdin=stream, env=WITH_KEY)
+                [call] = json_lines(run("calls", stdin=done.stdout).stdout)
+                self.assertEqual(
+                    call.get("arguments"), {"a": {"key": f"x {STARS} y"}, "n": 1}, (way, call)
+                )
+
     def test_a_pattern_follows_a_message_whose_id_changes_with_each_delta(self):
         deltas = [
             {

@@ -95,6 +95,21 @@ class ToolLists(Case):
             'there is no tool "forecast"; the nearest is "forecast" in the namespace "met"',
         )
 
+    def test_each_entry_of_a_har_file_has_the_tools_of_its_own_request(self):
+        def entry(body):
+            sent = {"mimeType": "application/json", "text": json.dumps(body)}
+            content = {"mimeType": "text/event-stream", "text": stream("get_weather", "{}")}
+            return {
+                "request": {"method": "POST", "url": "http://localhost/run", "postData": sent},
+                "response": {"status": 200, "content": content},
+            }
+
+        loose = {**AG_UI, "tools": [{"name": "get_weather", "parameters": {"type": "object"}}]}
+        log = {"version": "1.2", "entries": [entry(body) for body in (AG_UI, {}, loose)]}
+        done = run("calls", self.write("a.har", json.dumps({"log": log})))
+        statuses = [line["status"] for line in json_lines(done.stdout)]
+        self.assertEqual(statuses, ["invalid", "unchecked", "valid"])
+
     def test_a_broken_schema_spoils_only_its_tool(self):
         tools = [{"name": "bad", "parameters": {"minLength": "x"}}, WEATHER]
         why = "the tool's schema cannot be used: #/minLength: "

@@ -3,12 +3,14 @@
 
 #include "base/message.h"
 #include "base/system.h"
+#include "coding.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum { LONGEST_MESSAGE = 1024 };
@@ -143,6 +145,7 @@ static enum MHD_Result note_header(void *secrets, enum MHD_ValueKind kind, const
 static visit *start_visit(proxy *host, served_request *served)
 {
     visit *guest = served->state = need(calloc(1, sizeof *guest));
+    const char *coding = request_header(served, "Content-Encoding");
 
     guest->host = host;
     guest->way = route_of(&host->upstreams, served->target);
@@ -150,6 +153,10 @@ static visit *start_visit(proxy *host, served_request *served)
         (aw_request_info){served->method, guest->way.target, buffer_text(&served->body),
                           request_header(served, "Content-Type"),
                           .provider = guest->way.provider ? guest->way.provider->name : NULL};
+    if (coding && strcasecmp(coding, "identity") != 0 && served->body.len) {
+        decode_body(guest->request.body, &guest->decoded);
+        guest->request.body = buffer_text(&guest->decoded);
+    }
     served->provider = guest->request.provider;
     guest->secrets = need(aw_secrets_new(NULL));
     need_ok(aw_secrets_include(guest->secrets, host->scrubbed));
@@ -232,6 +239,7 @@ static void finish(void *context, served_request *served)
         close(guest->tape.fd);
     free((char *)guest->tape.name);
     aw_secrets_free(guest->secrets);
+    free(guest->decoded.data);
     free(guest);
 }
 

@@ -64,6 +64,7 @@ typedef struct {
     proxy *host;
     route way;
     aw_request_info request; /* Its body lasts only until it is answered. */
+    buffer decoded;          /* That body, if it came compressed. */
     aw_secrets *secrets;
     fixture tape;
     playback *playing;
