@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from . import pipelines
+from . import filters, manifests, pipelines, services, settings
 from .calls import big_file_call, dense_arguments, structured_calls
 from .dice import Dice
 from .jsontext import Object
@@ -52,6 +52,7 @@ class Documents:
     summary: str
     schema: Object
     draw: Callable[[Dice], tuple[Object, bool]]
+    fits_draft_4: bool = False  # Whether the schema means the same there.
     format: str = "documents"
     style: Style = STYLES["plain"]
 
@@ -120,9 +121,25 @@ WORKLOADS: dict[str, Streamed | Documents] = {
         "arguments like those of whole-calls",
         next(tool["parameters"] for tool in TOOLS if tool["name"] == "upsert_rows"),
         lambda dice: (dense_arguments(dice), True),
+        fits_draft_4=True,
     ),
     "validate-pipelines": Documents(
-        "$ref, unions and patterns; 2% are invalid", pipelines.SCHEMA, pipelines.document
+        "$ref, unions and patterns; 2% are invalid",
+        pipelines.SCHEMA,
+        pipelines.document,
+        fits_draft_4=True,
+    ),
+    "validate-manifests": Documents(
+        "nested chains of if, then and else; 2% are invalid", manifests.SCHEMA, manifests.document
+    ),
+    "validate-filters": Documents(
+        "recursive oneOf with a tag; 2% are invalid", filters.SCHEMA, filters.document
+    ),
+    "validate-services": Documents(
+        "allOf over $refs, in large documents; 2% are invalid", services.SCHEMA, services.document
+    ),
+    "validate-settings": Documents(
+        "many properties, and anyOf of types; 2% are invalid", settings.SCHEMA, settings.document
     ),
 }
 

@@ -7,20 +7,9 @@ version refuses valid objects.
 
 from .dice import HEX, Dice
 from .jsontext import Object
+from .shapes import array, matching, ref
 from .text import WORDS, identifier, prose, source_path
 from .tools import BOOLEAN, STRING, record
-
-
-def ref(name: str) -> Object:
-    return {"$ref": f"#/definitions/{name}"}
-
-
-def matching(pattern: str) -> Object:
-    return {"type": "string", "pattern": f"^{pattern}$"}
-
-
-def array(items: Object) -> Object:
-    return {"type": "array", "items": items, "minItems": 1}
 
 
 def step_schema(kind: str, properties: Object) -> Object:
