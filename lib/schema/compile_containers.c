@@ -42,7 +42,8 @@ static aw_property *list_name(aw_object_rules *rules, aw_str name)
     if (!*slot) {
         aw_property *last = &rules->properties[rules->count];
         last[1] = last[0];
-        *last = (aw_property){name, NULL, 1ULL << rules->count % 64};
+        *last = (aw_property){name, NULL, 1ULL << rules->count % 64, false};
+        rules->lengths |= 1ULL << name.len % 64;
         *slot = ++rules->count;
     }
     return &rules->properties[*slot - 1];
@@ -50,8 +51,10 @@ static aw_property *list_name(aw_object_rules *rules, aw_str name)
 
 static void require(aw_object_rules *rules, aw_str name)
 {
-    const aw_property *property = list_name(rules, name);
+    aw_property *property = list_name(rules, name);
 
+    rules->required_count += !property->required;
+    property->required = true;
     rules->required[(property - rules->properties) / 64] |= property->bit;
 }
 

@@ -1,11 +1,12 @@
 #include "schema/constants.h"
 
+#include "base/hash.h"
 #include "schema/canon.h"
 #include "json/tokenizer.h"
 
 #include <stdlib.h>
 
-enum { FEW = 8 };
+enum { FEW = 4 };
 
 static aw_token_kind kind_of(const aw_value *value)
 {
@@ -55,18 +56,39 @@ static int compare(const void *first, const void *second)
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : aw_compare_bytes(a->key, b->key);
 }
 
+/* The slot that holds the constant, or the empty one where it would go. */
+static uint32_t *slot_of(const aw_constants *constants, aw_token_kind kind, aw_str key)
+{
+    for (uint64_t at = aw_hash_padded(constants->seed, key);; at++) {
+        uint32_t *slot = &constants->slots[at & constants->slot_mask];
+        if (!*slot || (constants->sorted[*slot - 1].kind == kind &&
+                       aw_padded_equal(constants->sorted[*slot - 1].key, key)))
+            return slot;
+    }
+}
+
 const aw_constants *aw_constants_new(aw_heap *heap, aw_arena *arena, aw_constant *listed,
                                      size_t count)
 {
     aw_constants *constants = aw_arena_take(heap, arena, sizeof *constants);
     aw_constant *sorted = aw_arena_take(heap, arena, count * sizeof *sorted);
+    size_t size = 2;
 
+    while (size < 2 * count)
+        size *= 2;
+    uint32_t *slots = aw_arena_take(heap, arena, size * sizeof *slots);
     if (heap->failure)
         return NULL;
-    *constants = (aw_constants){.listed = listed, .sorted = sorted, .count = (uint32_t)count};
+    *constants = (aw_constants){listed,
+                                sorted,
+                                (uint32_t)count,
+                                .slot_mask = (uint32_t)size - 1,
+                                .slots = memset(slots, 0, size * sizeof *slots),
+                                .seed = heap->seed};
     memcpy(sorted, listed, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, compare);
     for (size_t i = 0; i < count; i++) {
+        *slot_of(constants, sorted[i].kind, sorted[i].key) = (uint32_t)i + 1;
         constants->kinds |= 1U << sorted[i].kind;
         for (size_t kind = sorted[i].kind + 1; kind < AW_COUNT(constants->start); kind++)
             constants->start[kind]++;
@@ -83,9 +105,12 @@ const aw_constant *aw_constants_find(const aw_constants *constants, aw_token_kin
     const aw_constant *first = constants->sorted + constants->start[kind];
     size_t count = constants->start[kind + 1] - constants->start[kind];
 
-    if (count > FEW || key.len > AW_VEC_SIZE)
-        return bsearch(&(aw_constant){.key = key, .kind = kind}, first, count, sizeof *first,
-                       compare);
+    if (key.len > constants->longest)
+        return NULL;
+    if (count > FEW || key.len > AW_VEC_SIZE) {
+        uint32_t position = *slot_of(constants, kind, key);
+        return position ? &constants->sorted[position - 1] : NULL;
+    }
 
     /* Which one it is cannot be predicted, so all are compared without a branch. */
     aw_vec bytes = aw_vec_load(key.data);

@@ -20,6 +20,9 @@ typedef struct aw_constants {
     aw_constant *sorted; /* By kind, then key. */
     uint32_t count;
     uint32_t start[AW_TOKEN_OBJECT + 2]; /* Of each kind in `sorted`. */
+    uint32_t slot_mask;
+    uint32_t *slots; /* A hash table of positions in `sorted`, plus one. */
+    uint64_t seed;
     unsigned kinds;
     size_t longest; /* Key. */
     bool ambiguous; /* Two branches have the same value. */

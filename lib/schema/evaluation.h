@@ -144,6 +144,11 @@ struct aw_evaluator {
     aw_postponed postponed;
     aw_matcher matcher;
 
+    /* For judging whole values. */
+    int64_t credit;  /* The steps that are left. */
+    bool has_credit; /* It was granted for the span at hand. */
+    unsigned judging_depth;
+
     /* For opening a level. */
     uint32_t *check_of_node; /* A guess, by id. */
     size_t node_capacity;

@@ -1,4 +1,4 @@
-#include "schema/evaluation.h"
+#include "schema/whole.h"
 
 enum { LARGEST_KEPT_BUFFER = 64 * 1024 };
 
@@ -112,7 +112,37 @@ static void continue_scalar(aw_evaluator *ev, const aw_token *token)
     end_value(ev);
 }
 
-static void begin_value(aw_evaluator *ev, const aw_token *token)
+/* Spends the waiting links that a whole value passes. Returns whether any are left. */
+static bool spend_links(aw_evaluator *ev, const aw_token *value, const aw_token *end)
+{
+    bool left = false;
+
+    /* In a plain level the shortcut has tried. */
+    if (ev->top->plain)
+        return ev->waiting_links;
+    for (size_t i = 0; i < ev->waiting_links; i++) {
+        aw_link *link = &ev->links[ev->top->end.links + i];
+        if ((link->role == AW_LINK_REQUIRED || link->role == AW_LINK_UNEVALUATED) &&
+            (link->node->view[value->kind] == &aw_anything ||
+             aw_whole_passes(ev, link->node, value, end)))
+            *link = (aw_link){.role = AW_LINK_SPENT};
+        left |= link->role != AW_LINK_SPENT;
+    }
+    return left;
+}
+
+/* Goes past a value that needs no level. */
+static void pass_value(aw_evaluator *ev, const aw_token *token)
+{
+    ev->waiting_links = 0;
+    ev->skipped_depth = aw_token_opens(token);
+    if (token->kind == AW_TOKEN_STRING || token->kind == AW_TOKEN_NUMBER)
+        aw_advance(ev, token->text + token->len);
+    if (!ev->skipped_depth)
+        end_member(ev);
+}
+
+static void begin_value(aw_evaluator *ev, const aw_token *token, const aw_token *end)
 {
     aw_advance(ev, token->text - (token->kind == AW_TOKEN_STRING));
     if (ev->top == ev->levels)
@@ -120,8 +150,8 @@ static void begin_value(aw_evaluator *ev, const aw_token *token)
     else if (ev->top->kind == AW_TOKEN_ARRAY)
         aw_begin_member(ev, AW_NO_STR);
 
-    if (aw_token_opens(token) && !ev->waiting_links && !ev->top->unsettled) {
-        ev->skipped_depth = 1;
+    if (!(token->flags & AW_TOKEN_MORE) && !ev->top->unsettled && !spend_links(ev, token, end)) {
+        pass_value(ev, token);
         return;
     }
     if (!aw_open_level(ev, token->kind, false))
@@ -132,12 +162,12 @@ static void begin_value(aw_evaluator *ev, const aw_token *token)
         aw_begin_capture(ev, token);
 }
 
-static void take(aw_evaluator *ev, const aw_token *token)
+static void take(aw_evaluator *ev, const aw_token *token, const aw_token *end)
 {
     if (token->flags & AW_TOKEN_CONTINUED) {
         continue_scalar(ev, token);
     } else if (token->kind < AW_TOKEN_KEY) {
-        begin_value(ev, token);
+        begin_value(ev, token, end);
     } else if (token->kind == AW_TOKEN_KEY) {
         aw_take_key(ev, token);
     } else {
@@ -182,8 +212,9 @@ static bool continue_postponed(aw_evaluator *ev, const aw_token *piece)
 
     ev->span = &span;
     if (span.count && (!taken || take_short_way(ev, &due, &due + 1) == &due))
-        take(ev, &due);
+        take(ev, &due, &due + 1);
     ev->span = fed;
+    ev->has_credit = false;
     return taken;
 }
 
@@ -208,8 +239,13 @@ static const aw_token *take_some(aw_evaluator *ev, const aw_token *token, const 
         next < end && !(awaited && next > token) && !ev->skipped_depth && !ev->heap->failure;
     capture(ev, token, next + stuck);
     if (stuck)
-        take(ev, next);
-    return next + stuck;
+        take(ev, next++, end);
+    /* A container that is to be skipped may say where it ends. */
+    if (ev->skipped_depth && next[-1].len && next[-1].len <= end - next) {
+        capture(ev, next, next - 1 + next[-1].len);
+        next += next[-1].len - 1;
+    }
+    return next;
 }
 
 void aw_evaluator_feed(aw_evaluator *evaluator, const aw_token_span *span)
@@ -217,6 +253,7 @@ void aw_evaluator_feed(aw_evaluator *evaluator, const aw_token_span *span)
     const aw_token *end = span->tokens + span->count;
 
     evaluator->span = span;
+    evaluator->has_credit = false;
     for (const aw_token *token = span->tokens;
          token < end && !evaluator->finished && !evaluator->heap->failure;)
         token = take_some(evaluator, token, end);

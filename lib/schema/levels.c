@@ -137,10 +137,8 @@ static void begin_check(aw_evaluator *ev, aw_level *level, aw_check *check)
     if (kind == AW_TOKEN_ARRAY) {
         level->unique |= node->array->unique;
         level->captures |= node->array->unique;
-        level->tracks |= node->array->unevaluated != NULL;
-    } else if (kind == AW_TOKEN_OBJECT) {
-        level->tracks |= node->object->unevaluated != NULL;
     }
+    level->tracks |= aw_has_kind(node->tracks, kind);
 }
 
 bool aw_open_level(aw_evaluator *ev, aw_token_kind kind, bool is_key)

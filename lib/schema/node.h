@@ -73,6 +73,7 @@ typedef struct aw_property {
     aw_str name;                /* Padded. */
     const aw_schema_node *node; /* NULL if it is only required. */
     uint64_t bit;               /* Within its word of a set of properties. */
+    bool required;
 } aw_property;
 
 typedef struct aw_pattern_property {
@@ -86,7 +87,9 @@ typedef struct aw_object_rules {
     uint32_t slot_mask;
     uint32_t *slots; /* A hash table of positions in `properties`, plus one. */
     uint64_t seed;
+    uint64_t lengths; /* Bit N if a name has N bytes, modulo 64. */
     uint64_t *required;
+    uint32_t required_count;
     aw_range size;
     const aw_schema_node *additional;
     const aw_schema_node *names;
@@ -134,6 +137,7 @@ struct aw_schema_node {
     uint8_t types;    /* The kinds that `type` allows. */
     uint8_t kinds;    /* The kinds of which some value may pass, all keywords considered. */
     uint8_t work;     /* The kinds whose contents its own keywords look at. */
+    uint8_t tracks;   /* The containers for which it has an unevaluated keyword. */
     uint8_t op;
     uint8_t integers;
     bool nullable;
@@ -151,9 +155,8 @@ struct aw_schema_node {
     const aw_array_rules *array;   /* Never NULL. */
     const aw_schema_node **children;
     uint32_t child_count;
-    uint32_t weight; /* Of the tree of children, with a shared one counted each time. */
-    const aw_tag *tag;
     uint32_t id;
+    const aw_tag *tag;
 
     /* For messages. */
     bool is_subschema; /* Otherwise `source` is a keyword's value. */
@@ -209,7 +212,7 @@ AW_INLINE uint32_t *aw_property_slot(const aw_object_rules *rules, aw_str name)
 /* NULL if the padded `name` is not listed. */
 AW_INLINE const aw_property *aw_property_find(const aw_object_rules *rules, aw_str name)
 {
-    uint32_t position = rules->count ? *aw_property_slot(rules, name) : 0;
+    uint32_t position = rules->lengths >> name.len % 64 & 1 ? *aw_property_slot(rules, name) : 0;
 
     return position ? &rules->properties[position - 1] : NULL;
 }

@@ -25,6 +25,7 @@ struct aw_regex {
     _Atomic(pcre2_code *) native;
     atomic_size_t effort;
     bool tried_native;
+    uint8_t starts[32]; /* A bit for each byte that text with a match may start with. */
     /* PCRE2 counts steps anew at each place where a match may start, and a run over many characters
      * as one, so its limit leaves quadratic time. Long text goes to this copy, which reports every
      * move. NULL if the pattern is too large for that. */
@@ -79,6 +80,26 @@ static pcre2_code *compile(aw_heap *heap, aw_str source, uint32_t extra, bool *s
     return code;
 }
 
+static void find_starts(aw_regex *regex)
+{
+    const uint8_t *bitmap;
+    uint32_t options, type, first;
+
+    pcre2_pattern_info(regex->interpreted, PCRE2_INFO_ALLOPTIONS, &options);
+    pcre2_pattern_info(regex->interpreted, PCRE2_INFO_FIRSTBITMAP, &bitmap);
+    pcre2_pattern_info(regex->interpreted, PCRE2_INFO_FIRSTCODETYPE, &type);
+    pcre2_pattern_info(regex->interpreted, PCRE2_INFO_FIRSTCODEUNIT, &first);
+    if (options & PCRE2_ANCHORED && bitmap) {
+        memcpy(regex->starts, bitmap, sizeof regex->starts);
+    } else if (options & PCRE2_ANCHORED && type == 1 && first < 0x80) {
+        /* PCRE2 does not say whether the case matters. */
+        regex->starts[first / 8] |= (uint8_t)(1 << first % 8);
+        regex->starts[(first ^ 0x20) / 8] |= (uint8_t)(1 << first % 8);
+    } else {
+        memset(regex->starts, 0xFF, sizeof regex->starts);
+    }
+}
+
 static aw_regex *new_regex(aw_regex_set *set, aw_str source, uint32_t extra, int *fault)
 {
     bool standard;
@@ -91,6 +112,7 @@ static aw_regex *new_regex(aw_regex_set *set, aw_str source, uint32_t extra, int
     }
     regex->set = set;
     regex->interpreted = code;
+    find_starts(regex);
     return regex;
 }
 
@@ -250,7 +272,7 @@ static aw_truth search_at_length(aw_matcher *matcher, aw_regex *regex, aw_str te
     return truth_of(result);
 }
 
-aw_truth aw_regex_search(aw_matcher *matcher, aw_regex *regex, aw_str text)
+static AW_NOINLINE aw_truth search(aw_matcher *matcher, aw_regex *regex, aw_str text)
 {
     const pcre2_code *native = atomic_load_explicit(&regex->native, memory_order_acquire);
     size_t cost = text.len + COST_OF_A_CALL;
@@ -266,6 +288,16 @@ aw_truth aw_regex_search(aw_matcher *matcher, aw_regex *regex, aw_str text)
              atomic_fetch_add(&regex->effort, cost) + cost < WORTH_COMPILING)
         found = truth_of(run_interpreted(matcher, regex, text));
     return AW_LIKELY(found != AW_UNKNOWN) ? found : search_at_length(matcher, regex, text);
+}
+
+aw_truth aw_regex_search(aw_matcher *matcher, aw_regex *regex, aw_str text)
+{
+    unsigned first = text.len ? (unsigned char)text.data[0] : 0;
+
+    /* This rules out most keys under patternProperties. */
+    if (text.len && !(regex->starts[first / 8] >> first % 8 & 1))
+        return AW_NO;
+    return search(matcher, regex, text);
 }
 
 void aw_matcher_free(aw_matcher *matcher)

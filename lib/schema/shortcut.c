@@ -1,105 +1,8 @@
-/* The loop that most tokens pass through.
+/* The loop for plain objects and arrays, whose tokens may come a few at a time.
  *
  * It only ever accepts. At anything doubtful it stops with the state that the general steps would
  * have reached, and leaves the token to them; so it has no say in verdicts or messages. */
-#include "schema/evaluation.h"
-#include "schema/scalars.h"
-#include "json/string.h"
-
-/* A scalar is tried against a tree of at most this many nodes here. */
-enum { LIGHT = 16, LONGEST_WRITTEN_CHARACTER = 12 };
-
-static aw_truth truth(bool holds)
-{
-    return holds ? AW_YES : AW_NO;
-}
-
-AW_INLINE bool length_is_safe(const aw_schema_node *node, const aw_token *token)
-{
-    return token->len <= node->length.max &&
-           (node->length.min <= (token->len > 0) ||
-            token->len / (token->flags ? LONGEST_WRITTEN_CHARACTER : 1) >= node->length.min);
-}
-
-static aw_truth judge_string(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
-{
-    aw_str text = aw_string_view(ev->heap, &ev->scratch, token);
-
-    if ((!length_is_safe(node, token) && !aw_in_range(node->length, aw_count_characters(text))) ||
-        (node->constants && !aw_constants_find(node->constants, AW_TOKEN_STRING, text)))
-        return AW_NO;
-    if (text.len > ev->program->limits[AW_SCHEMA_MAX_HELD_BYTES])
-        return AW_UNKNOWN;
-    aw_truth found = node->pattern ? aw_regex_search(&ev->matcher, node->pattern, text) : AW_YES;
-    return found == AW_YES && node->format ? aw_format_accepts(ev->heap, node->format, text)
-                                           : found;
-}
-
-static aw_truth judge_number(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
-{
-    aw_str text = aw_token_raw(token);
-
-    return truth(
-        aw_number_has_type(node, token) &&
-        !(node->numbers && aw_broken_number_rules(node->numbers, text)) &&
-        (!node->constants || aw_find_number(ev->heap, &ev->scratch, node->constants, text)));
-}
-
-static aw_truth judge_scalar(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token);
-
-static aw_truth judge_children(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
-{
-    size_t passed = 0;
-
-    if (node->weight > LIGHT || node->op > AW_OP_ONE)
-        return AW_UNKNOWN;
-    for (size_t i = 0; i < node->child_count; i++) {
-        aw_truth state = judge_scalar(ev, node->children[i], token);
-        if (state == AW_UNKNOWN || (state == AW_YES && node->op == AW_OP_ANY))
-            return state;
-        passed += state == AW_YES;
-    }
-    return truth(passed == (node->op == AW_OP_ALL ? node->child_count : 1));
-}
-
-static aw_truth judge_scalar(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
-{
-    aw_truth own = AW_YES;
-
-    node = node->view[token->kind];
-    if (!aw_has_kind(node->kinds, token->kind))
-        return AW_NO;
-    if (aw_has_kind(node->work, token->kind))
-        own = token->kind == AW_TOKEN_STRING ? judge_string(ev, node, token)
-                                             : judge_number(ev, node, token);
-    return own == AW_YES && node->child_count ? judge_children(ev, node, token) : own;
-}
-
-AW_INLINE bool scalar_passes(aw_evaluator *ev, const aw_schema_node *node, const aw_token *token)
-{
-    if (AW_UNLIKELY(token->flags & AW_TOKEN_MORE))
-        return false;
-    if (token->kind == AW_TOKEN_STRING) {
-        const aw_schema_node *view = node->view[AW_TOKEN_STRING];
-        if (view->single == AW_JUST_LENGTH && AW_LIKELY(length_is_safe(view, token)))
-            return true;
-        if (view->single == AW_JUST_CONSTANTS && !(token->flags & AW_TOKEN_ESCAPED))
-            return aw_constants_find(view->constants, AW_TOKEN_STRING, aw_token_raw(token));
-    } else if (token->kind == AW_TOKEN_NUMBER) {
-        const aw_schema_node *view = node->view[AW_TOKEN_NUMBER];
-        if (view->just_bounds && aw_number_is_safe(view->numbers, token) &&
-            aw_number_has_type(view, token))
-            return true;
-    }
-    return judge_scalar(ev, node, token) == AW_YES;
-}
-
-bool aw_evaluator_accepts_scalar(aw_evaluator *evaluator, const aw_schema *schema,
-                                 const aw_token *token)
-{
-    evaluator->program = schema->program;
-    return scalar_passes(evaluator, schema->root, token);
-}
+#include "schema/whole.h"
 
 /* The branch that an object's first member chooses, if that is its tag and passes. */
 static AW_NOINLINE const aw_schema_node *tagged_branch(aw_evaluator *ev, const aw_schema_node *node,
@@ -117,7 +20,7 @@ static AW_NOINLINE const aw_schema_node *tagged_branch(aw_evaluator *ev, const a
     if (!branch || !(branch->plain & AW_OBJECTS) || !branch->object->size.max)
         return NULL;
     const aw_property *property = aw_property_find(branch->object, node->tag->name);
-    return scalar_passes(ev, property->node, value) ? branch : NULL;
+    return aw_scalar_passes(ev, property->node, value, end) ? branch : NULL;
 }
 
 /* Whether there was room without growing a stack. */
@@ -148,14 +51,15 @@ AW_INLINE step open_member(aw_evaluator *ev, aw_level *level, const aw_schema_no
                            const aw_token *token, const aw_token *end)
 {
     node = node->view[token->kind];
-    if (AW_UNLIKELY(!aw_has_kind(node->plain, token->kind))) {
-        if (node == &aw_anything) {
-            ev->skipped_depth = 1;
-            return OPENED;
-        }
-        node = token->kind == AW_TOKEN_OBJECT ? tagged_branch(ev, node, token + 1, end) : NULL;
-    }
-    return node && push_plain(ev, level, node, token->kind) ? OPENED : STOPPED;
+    const aw_schema_node *plain = node;
+    if (AW_UNLIKELY(!aw_has_kind(node->plain, token->kind)))
+        plain = token->kind == AW_TOKEN_OBJECT ? tagged_branch(ev, node, token + 1, end) : NULL;
+    if (plain)
+        return push_plain(ev, level, plain, token->kind) ? OPENED : STOPPED;
+    if (node != &aw_anything && !aw_whole_passes(ev, node, token, end))
+        return STOPPED;
+    ev->skipped_depth = 1;
+    return OPENED;
 }
 
 AW_INLINE step take_value(aw_evaluator *ev, aw_level *level, const aw_schema_node *node,
@@ -165,7 +69,7 @@ AW_INLINE step take_value(aw_evaluator *ev, aw_level *level, const aw_schema_nod
         return PASSED;
     if (aw_token_opens(token))
         return open_member(ev, level, node, token, end);
-    return scalar_passes(ev, node, token) ? PASSED : STOPPED;
+    return aw_scalar_passes(ev, node, token, end) ? PASSED : STOPPED;
 }
 
 /* A member that `properties` does not list. */

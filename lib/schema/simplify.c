@@ -3,7 +3,6 @@
 #include "schema/compiler.h"
 
 enum { UNSEEN, OPEN, FINISHED };
-enum { HEAVY = 1 << 16 };
 
 static unsigned own_kinds(const aw_schema_node *node)
 {
@@ -131,9 +130,8 @@ static void finish(aw_compiler *c, aw_schema_node *node)
     node->outright = (uint8_t)outright_kinds(node);
     node->single = (uint8_t)single_string_rule(node);
     node->just_bounds = node->numbers && stands_alone(node, AW_TOKEN_NUMBER);
-    node->weight = 1;
-    for (size_t i = 0; i < node->child_count && node->weight < HEAVY; i++)
-        node->weight += node->children[i]->weight;
+    node->tracks =
+        (node->object->unevaluated ? AW_OBJECTS : 0) | (node->array->unevaluated ? AW_ARRAYS : 0);
 }
 
 typedef struct {

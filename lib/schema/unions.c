@@ -132,8 +132,7 @@ static const aw_constants *tag_choices(const aw_schema_node *branch, aw_str name
         const aw_object_rules *rules = all.nodes[i]->object;
         const aw_property *property = aw_property_find(rules, name);
         const aw_constants *choices = property ? scalar_choices(property->node) : NULL;
-        required_here |=
-            property && rules->required[(property - rules->properties) / 64] & property->bit;
+        required_here |= property && property->required;
         if (choices && (!fewest || choices->count < fewest->count))
             fewest = choices;
     }

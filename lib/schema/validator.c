@@ -9,6 +9,9 @@
 /* Text is taken this much at a time, so that it stays in the nearest cache. */
 enum { SLICE = 16 * 1024, MAX_MEMORY = 1024 * 1024 * 1024, BOM_SIZE = sizeof AW_BOM - 1 };
 
+/* Enough that most values are whole within one run. */
+enum { TOKENS_AT_A_TIME = 4096 };
+
 struct aw_validator {
     aw_heap heap;
     const aw_schema *schema;
@@ -30,6 +33,7 @@ aw_validator *aw_validator_new(const aw_schema *schema, const aw_allocator *allo
     validator->schema = schema;
     aw_json_stream_init(&validator->stream, &validator->heap,
                         schema->program->limits[AW_SCHEMA_MAX_DEPTH]);
+    validator->stream.tokenizer.piece_capacity = TOKENS_AT_A_TIME;
     validator->evaluator = aw_evaluator_new(&validator->heap);
     if (!validator->evaluator) {
         aw_validator_free(validator);

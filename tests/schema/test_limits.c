@@ -32,6 +32,19 @@ START_TEST(recursive_union_is_not_exponential)
 }
 END_TEST
 
+START_TEST(valid_value_under_overlapping_branches_is_not_exponential)
+{
+    aw_buf text = {0};
+
+    repeat(&text, "[", 40);
+    repeat(&text, "]", 40);
+    ck_assert_int_eq(verdict_of(json_text("{'allOf':[{'items':{'$ref':'#'}},"
+                                          "{'maxItems':9,'items':{'$ref':'#'}}]}"),
+                                NULL, &text),
+                     AW_VERDICT_VALID);
+}
+END_TEST
+
 START_TEST(unique_items_is_not_quadratic)
 {
     aw_buf text = {0};
@@ -248,6 +261,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, recursive_union_is_not_exponential, 0, 2);
+    tcase_add_test(tests, valid_value_under_overlapping_branches_is_not_exponential);
     tcase_add_loop_test(tests, unique_items_is_not_quadratic, 0, 2);
     tcase_add_test(tests, long_chain_of_references_needs_no_stack);
     tcase_add_test(tests, many_unions_of_one_large_enum_are_not_quadratic);

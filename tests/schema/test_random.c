@@ -1,7 +1,10 @@
 /* Seeded schemas and documents, against a plain tree-walking reading of the specification.
  * The validator must agree with it, reject no prefix of a valid document, and say the same however
- * the text is cut. */
+ * the text is cut. Cut into bytes, a container takes the general steps, and uncut it does not. */
+#include "schema/whole.h"
 #include "support/judge.h"
+#include "json/tape.h"
+#include "json/tokenizer.h"
 
 #include <agentwire/value.h>
 
@@ -21,7 +24,7 @@ static void put_value(uint64_t *seed, aw_buf *text, int depth)
     for (size_t i = 0, count = shape ? draw(seed, 4) : 0; i < count; i++) {
         put(text, "%s", i ? "," : "");
         if (shape > 1)
-            put(text, "\"%s\":", keys[(first + i) % 3]);
+            put(text, draw(seed, 8) ? "\"%c\":" : "\"\\u%04x\":", *keys[(first + i) % 3]);
         put_value(seed, text, draw(seed, 2) ? depth - 1 : 0);
     }
     put(text, "%s", shape == 0 ? "" : shape == 1 ? "]" : "}");
@@ -40,6 +43,18 @@ static void put_tagged_union(uint64_t *seed, aw_buf *text, int depth)
     put(text, "]");
 }
 
+static void put_chain(uint64_t *seed, aw_buf *text, int depth, bool in_member, int length)
+{
+    put(text, "\"if\":{\"properties\":{\"%s\":{\"const\":%s}}},\"then\":", PICK(seed, keys),
+        PICK(seed, scalars));
+    put_schema(seed, text, depth, in_member);
+    if (!length)
+        return;
+    put(text, ",\"else\":{");
+    put_chain(seed, text, depth, in_member, length - 1);
+    put(text, "}");
+}
+
 static void put_keyword(uint64_t *seed, aw_buf *text, int depth, bool in_member)
 {
     static const char *const leaves[] = {"\"type\":\"object\"",
@@ -52,11 +67,14 @@ static void put_keyword(uint64_t *seed, aw_buf *text, int depth, bool in_member)
                                          "\"maxLength\":1",
                                          "\"maximum\":2",
                                          "\"maxItems\":1",
+                                         "\"uniqueItems\":true",
+                                         "\"propertyNames\":{\"pattern\":\"^[ab]\"}",
                                          "\"minProperties\":2",
                                          "\"unevaluatedProperties\":false",
                                          "\"unevaluatedItems\":false"};
     static const char *const lists[] = {"allOf", "anyOf", "oneOf", "prefixItems"};
-    static const char *const maps[] = {"properties", "properties", "dependentSchemas"};
+    static const char *const maps[] = {"properties", "properties", "patternProperties",
+                                       "dependentSchemas"};
     static const char *const singles[] = {"not",
                                           "if",
                                           "then",
@@ -66,7 +84,7 @@ static void put_keyword(uint64_t *seed, aw_buf *text, int depth, bool in_member)
                                           "additionalProperties",
                                           "unevaluatedProperties",
                                           "unevaluatedItems"};
-    uint32_t shape = depth ? draw(seed, 12) : 0;
+    uint32_t shape = depth ? draw(seed, 13) : 0;
 
     if (shape < 3) {
         put(text, "%s", in_member && !draw(seed, 9) ? "\"$ref\":\"#\"" : PICK(seed, leaves));
@@ -79,14 +97,16 @@ static void put_keyword(uint64_t *seed, aw_buf *text, int depth, bool in_member)
     } else if (shape < 7) {
         size_t which = draw(seed, AW_COUNT(maps));
         put(text, "\"%s\":{\"%s\":", maps[which], PICK(seed, keys));
-        put_schema(seed, text, depth - 1, in_member || which < 2);
+        put_schema(seed, text, depth - 1, in_member || which < 3);
         put(text, "}");
     } else if (shape < 11) {
         size_t which = draw(seed, AW_COUNT(singles));
         put(text, "\"%s\":", singles[which]);
         put_schema(seed, text, depth - 1, in_member || which >= 4);
-    } else {
+    } else if (shape == 11) {
         put_tagged_union(seed, text, depth - 1);
+    } else {
+        put_chain(seed, text, depth - 1, in_member, (int)draw(seed, 3));
     }
 }
 
@@ -145,6 +165,21 @@ static bool member_holds(reading *r, const aw_value *schema, size_t index)
     return valid;
 }
 
+static bool equal(const aw_value *a, const aw_value *b)
+{
+    bool same =
+        a && b && aw_value_type(a) == aw_value_type(b) && aw_value_count(a) == aw_value_count(b);
+
+    if (same && !aw_value_count(a))
+        return aw_str_equal(aw_value_json(a), aw_value_json(b));
+    for (size_t i = 0; same && i < aw_value_count(a); i++) {
+        const char *key = aw_value_key(aw_value_at(a, i)).data;
+        same = equal(aw_value_at(a, i),
+                     aw_value_type(a) == AW_TYPE_OBJECT ? aw_value_get(b, key) : aw_value_at(b, i));
+    }
+    return same;
+}
+
 static bool leaves_hold(const reading *r)
 {
     const char *type = aw_value_string(keyword(r, "type"));
@@ -158,6 +193,8 @@ static bool leaves_hold(const reading *r)
         return false;
     if (kind == AW_TYPE_OBJECT && ((required && !aw_value_get(r->value, required)) ||
                                    (keyword(r, "minProperties") && aw_value_count(r->value) < 2)))
+        return false;
+    if (keyword(r, "propertyNames") && aw_value_get(r->value, "c"))
         return false;
     return !(keyword(r, "const") && !aw_str_equal(aw_value_json(keyword(r, "const")), json)) &&
            !(keyword(r, "maxLength") && aw_str_is(json, "\"xy\"")) &&
@@ -175,8 +212,12 @@ static bool members_hold(reading *r)
         const char *key = aw_value_key(aw_value_at(r->value, i)).data;
         const aw_value *own = array ? aw_value_at(keyword(r, "prefixItems"), i)
                                     : aw_value_get(keyword(r, "properties"), key);
-        valid &=
-            member_holds(r, own ? own : keyword(r, array ? "items" : "additionalProperties"), i);
+        const aw_value *matched = array ? NULL : aw_value_get(keyword(r, "patternProperties"), key);
+        valid &= member_holds(r, matched, i);
+        valid &= member_holds(
+            r, own || matched ? own : keyword(r, array ? "items" : "additionalProperties"), i);
+        for (size_t k = 0; array && keyword(r, "uniqueItems") && k < i; k++)
+            valid &= !equal(aw_value_at(r->value, k), aw_value_at(r->value, i));
         if (array)
             contained |= member_holds(r, keyword(r, "contains"), i);
         else
@@ -213,6 +254,21 @@ static aw_value *parse(const aw_buf *text)
     return value;
 }
 
+static bool passes_whole(const aw_schema *schema, const aw_buf *text)
+{
+    aw_evaluator *evaluator = aw_evaluator_new(test_heap());
+    aw_tokenizer tape;
+
+    aw_tokenizer_init(&tape, test_heap(), AW_DEFAULT_MAX_DEPTH);
+    aw_tokenize_all(&tape, aw_buf_view(text));
+    aw_token_span span = aw_tape_span(tape.tokens);
+    aw_evaluator_start(evaluator, schema);
+    bool passes = aw_whole_passes(evaluator, schema->root, span.tokens, span.tokens + span.count);
+    aw_tokenizer_free(&tape);
+    aw_evaluator_free(evaluator);
+    return passes;
+}
+
 START_TEST(agrees_with_a_tree_walk)
 {
     uint64_t seed = (uint64_t)_i + 1;
@@ -220,6 +276,7 @@ START_TEST(agrees_with_a_tree_walk)
     aw_buf text = {0};
     aw_buf report = {0};
     size_t counts[2] = {0};
+    size_t passed_whole = 0;
 
     for (int round = 0; round < 500; round++) {
         source.len = 0;
@@ -236,12 +293,15 @@ START_TEST(agrees_with_a_tree_walk)
                 ck_abort_msg("%s\n%s\n%s", aw_buf_cstring(&source), aw_buf_cstring(&text),
                              aw_buf_cstring(&report));
             counts[valid]++;
+            passed_whole += passes_whole(schema, &text);
             aw_value_free(value);
         }
         aw_value_free(root);
         aw_schema_free(schema);
     }
     ck_assert(counts[false] > 1000 && counts[true] > 1000);
+    /* Giving up is never wrong, so only a count shows that it is rare. */
+    ck_assert_uint_ge(passed_whole, counts[true] * 99 / 100);
     aw_buf_free(test_heap(), &source);
     aw_buf_free(test_heap(), &text);
     aw_buf_free(test_heap(), &report);
@@ -250,5 +310,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, agrees_with_a_tree_walk, 0, 8);
+    tcase_add_loop_test(tests, agrees_with_a_tree_walk, 0, 12);
 }
