@@ -180,6 +180,7 @@ static source within(source part, size_t start, size_t end)
 static void copy_text(aw_censor *censor, aw_passage *to, const aw_passage *from, size_t start,
                       size_t end)
 {
+    to->is_in_numbers = from->is_in_numbers;
     for (size_t i = first_source(from, start); i < from->source_count; i++) {
         if (from->sources[i].place >= end)
             break;
@@ -241,7 +242,9 @@ static bool mark_text(aw_censor *censor, const aw_passage *passage, size_t start
             unsigned how = (at ? STAR : first) | (at == last ? tag << TAG_SHIFT : 0);
             if (passage->role == AW_NUMBER && !aw_is_digit(text.data[at]))
                 continue;
-            if (part.is_escape || (at && aw_utf8_continues(text.data[at])))
+            if (passage->is_in_numbers)
+                how = part.is_escape ? DROP : NINE;
+            else if (part.is_escape || (at && aw_utf8_continues(text.data[at])))
                 how = DROP;
             else if (passage->role == AW_NUMBER)
                 how = NINE;

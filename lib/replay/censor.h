@@ -47,9 +47,10 @@ typedef enum aw_text_role {
 /* Text, and where each of its bytes came from. A zeroed one is empty. */
 typedef struct aw_passage {
     aw_text_role role;
-    uint64_t key; /* The hash of its member's name. */
+    uint64_t key;   /* The hash of its member's name. */
     bool is_closed; /* It is a string in JSON that comes in deltas, and will grow no further. */
-    bool is_data; /* It is in a call's arguments or the like, where no word is the protocol's. */
+    bool is_data;   /* It is in a call's arguments or the like, where no word is the protocol's. */
+    bool is_in_numbers; /* Each byte is spelt as a number, which becomes a 9. */
 
     aw_buf text;
     size_t dropped; /* Bytes that came before `text`. Places in it count them. */
@@ -57,7 +58,7 @@ typedef struct aw_passage {
     size_t source_count;
     size_t source_capacity;
 
-    uint64_t number; /* From its first search on. */
+    uint64_t number;    /* From its first search on. */
     size_t piece_start; /* Of what came since the last search. */
     size_t waiting;     /* Nothing before this place can still match. */
     size_t searched;    /* Its length at the last search. */

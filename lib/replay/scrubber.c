@@ -236,20 +236,47 @@ static bool names_owner(aw_str key)
            aw_str_ends_with(key, AW_STR("Index"));
 }
 
-static void take_scalar(aw_scrubber *scrubber, const aw_token *token, place at)
+/* Among the held bytes. */
+static uint64_t offset_of(const aw_scrubber *scrubber, const aw_token *token)
 {
     const aw_frame *frame = scrubber->frame;
+
+    return is_binary(scrubber)
+               ? scrubber->text_offset + (uint64_t)(token->text - frame->record.text.data)
+               : aw_frame_locate(frame, token->text).offset;
+}
+
+/* Log probabilities give each token a second time, as the numbers of its bytes. */
+static void take_bytes(aw_scrubber *scrubber, aw_token *list, place at)
+{
+    aw_layer *layer = channel_at(scrubber, at, &(aw_token){.text = ""});
+    uint64_t value;
+
+    if (!layer)
+        return;
+    layer->passage.is_in_numbers = true;
+    for (aw_token *item = aw_tape_first_item(list); item; item = aw_tape_next_item(item)) {
+        if (item->kind != AW_TOKEN_NUMBER || !aw_str_to_count(aw_token_raw(item), &value))
+            continue;
+        uint64_t offset = offset_of(scrubber, item);
+        for (size_t i = 1; i < item->len; i++)
+            aw_passage_add(&scrubber->censor, &layer->passage, AW_NO_STR, offset++);
+        aw_passage_add(&scrubber->censor, &layer->passage, (aw_str){&(char){(char)value}, 1},
+                       offset);
+    }
+    aw_layer_search(&scrubber->censor, layer, false);
+}
+
+static void take_scalar(aw_scrubber *scrubber, const aw_token *token, place at)
+{
     aw_layer *layer = at.is_delta ? channel_at(scrubber, at, token) : &scrubber->scratch;
-    uint64_t offset = is_binary(scrubber) ? scrubber->text_offset +
-                                                (uint64_t)(token->text - frame->record.text.data)
-                                          : aw_frame_locate(frame, token->text).offset;
 
     if (!layer)
         return;
     if (!at.is_delta)
         aw_layer_start(layer, at.role, at.key);
     layer->passage.is_data = at.is_data || (at.is_delta && layer->passage.is_data);
-    aw_layer_add_escaped(&scrubber->censor, layer, aw_token_raw(token), offset);
+    aw_layer_add_escaped(&scrubber->censor, layer, aw_token_raw(token), offset_of(scrubber, token));
     aw_layer_search(&scrubber->censor, layer, !at.is_delta);
 }
 
@@ -292,7 +319,16 @@ static void take_value(aw_scrubber *scrubber, aw_token *value, place at)
             at.owner += mix(mix(at.path, aw_token_raw(key)), aw_token_raw(key + 1));
     for (aw_token *key = aw_tape_first_key(value); key; key = aw_tape_next_key(key)) {
         take_scalar(scrubber, key, (place){.role = AW_KEY, .is_data = at.is_data});
-        take_value(scrubber, key + 1, place_of_member(scrubber, at, aw_token_raw(key)));
+        place member = place_of_member(scrubber, at, aw_token_raw(key));
+        bool is_token = aw_str_is(aw_token_raw(key), "token");
+        bool is_bytes = aw_str_is(aw_token_raw(key), "bytes") && key[1].kind == AW_TOKEN_ARRAY;
+        if ((is_token || is_bytes) && aw_tape_get(value, "logprob")) {
+            member.is_delta = true;
+            member.role = AW_GROWING;
+            if (is_bytes)
+                take_bytes(scrubber, key + 1, member);
+        }
+        take_value(scrubber, key + 1, member);
     }
 }
 

@@ -77,6 +77,26 @@ class Scrubbing(Case):
                     call.get("arguments"), {"a": {"key": f"x {STARS} y"}, "n": 1}, (way, call)
                 )
 
+    def test_log_probabilities_do_not_spell_a_key(self):
+        def token(text):
+            return {"token": text, "logprob": -0.5, "bytes": list(text.encode())}
+
+        text = f"Use {KEY}, cats"
+        parts = [text[at : at + 3] for at in range(0, len(text), 3)]
+        choices = [
+            {"index": 0, "delta": {"content": part}, "logprobs": {"content": [token(part)]}}
+            for part in parts
+        ]
+        stream = sse({"choices": [choice]} for choice in choices)
+        for way in WAYS:
+            done = run("record", *way, "-o", "-", "-", stdin=stream, env=WITH_KEY)
+            played = run("replay", "--speed", "0", stdin=done.stdout).stdout
+            records = json_lines(played.replace(b"data: ", b"").replace(b"\n\n", b"\n"))
+            tokens = [record["choices"][0]["logprobs"]["content"][0] for record in records]
+            self.assertEqual("".join(one["token"] for one in tokens), f"Use {STARS}, cats")
+            spelt = b"".join(bytes(one["bytes"]) for one in tokens)
+            self.assertEqual(spelt, b"Use %b, cats" % bytes([9] * len(KEY)))
+
     def test_a_pattern_follows_a_message_whose_id_changes_with_each_delta(self):
         deltas = [
             {
