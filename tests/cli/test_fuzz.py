@@ -249,6 +249,24 @@ class Fuzz(Case):
         done = self.fuzz(*words, trusts, stream=tea_in("openai-chat"))
         self.assertRegex(done.stdout, rb"^changed output on a variant with a quirk")
 
+    def test_a_call_that_is_joined_in_spite_of_a_stray_finish_reason_is_no_finding(self):
+        deltas = [{"id": "a", "function": {"name": "f", "arguments": "[1,"}}]
+        deltas.append({"function": {"arguments": "2]"}})
+        choices = [{"delta": {"tool_calls": [delta]}, "finish_reason": None} for delta in deltas]
+        stream = sse(
+            {"choices": [choice]} for choice in [*choices, {"finish_reason": "tool_calls"}]
+        )
+        stream += "data: [DONE]\n\n"
+
+        def cuts_the_call(seed):
+            variant = run("mutate", "--only", "wrong-type", "--seed", seed, stdin=stream).stdout
+            return re.search(rb'"finish_reason": ?"7"', variant.split(b"\n")[0])
+
+        options = ["--only", "wrong-type", "--seed", next(filter(cuts_the_call, range(1000)))]
+        script = """cat >/dev/null; echo '{"name":"f","arguments":[1,2]}'"""
+        done = self.fuzz(*options, "--runs", 1, "--calls", "--", "sh", "-c", script, stream=stream)
+        self.assertRegex(done.stdout, rb"^nothing found")
+
     def test_shrinking_keeps_the_failure_and_not_just_any(self):
         script = (
             "text=$(cat); case $text in *Gateway*) ;; *RUN_FINISHED*) exit; esac; kill -ABRT $$"
@@ -345,15 +363,18 @@ class Fuzz(Case):
 
     def test_an_interrupt_ends_all_that_the_command_has_started(self):
         os.mkfifo(self.folder / "pids")
-        script = "setsid sh -c 'echo $PPID $$ > pids; exec sleep 60' & wait"
-        words = [AGENTWIRE, "fuzz", self.write("run.sse", STREAM), "--", "sh", "-c", script]
-        with subprocess.Popen(
-            words, cwd=self.folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        ) as fuzz:
-            pids = (self.folder / "pids").read_text().split()
-            fuzz.send_signal(signal.SIGINT)
-        self.assertEqual(fuzz.returncode, -signal.SIGINT)
-        self.assert_ended(pids)
+        hangs = "setsid sh -c 'echo $0 $PPID $$ > pids; exec sleep 60' $PPID & exec yes"
+        options = ["--runs", "1", "--timeout", "60", self.write("run.sse", STREAM)]
+        for script in (hangs, f"cmp -s - run.sse && echo same && exit; {hangs}"):
+            with subprocess.Popen(
+                [AGENTWIRE, "fuzz", *options, "--", "sh", "-c", script],
+                cwd=self.folder,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as fuzz:
+                pids = (self.folder / "pids").read_text().split()
+                fuzz.send_signal(signal.SIGINT)
+            self.assertEqual(fuzz.returncode, -signal.SIGINT)
+            self.assert_ended(pids)
 
     def test_changed_output_comes_with_an_original_to_compare(self):
         done = self.fuzz("--legal", "--skip", "recut,merge", "--", "grep", "-c", '^data: {"type"')

@@ -15,17 +15,27 @@
 
 enum { STREAMS = 3, KEPT_BYTES = 64 * 1024 * 1024, PIPE_BYTES = 64 * 1024 };
 
-/* In a group of its own, the program would not see the terminal's interrupt. */
-static volatile pid_t running;
+/* In a group of its own, the program would not see the terminal's interrupt. So while it runs, a
+ * signal that ends us is put off until it has been ended. */
+static volatile sig_atomic_t is_running, put_off;
+
+static void on_signal(int number)
+{
+    if (number == SIGCHLD)
+        return;
+    put_off = number;
+    if (is_running)
+        return;
+    signal(number, SIG_DFL);
+    raise(number);
+}
 
 /* What leaves the program's group, as `timeout` does, becomes our child once its parent is gone.
  * That is only asked for while we have no other children, so that each is known to be a stray. */
-static volatile bool adopts;
-
-static void adopt_strays(void)
+static bool adopt_strays(void)
 {
-    adopts = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) != 0 &&
-             prctl(PR_SET_CHILD_SUBREAPER, 1UL) == 0;
+    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) != 0 &&
+           prctl(PR_SET_CHILD_SUBREAPER, 1UL) == 0;
 }
 
 /* 0 if there is none. */
@@ -43,27 +53,17 @@ static pid_t first_child(void)
 }
 
 /* Ends the program and all that it has started. Returns its status, as waitpid() gives it. */
-static int end_program(void)
+static int end_program(pid_t program, bool adopts)
 {
     int status = 0;
 
-    kill(-running, SIGKILL);
-    kill(running, SIGKILL); /* It may have left the group itself. */
-    waitpid(running, &status, 0);
-    running = 0;
+    kill(-program, SIGKILL);
+    kill(program, SIGKILL); /* It may have left the group itself. */
+    waitpid(program, &status, 0);
     for (pid_t stray; adopts && (stray = first_child()) > 0 && kill(stray, SIGKILL) == 0;)
         waitpid(stray, NULL, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 0UL);
     return status;
-}
-
-static void on_signal(int number)
-{
-    if (number == SIGCHLD)
-        return;
-    if (running)
-        end_program();
-    signal(number, SIG_DFL);
-    raise(number);
 }
 
 /* Holds the signals back, so that they arrive only inside ppoll(). Gives the mask from before. */
@@ -150,10 +150,11 @@ void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *resu
 
     result->out = (captured){.start = {result->out.start.data, 0, result->out.start.capacity}};
     result->err = (captured){.start = {result->err.start.data, 0, result->err.start.capacity}};
-    adopt_strays();
-    running = spawn(words, &mask, ends, &unread);
-    for (bool exited = false, flowing = true; !exited || flowing;) {
-        exited = has_exited(running);
+    bool adopts = adopt_strays();
+    pid_t program = spawn(words, &mask, ends, &unread);
+    is_running = true;
+    for (bool exited = false, flowing = true; (!exited || flowing) && !put_off;) {
+        exited = has_exited(program);
         feed(&ends[STDIN_FILENO], &stream);
         flowing = capture(&ends[STDOUT_FILENO], &result->out);
         flowing |= capture(&ends[STDERR_FILENO], &result->err);
@@ -163,10 +164,14 @@ void consume(char **words, aw_str stream, uint64_t timeout_us, consumption *resu
             break;
         struct timespec left = timespec_of(exited ? 0 : timeout_us - result->us);
 
-        ppoll(ends, STREAMS, &left, &mask);
+        /* It lets no signal in while an end is ready, which a flood of output always is. */
+        if (ppoll(ends, STREAMS, &left, &mask) > 0)
+            ppoll(NULL, 0, &(struct timespec){0}, &mask);
     }
-    int status = end_program();
-    prctl(PR_SET_CHILD_SUBREAPER, 0UL);
+    int status = end_program(program, adopts);
+    is_running = false;
+    if (put_off)
+        raise(put_off);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     for (int fd = 0; fd < STREAMS; fd++)
         hang_up(&ends[fd]);

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_JOBS = 256 };
-
 static const option_spec options[] = {
     {"http", 0, NULL, "Serve each variant on loopback, with the variables of proxy"},
     {"calls", 0, NULL,

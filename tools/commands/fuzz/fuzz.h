@@ -111,6 +111,8 @@ void free_subject(subject *unwanted);
 
 /* hunt.c */
 
+enum { MOST_JOBS = 256 };
+
 /* Returns whether to go on. */
 typedef bool outcome_handler(void *context, const outcome *result);
 

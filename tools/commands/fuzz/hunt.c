@@ -97,24 +97,42 @@ static worker start_worker(campaign *job, uint64_t first, uint64_t runs, size_t 
     _exit(EXIT_FINE);
 }
 
-/* Returns its exit status. */
-static int end_worker(const worker *ended)
+static worker workers[MOST_JOBS];
+static volatile sig_atomic_t worker_count;
+
+/* Each first ends the command that it runs. Returns the wait status of `asked`, which may be NULL.
+ */
+static int end_workers(const worker *asked)
 {
     int status = 0;
 
-    close(ended->outcomes);
-    waitpid(ended->pid, &status, 0);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FINE;
+    for (const worker *next = workers; next < workers + worker_count; next++)
+        if (next != asked)
+            kill(next->pid, SIGTERM);
+    while (worker_count) {
+        const worker *last = &workers[--worker_count];
+        close(last->outcomes);
+        waitpid(last->pid, last == asked ? &status : NULL, 0);
+    }
+    return status;
+}
+
+static void end_with_workers(int number)
+{
+    end_workers(NULL);
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 void hunt(campaign *job, uint64_t runs, size_t jobs, outcome_handler *handle, void *context)
 {
-    worker *workers = need(calloc(jobs, sizeof *workers));
     outcome result;
 
     fflush(NULL);
     for (size_t i = 0; i < jobs; i++)
         workers[i] = start_worker(job, i, runs, jobs);
+    worker_count = (sig_atomic_t)jobs;
+    catch_ending_signals(end_with_workers);
     for (uint64_t run = 0; run < runs; run++) {
         const worker *next = &workers[run % jobs];
         ssize_t len;
@@ -122,17 +140,13 @@ void hunt(campaign *job, uint64_t runs, size_t jobs, outcome_handler *handle, vo
             continue;
         if (len != sizeof result) {
             /* One that exits has said why. */
-            int status = end_worker(next);
-            if (!status)
+            int status = end_workers(next);
+            if (!WIFEXITED(status) || !WEXITSTATUS(status))
                 die("a job was killed");
-            exit(status);
+            exit(WEXITSTATUS(status));
         }
         if (!handle(context, &result))
             break;
     }
-    for (size_t i = 0; i < jobs; i++)
-        kill(workers[i].pid, SIGTERM);
-    for (size_t i = 0; i < jobs; i++)
-        end_worker(&workers[i]);
-    free(workers);
+    end_workers(NULL);
 }

@@ -16,6 +16,8 @@ static void hold_call(contents *held, const aw_call *call)
     held_call *kept = &held->calls[held->call_count++];
     *kept = (held_call){.status = status};
     buffer_add(&kept->name, aw_call_name(call));
+    /* Where the rest of a cut call is taken for a new one, it has no name. */
+    held->has_late_text |= held->cut_count && !kept->name.len;
     held->cut_count += status == AW_CALL_TRUNCATED;
     held->malformed_count += status == AW_CALL_MALFORMED;
     bool is_whole = status != AW_CALL_TRUNCATED && status != AW_CALL_MALFORMED;
@@ -29,6 +31,7 @@ static void hold_call(contents *held, const aw_call *call)
 
 static void note_error(contents *held, const aw_diagnostic *diagnostic)
 {
+    held->has_late_text |= !strcmp(diagnostic->rule, "order/not-open");
     if (diagnostic->severity != AW_ERROR || held->first_rule)
         return;
     held->first_rule = diagnostic->rule;

@@ -20,6 +20,7 @@ typedef struct {
     bool is_truncated;
     bool has_failed;
     bool is_broken;
+    bool has_late_text;     /* Arguments came for a call that had ended. */
     const char *first_rule; /* Of the first error, in static storage; or NULL. */
     char first_error[160];
     uint64_t digest; /* Of the text, and of each call with its id. */

@@ -210,7 +210,7 @@ aw_str wrong_call_in(const campaign *job, const trial *original, const trial *re
     ledger meant = open_ledger(contents_of(job, original), result);
     /* Our reader also refuses a call that damage nearby only may have touched. To get that one
      * right is no fault. To run one whose end never came is, even if nothing of it is missing. */
-    bool may_be_intact = !given->is_truncated && !given->cut_count;
+    bool may_be_intact = !given->is_truncated && (!given->cut_count || given->has_late_text);
     aw_str output = whole_lines(&result->run);
     aw_str wrong = aw_str_from(NULL);
 
