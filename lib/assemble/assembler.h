@@ -23,6 +23,9 @@ aw_sink *aw_sink_new(aw_heap *heap, aw_queue *queue, const aw_sink_settings *set
 /* Accepts NULL. */
 void aw_sink_free(aw_sink *sink);
 
+/* Drops all that is open, with no event, and makes ready for another stream. */
+void aw_sink_reset(aw_sink *sink);
+
 /* For a dialect in which closed calls can come again. */
 void aw_sink_remember_calls(aw_sink *sink);
 

@@ -3,16 +3,20 @@
 #include "assemble/call.h"
 
 #include "assemble/tool_list.h"
+#include "base/hash.h"
 #include "base/spelling.h"
 #include "schema/schema.h"
 #include "json/tape.h"
 #include "json/tokenizer.h"
 #include "json/value.h"
 
+enum { MOST_KEPT_SCHEMAS = 128, LONGEST_KEPT_SCHEMA = 32 * 1024 };
+
 struct aw_carried {
     aw_buf text;
     aw_buf fault; /* Why the text did not compile. */
     aw_schema *schema;
+    aw_carried *lender; /* Owns the schema, if that was compiled for an earlier declaration. */
     aw_carried *output;
     size_t references; /* A call may outlast the declaration. */
 };
@@ -45,7 +49,10 @@ void aw_carried_let_go(aw_heap *heap, aw_carried *carried)
     if (!carried || --carried->references)
         return;
     aw_carried_let_go(heap, carried->output);
-    aw_schema_free(carried->schema);
+    if (carried->lender)
+        aw_carried_let_go(heap, carried->lender);
+    else
+        aw_schema_free(carried->schema);
     aw_buf_free(heap, &carried->text);
     aw_buf_free(heap, &carried->fault);
     aw_free(heap, carried);
@@ -124,6 +131,11 @@ void aw_sink_forget_request(aw_sink *sink)
     sink->request_is_whole = false;
 }
 
+void aw_sink_forget_compiled(aw_sink *sink)
+{
+    free_tools(sink->heap, &sink->compiled);
+}
+
 void aw_sink_set_request(aw_sink *sink, aw_str body)
 {
     aw_tool_list list = {0};
@@ -154,19 +166,53 @@ static aw_tool_match refuse_schema(aw_sink *sink, const char *fault)
     return (aw_tool_match){.refusal = AW_CALL_UNDECIDED, .reason = aw_buf_view(&sink->scratch)};
 }
 
-static const aw_schema *compile_once(aw_sink *sink, aw_carried *carried, aw_str name)
+static void compile(aw_sink *sink, aw_carried *carried, aw_str name)
 {
     aw_error error;
 
-    if (!carried->schema && !carried->fault.len &&
-        aw_schema_compile_carried(sink->heap, aw_buf_view(&carried->text),
+    if (aw_schema_compile_carried(sink->heap, aw_buf_view(&carried->text),
                                   sink->settings.checks_formats, &carried->schema,
-                                  &error) == AW_ERR_INVALID) {
-        aw_buf_append(sink->heap, &carried->fault, aw_str_from(error.message));
-        aw_report(sink->queue, AW_RULE_UNUSABLE_SCHEMA, NULL,
-                  "the stream's schema for \"%.*s\" cannot be used: %s", AW_QUOTED(name),
-                  error.message);
+                                  &error) != AW_ERR_INVALID)
+        return;
+    aw_buf_append(sink->heap, &carried->fault, aw_str_from(error.message));
+    aw_report(sink->queue, AW_RULE_UNUSABLE_SCHEMA, NULL,
+              "the stream's schema for \"%.*s\" cannot be used: %s", AW_QUOTED(name),
+              error.message);
+}
+
+/* An agent offers the same tools in every request. */
+static void borrow_or_compile(aw_sink *sink, aw_carried *carried, aw_str name)
+{
+    aw_str text = aw_buf_view(&carried->text);
+    uint64_t hash = aw_hash(sink->heap->seed, text);
+    aw_map_value *entry = aw_map_find(sink->heap, &sink->compiled, AW_NUMBER_KEY(hash));
+    aw_carried *earlier = entry ? entry->pointer : NULL;
+
+    if (earlier && aw_str_equal(aw_buf_view(&earlier->text), text)) {
+        earlier->references++;
+        carried->lender = earlier;
+        carried->schema = earlier->schema;
+        return;
     }
+    compile(sink, carried, name);
+    if (earlier || !carried->schema)
+        return;
+    if (sink->compiled.count == MOST_KEPT_SCHEMAS)
+        aw_sink_forget_compiled(sink);
+    if ((entry = aw_map_put(sink->heap, &sink->compiled, AW_NUMBER_KEY(hash)))) {
+        entry->pointer = carried;
+        carried->references++;
+    }
+}
+
+static const aw_schema *compile_once(aw_sink *sink, aw_carried *carried, aw_str name)
+{
+    if (carried->schema || carried->fault.len)
+        return carried->schema;
+    if (sink->is_reused && carried->text.len <= LONGEST_KEPT_SCHEMA)
+        borrow_or_compile(sink, carried, name);
+    else
+        compile(sink, carried, name);
     return carried->schema;
 }
 

@@ -43,6 +43,7 @@ void aw_sink_trim(aw_sink *sink)
             aw_buf_free(sink->heap, &sink->correctable[i]->part.text);
     aw_parts_trim(sink->heap, &sink->parts);
     aw_sink_free_parsers(sink);
+    aw_sink_forget_compiled(sink);
     aw_output_free(sink->heap, &sink->spare_output);
     aw_buf_free(sink->heap, &sink->scratch);
 }
@@ -52,11 +53,8 @@ bool aw_sink_has_outgrown_trim(const aw_sink *sink)
     return sink->parts.has_outlived_trim && sink->parts.live_count <= AW_FEW_PARTS;
 }
 
-void aw_sink_free(aw_sink *sink)
+static void drop_stream(aw_sink *sink)
 {
-    if (!sink)
-        return;
-    aw_heap *heap = sink->heap;
     aw_answer_free(sink);
     for (size_t i = 0; i < AW_CORRECTABLE_CALLS; i++) {
         aw_parts_let_go(&sink->parts, (aw_part *)sink->correctable[i]);
@@ -65,13 +63,30 @@ void aw_sink_free(aw_sink *sink)
     while (sink->parts.first)
         aw_parts_leave(&sink->parts, sink->parts.first);
     aw_sink_recycle(sink);
-    aw_sink_trim(sink);
     aw_sink_withdraw_tools(sink);
     aw_sink_forget_request(sink);
-    aw_map_free(heap, &sink->waiting);
-    aw_recent_free(heap, &sink->history);
-    aw_arena_free(heap, &sink->run_arena);
-    aw_free(heap, sink);
+    aw_map_clear(sink->heap, &sink->waiting);
+    aw_recent_free(sink->heap, &sink->history);
+}
+
+void aw_sink_reset(aw_sink *sink)
+{
+    drop_stream(sink);
+    aw_arena_reset(sink->heap, &sink->run_arena);
+    memset(&sink->remembers_calls, 0, sizeof *sink - offsetof(aw_sink, remembers_calls));
+    sink->outcome = AW_OUTCOME_TRUNCATED;
+    sink->is_reused = true;
+}
+
+void aw_sink_free(aw_sink *sink)
+{
+    if (!sink)
+        return;
+    drop_stream(sink);
+    aw_sink_trim(sink);
+    aw_map_free(sink->heap, &sink->waiting);
+    aw_arena_free(sink->heap, &sink->run_arena);
+    aw_free(sink->heap, sink);
 }
 
 void aw_sink_stop(aw_sink *sink, bool lacks_memory)

@@ -82,6 +82,18 @@ struct aw_sink {
     aw_queue *queue;
 
     aw_sink_settings settings;
+    bool is_reused;
+    aw_arena run_arena;
+    aw_parts parts;
+    aw_map waiting;  /* By id, the newest call that is not done. */
+    aw_map carried;  /* By tool name, the schemas that the stream carries. */
+    aw_map compiled; /* By the hash of their text, those that any stream has needed. */
+    struct aw_parser *spare_parsers;
+    size_t spare_parser_count;
+    aw_output spare_output;
+    aw_buf scratch;
+
+    /* A reset zeroes all from here on. */
     bool remembers_calls;
     bool is_log;
     aw_sink_effects effects;
@@ -89,13 +101,11 @@ struct aw_sink {
 
     aw_run run;
     aw_time run_date; /* As stated at its start. */
-    aw_arena run_arena;
     bool in_run;
     bool failing; /* The run is being ended by its own error. */
     uint64_t run_count;
     aw_outcome outcome;
 
-    aw_parts parts;
     size_t open_count;
     size_t unfinished_count; /* Calls that are open or suspended. */
     uint64_t message_count;
@@ -103,18 +113,12 @@ struct aw_sink {
     uint64_t revoked_count; /* The calls so far, when all were last revoked. */
     uint64_t lost_count;    /* Records lost so far. */
     uint64_t stray_count;   /* Pieces of text so far that have found no call of their own. */
-    aw_map waiting;         /* By id, the newest call that is not done. */
-    aw_map carried;         /* By tool name, the schemas that the stream carries. */
-    aw_map requested;       /* The same for its request. An empty name stands for a toolset. */
+    aw_map requested;       /* As `carried`, for the request. An empty name stands for a toolset. */
     bool request_is_whole;  /* It offers no other tool. */
     aw_recent history;      /* Closed calls. */
     /* The last calls that were done without real arguments, whose results a correction keeps. */
     aw_call *correctable[AW_CORRECTABLE_CALLS];
     size_t correctable_count;
-    struct aw_parser *spare_parsers;
-    size_t spare_parser_count;
-    aw_output spare_output;
-    aw_buf scratch;
 
     aw_answer_state answer;
     aw_listing listing;
@@ -171,6 +175,7 @@ bool aw_tools_imply(const aw_tools *tools, aw_str name_space, aw_str name);
 typedef struct aw_carried aw_carried;
 
 void aw_sink_forget_request(aw_sink *sink);
+void aw_sink_forget_compiled(aw_sink *sink);
 
 /* What the catalogue and the stream say of a tool. */
 typedef struct aw_tool_match {

@@ -1,9 +1,13 @@
 #include "base/heap.h"
 
+#include "base/hash.h"
+#include "base/random.h"
+
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <time.h>
 
 /* Precedes each block, so that freeing can count it. */
 typedef struct {
@@ -16,7 +20,7 @@ enum { OVERHEAD = 2 * sizeof(header) };
 static void *libc_reallocate(void *context, void *block, size_t size)
 {
     (void)context;
-    return realloc(block, size);
+    return block ? realloc(block, size) : malloc(size);
 }
 
 static void libc_release(void *context, void *block)
@@ -27,14 +31,26 @@ static void libc_release(void *context, void *block)
 
 const aw_allocator aw_libc_allocator = {libc_reallocate, libc_release, NULL};
 
+/* The system is asked once a thread, since that takes as long as reading a short stream. The clock
+ * tells one heap from another, also after a fork. */
+static uint64_t new_seed(void)
+{
+    static _Thread_local uint64_t secret[2];
+    struct timespec now = {0};
+
+    if (!secret[1] && getentropy(secret, sizeof secret) != 0)
+        secret[0] = secret[1] = (uintptr_t)secret * 0x9E3779B97F4A7C15U;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return aw_hash_fold(aw_random_next(&secret[0]), secret[1] + (uint64_t)now.tv_nsec);
+}
+
 void aw_heap_init(aw_heap *heap, const aw_allocator *allocator)
 {
     *heap = (aw_heap){
         .allocator = allocator ? *allocator : aw_libc_allocator,
         .limit = AW_NO_HEAP_LIMIT,
+        .seed = new_seed(),
     };
-    if (getentropy(&heap->seed, sizeof heap->seed) != 0)
-        heap->seed = (uintptr_t)heap * 0x9E3779B97F4A7C15U;
 }
 
 void *aw_heap_new_owner(const aw_allocator *allocator, size_t size)

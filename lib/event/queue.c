@@ -154,6 +154,13 @@ void aw_queue_reset(aw_queue *queue)
         aw_arena_reset(queue->heap, &queue->arena);
 }
 
+void aw_queue_restart(aw_queue *queue)
+{
+    aw_queue_reset(queue);
+    *queue =
+        (aw_queue){queue->heap, queue->events, .capacity = queue->capacity, .arena = queue->arena};
+}
+
 void aw_queue_free(aw_queue *queue)
 {
     aw_free(queue->heap, queue->events);

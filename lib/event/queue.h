@@ -101,6 +101,9 @@ void aw_report_at(aw_queue *queue, aw_rule rule, aw_position where, const char *
 /* Makes room for new events, once all were taken. */
 void aw_queue_reset(aw_queue *queue);
 
+/* Forgets the stream. Only the buffers stay. */
+void aw_queue_restart(aw_queue *queue);
+
 void aw_queue_free(aw_queue *queue);
 
 #endif

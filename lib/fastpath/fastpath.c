@@ -14,6 +14,15 @@ void aw_fastpath_free(aw_fastpath *fast)
     aw_buf_free(fast->parts.heap, &fast->echo.text);
 }
 
+void aw_fastpath_reset(aw_fastpath *fast)
+{
+    aw_stencils_drop(&fast->stencils);
+    fast->stencils.idle = fast->stencils.rest = 0;
+    fast->echo = (aw_echo){.text = fast->echo.text};
+    fast->is_live = false;
+    fast->record_count = 0;
+}
+
 void aw_fastpath_serve(aw_fastpath *fast, aw_decoder *decoder, size_t longest_record)
 {
     fast->last_record = &decoder->last_cached_record;

@@ -36,6 +36,9 @@ struct aw_fastpath {
 void aw_fastpath_init(aw_fastpath *fast, const aw_fastpath_parts *parts);
 void aw_fastpath_free(aw_fastpath *fast);
 
+/* Makes ready for another stream. It still knows which values vary. */
+void aw_fastpath_reset(aw_fastpath *fast);
+
 /* Follows the choice of a dialect. A record of more than `longest_record` bytes is never taken. */
 void aw_fastpath_serve(aw_fastpath *fast, aw_decoder *decoder, size_t longest_record);
 

@@ -382,4 +382,6 @@ void aw_stencils_free(aw_heap *heap, aw_stencils *stencils)
     aw_stencils_drop(stencils);
     aw_stencils_trim(heap, stencils);
     aw_free(heap, stencils->values);
+    stencils->values = NULL;
+    stencils->value_count = stencils->value_capacity = 0;
 }

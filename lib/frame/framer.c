@@ -21,6 +21,19 @@ void aw_framer_free(aw_framer *framer)
     aw_free(heap, framer->lines);
 }
 
+void aw_framer_reset(aw_framer *framer)
+{
+    aw_input *input = &framer->input;
+
+    *input = (aw_input){.carry = input->carry,
+                        .inbox = input->inbox,
+                        .backlog = input->backlog,
+                        .heap = input->heap};
+    input->carry.len = input->inbox.len = input->backlog.len = framer->joined.len = 0;
+    memset(&framer->line_count, 0, sizeof *framer - offsetof(aw_framer, line_count));
+    framer->line = 1;
+}
+
 void aw_framer_trim(aw_framer *framer)
 {
     aw_framer_free(framer);

@@ -68,10 +68,16 @@ typedef struct aw_binary_state {
 
 typedef struct aw_framer {
     aw_input input;
-    aw_known_text known;
     aw_tokenizer tokenizer;
     size_t max_record;
-    bool skims; /* It parses only where nothing else shows the end of a frame: see skimmer.h. */
+    bool skims;    /* It parses only where nothing else shows the end of a frame: see skimmer.h. */
+    aw_buf joined; /* The data of an event with several data lines, or text made from a frame. */
+    aw_frame_line *lines;
+    size_t line_capacity;
+
+    /* A reset zeroes all from here on. */
+    size_t line_count;
+    aw_known_text known;
     aw_framer_state state;
     uint64_t line;        /* Of the window's start. */
     uint64_t line_offset; /* Where that line starts. */
@@ -82,14 +88,13 @@ typedef struct aw_framer {
     aw_sse_state sse;
     aw_json_state json;
     aw_binary_state binary;
-    aw_buf joined; /* The data of an event with several data lines, or text made from a frame. */
-    aw_frame_line *lines;
-    size_t line_count;
-    size_t line_capacity;
 } aw_framer;
 
 void aw_framer_init(aw_framer *framer, aw_heap *heap, size_t max_record, size_t max_depth);
 void aw_framer_free(aw_framer *framer);
+
+/* Makes ready for another stream. */
+void aw_framer_reset(aw_framer *framer);
 
 /* Looks for a binary framing, before the first frame. False if the window is too short to tell. */
 bool aw_framer_sniff(aw_framer *framer);

@@ -9,13 +9,13 @@ bool aw_reader_use_dialect(aw_reader *reader, const aw_dialect *dialect)
     if (!reader->decoder)
         return false;
     *reader->decoder =
-        (aw_decoder){&reader->heap, &reader->queue, reader->sink, .choice = reader->choice};
+        (aw_decoder){&reader->heap, &reader->queue, reader->sink, .choice = reader->options.choice};
     reader->dialect = dialect;
     reader->queue.time_key = aw_str_from(dialect->time_key);
     if (dialect->restates_calls)
         aw_sink_remember_calls(reader->sink);
     size_t longest =
-        reader->linter ? reader->inspector->use_dialect(reader->linter, dialect) : SIZE_MAX;
+        reader->linter ? reader->options.inspector->use_dialect(reader->linter, dialect) : SIZE_MAX;
     aw_fastpath_serve(&reader->fast, reader->decoder, aw_least(longest, reader->framer.max_record));
     return !reader->heap.failure;
 }
@@ -38,7 +38,7 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
     uint64_t fault_count = reader->queue.fault_count;
 
     if (reader->linter)
-        reader->inspector->take_record(reader->linter, frame);
+        reader->options.inspector->take_record(reader->linter, frame);
     if (AW_UNLIKELY(!reader->record_count)) {
         reader->is_whole_reply =
             reader->dialect->is_whole_reply && reader->dialect->is_whole_reply(frame->root);
@@ -48,14 +48,14 @@ static void decode_record(aw_reader *reader, const aw_frame *frame, bool sequenc
     reader->decoder->record_number = aw_reader_record_count(reader);
     aw_fastpath_watch(&reader->fast);
     aw_decoded decoded = reader->dialect->decode(reader->decoder, frame->root);
-    if (!reader->caching || reader->heap.failure)
+    if (!reader->options.caching || reader->heap.failure)
         return;
 
     /* A record that draws a diagnostic must do so each time. */
     if (decoded >= AW_DECODED_DELTA && reader->queue.fault_count != fault_count)
         decoded = AW_DECODED_ANY;
     if (reader->linter && decoded != AW_DECODED_ANY &&
-        !reader->inspector->allows_caching(
+        !reader->options.inspector->allows_caching(
             reader->linter, frame,
             decoded >= AW_DECODED_DELTA ? aw_fastpath_payload(&reader->fast) : NULL))
         decoded = AW_DECODED_ANY;
@@ -141,7 +141,7 @@ static void route(aw_reader *reader, const aw_frame *frame)
     aw_frame_role role =
         dialect && dialect->role_of ? dialect->role_of(reader->decoder, frame) : AW_ROLE_CONTENT;
     if (reader->linter &&
-        !reader->inspector->take_frame(reader->linter, frame, role == AW_ROLE_HEARTBEAT))
+        !reader->options.inspector->take_frame(reader->linter, frame, role == AW_ROLE_HEARTBEAT))
         return;
     if (!advance_cursor(reader, frame, role)) {
         if (reader->cursor.rewound) /* Events without ids are now skipped too. */

@@ -3,6 +3,38 @@
 
 enum { SNIFFED_BYTES = 4 };
 
+/* Makes what belongs to one stream. On failure, the heap has failed. */
+static void begin_stream(aw_reader *reader)
+{
+    const aw_options *options = &reader->options;
+
+    reader->heap.limit = AW_NO_HEAP_LIMIT;
+    reader->queue.wanted = options->events;
+    reader->queue.position = (aw_position){0, 1, 1};
+    if (options->inspector)
+        reader->linter = options->inspector->start(&reader->queue);
+    if (options->dialect && !reader->heap.failure)
+        aw_reader_use_dialect(reader, options->dialect);
+    reader->heap.limit = aw_least(options->limits[AW_LIMIT_MEMORY], AW_NO_HEAP_LIMIT);
+}
+
+static void drop_stream(aw_reader *reader)
+{
+    aw_heap *heap = &reader->heap;
+
+    if (reader->dialect && reader->dialect->release)
+        reader->dialect->release(reader->decoder);
+    if (reader->decoder)
+        aw_buf_free(heap, &reader->decoder->last_cached_record);
+    aw_free(heap, reader->decoder);
+    if (reader->linter)
+        reader->options.inspector->release(reader->linter);
+    aw_cursor_free(heap, &reader->cursor);
+    aw_buf_free(heap, &reader->preamble.refusal);
+    aw_buf_free(heap, &reader->preamble.first_line);
+    aw_buf_free(heap, &reader->feedback);
+}
+
 aw_reader *aw_reader_new(const aw_options *options)
 {
     aw_reader *reader = aw_heap_new_owner(options ? &options->allocator : NULL, sizeof *reader);
@@ -11,8 +43,8 @@ aw_reader *aw_reader_new(const aw_options *options)
         return NULL;
     options = options ? options : &aw_default_options;
     const size_t *limits = options->limits;
-    reader->queue =
-        (aw_queue){.heap = &reader->heap, .wanted = options->events, .position = {0, 1, 1}};
+    reader->options = *options;
+    reader->queue.heap = &reader->heap;
     aw_framer_init(&reader->framer, &reader->heap, limits[AW_LIMIT_RECORD], limits[AW_LIMIT_DEPTH]);
     reader->sink =
         aw_sink_new(&reader->heap, &reader->queue,
@@ -22,40 +54,39 @@ aw_reader *aw_reader_new(const aw_options *options)
     aw_fastpath_init(&reader->fast,
                      &(aw_fastpath_parts){&reader->heap, &reader->queue, &reader->framer,
                                           &reader->cursor, reader->sink});
-    reader->choice = options->choice;
-    reader->caching = options->caching;
-    reader->inspector = options->inspector;
-    if (!reader->sink ||
-        (reader->inspector && !(reader->linter = reader->inspector->start(&reader->queue))) ||
-        (options->dialect && !aw_reader_use_dialect(reader, options->dialect))) {
-        aw_reader_free(reader);
-        return NULL;
-    }
-    reader->heap.limit = aw_least(limits[AW_LIMIT_MEMORY], AW_NO_HEAP_LIMIT);
-    return reader;
+    begin_stream(reader);
+    if (!reader->heap.failure)
+        return reader;
+    aw_reader_free(reader);
+    return NULL;
+}
+
+void aw_reader_reset(aw_reader *reader)
+{
+    /* What a failure has interrupted is only good for freeing. */
+    bool has_failed = reader->heap.failure || reader->final_status == AW_ERR_LIMIT;
+
+    drop_stream(reader);
+    memset(&reader->cursor, 0, sizeof *reader - offsetof(aw_reader, cursor));
+    aw_sink_reset(reader->sink);
+    aw_fastpath_reset(&reader->fast);
+    aw_framer_reset(&reader->framer);
+    aw_queue_restart(&reader->queue);
+    aw_reader_keep_spares(reader, !has_failed);
+    reader->heap.failure = AW_OK;
+    begin_stream(reader);
 }
 
 void aw_reader_free(aw_reader *reader)
 {
     if (!reader)
         return;
-    aw_heap *heap = &reader->heap;
-    if (reader->dialect && reader->dialect->release)
-        reader->dialect->release(reader->decoder);
-    if (reader->decoder)
-        aw_buf_free(heap, &reader->decoder->last_cached_record);
-    aw_free(heap, reader->decoder);
-    if (reader->linter)
-        reader->inspector->release(reader->linter);
+    drop_stream(reader);
     aw_sink_free(reader->sink);
     aw_fastpath_free(&reader->fast);
     aw_framer_free(&reader->framer);
     aw_queue_free(&reader->queue);
-    aw_cursor_free(heap, &reader->cursor);
-    aw_buf_free(heap, &reader->preamble.refusal);
-    aw_buf_free(heap, &reader->preamble.first_line);
-    aw_buf_free(heap, &reader->feedback);
-    aw_heap_free_owner(heap);
+    aw_heap_free_owner(&reader->heap);
 }
 
 static aw_status take_bytes(aw_reader *reader, aw_str bytes, void (*take)(aw_input *, aw_str))
@@ -96,7 +127,7 @@ void aw_reader_finish(aw_reader *reader)
 static void end_with(aw_reader *reader, aw_status status)
 {
     if (reader->linter && !reader->heap.failure)
-        reader->inspector->finish(reader->linter);
+        reader->options.inspector->finish(reader->linter);
     reader->stage = AW_ENDED;
     reader->final_status = status;
 }

@@ -17,18 +17,18 @@ typedef struct aw_preamble {
 
 struct aw_reader {
     aw_heap heap;
+    aw_options options;
     aw_queue queue;
     aw_framer framer;
-    aw_cursor cursor;
     aw_sink *sink;
     aw_fastpath fast;
-    aw_preamble preamble;
+    size_t spare_allowance; /* What it may keep while it waits, once it has been reset. */
 
+    /* A reset zeroes all from here on. */
+    aw_cursor cursor;
+    aw_preamble preamble;
     const aw_dialect *dialect; /* NULL until it is known. */
     aw_decoder *decoder;
-    unsigned choice;
-    bool caching;
-    const aw_inspector *inspector;
     aw_linter *linter; /* NULL unless linting. */
 
     enum { AW_SNIFFING, AW_READING, AW_ENDED } stage;
@@ -71,5 +71,8 @@ void aw_reader_report_nothing(aw_reader *reader);
 
 /* To be called when the input has run out and no event waits. */
 void aw_reader_shrink(aw_reader *reader);
+
+/* Between two streams: keeps buffers and caches if they `are_sound`, and not too large. */
+void aw_reader_keep_spares(aw_reader *reader, bool are_sound);
 
 #endif

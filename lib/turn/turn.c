@@ -21,7 +21,7 @@ aw_turn *aw_turn_new(aw_reader *reader, const aw_chat *chat)
     turn->reply.heap = &turn->heap;
     turn->reader = reader;
     turn->chat = chat;
-    turn->reply.choice = reader->choice;
+    turn->reply.choice = reader->options.choice;
     reader->queue.wanted |= wanted_events;
     if (chat && (!api || api->folds))
         reader->queue.wanted |= AW_WANT_CONVERSATION;

@@ -15,6 +15,15 @@ AW_API aw_reader *aw_reader_new(const aw_options *options);
 
 AW_API void aw_reader_free(aw_reader *reader);
 
+/* Makes ready for another stream, of any dialect, at any point of the last and after any failure.
+ *
+ * The reader then gives the events that a new one with its options would, so what was skipped or
+ * expected, the request and the time are forgotten. It keeps up to 2 MB of buffers, and of the keys
+ * and schemas that it has met, which makes short streams much faster to read.
+ *
+ * If memory runs out, aw_reader_next() says so. */
+AW_API void aw_reader_reset(aw_reader *reader);
+
 /* Copies the next bytes of the stream in.
  *
  * Returns AW_OK; AW_ERR_USAGE after aw_reader_finish(); or what aw_reader_next() fails with. */

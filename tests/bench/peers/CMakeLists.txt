@@ -10,7 +10,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
+pkg_check_modules(CORE REQUIRED IMPORTED_TARGET yajl libpcre2-8 liburiparser zlib)
 find_package(simdjson QUIET)
+
+get_filename_component(root ../../.. ABSOLUTE)
+set(AGENTWIRE_BUILD ${root}/build CACHE PATH "The build of agentwire that the traffic table times")
 
 function(add_peer name)
     add_executable(${name} ${name}.cc)
@@ -25,6 +29,9 @@ add_peer(yajl_peer PkgConfig::YAJL)
 if(simdjson_FOUND AND simdjson_VERSION VERSION_GREATER_EQUAL 4)
     add_peer(simdjson_peer simdjson::simdjson)
     add_peer(simdjson_lines_peer simdjson::simdjson)
+    add_peer(simdjson_traffic_peer simdjson::simdjson ${AGENTWIRE_BUILD}/lib/libagentwire.a
+             PkgConfig::CORE)
+    target_include_directories(simdjson_traffic_peer PRIVATE ${root}/lib/include)
     # Every figure is for one thread, so leave its thread support out of the inlined code.
     set_property(TARGET simdjson::simdjson PROPERTY INTERFACE_COMPILE_DEFINITIONS "")
 endif()

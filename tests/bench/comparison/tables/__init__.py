@@ -1,8 +1,9 @@
 """A module for each subject. To add one, give it a TABLES list and name that below."""
 
-from . import command, convert, lint, logs, proxy, reader, replay, turn, validator
+from . import command, convert, lint, logs, proxy, reader, replay, traffic, turn, validator
 
 TABLES = [
+    *traffic.TABLES,
     *reader.TABLES,
     *validator.TABLES,
     *lint.TABLES,
