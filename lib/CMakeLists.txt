@@ -27,7 +27,8 @@ target_link_libraries(agentwire-objects PRIVATE PkgConfig::CORE_PACKAGES)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_C_FLAGS MATCHES "AW_PORTABLE")
   target_compile_definitions(agentwire-objects PRIVATE AW_DISPATCH_AVX2)
-  set_source_files_properties(fastpath/sweep_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+  set_source_files_properties(fastpath/sweep_avx2.c json/tokenizer_avx2.c
+                              PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
   # GCC clears a struct with "rep stos", whose start-up costs 6% on streams of small records.
   # clang-tidy does not know the flag.
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT AGENTWIRE_FOR_TIDY)

@@ -49,12 +49,8 @@ static void trace_stream(aw_heap *heap, const reader_setup *setup, aw_str stream
                          aw_buf *trace)
 {
     aw_reader *reader = new_reader(setup);
-    aw_status status = trace_reader(heap, reader, stream, step, trace, true);
 
-    aw_buf_printf(heap, trace, "status %d outcome %d broken %d records %" PRIu64 " resume %d ",
-                  status, aw_reader_outcome(reader), aw_reader_is_broken(reader),
-                  aw_reader_record_count(reader), aw_reader_can_resume(reader));
-    aw_buf_append(heap, trace, aw_reader_last_event_id(reader));
+    trace_whole_state(heap, reader, stream, step, trace);
     aw_reader_free(reader);
 }
 

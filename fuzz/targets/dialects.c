@@ -1,6 +1,6 @@
 /* The whole reader, in every dialect: the events are the same however the bytes are cut, with the
  * caches on or off and with either kind of kernel, and they keep the promises of event.h.
- * A legal variant has the same calls. */
+ * A reader that was reset is as good as new. A legal variant has the same calls. */
 #include "fuzz.h"
 #include "promises.h"
 #include "twin.h"
@@ -79,6 +79,34 @@ static void check_legal_variant(aw_str stream, uint64_t *dice)
     aw_mutator_free(mutator);
 }
 
+/* Reads part of the stream, part of a sample of any dialect, or both, before the stream itself. */
+static aw_str trace_after_reset(const reader_setup *setup, aw_str stream, uint64_t *dice)
+{
+    static glob_t samples;
+    aw_reader *reader = vector_twin.new_reader(setup);
+    aw_buf *trace = scratch();
+    const aw_event *event;
+
+    if (!samples.gl_pathc)
+        samples = own_streams();
+    for (size_t turns = 1 + draw(dice, 2); turns--;) {
+        aw_buf sample =
+            draw(dice, 2) ? read_file(samples.gl_pathv[draw(dice, samples.gl_pathc)]) : (aw_buf){0};
+        aw_str earlier = sample.len ? aw_buf_view(&sample) : stream;
+        aw_reader_feed(reader, earlier.data,
+                       draw(dice, 2) ? earlier.len : draw(dice, earlier.len + 1));
+        if (draw(dice, 2))
+            aw_reader_finish(reader);
+        while (draw(dice, 64) && aw_reader_next(reader, &event) == AW_OK)
+            continue;
+        aw_reader_reset(reader);
+        aw_buf_free(test_heap(), &sample);
+    }
+    trace_whole_state(test_heap(), reader, stream, draw_cut(dice), trace);
+    aw_reader_free(reader);
+    return aw_buf_view(trace);
+}
+
 void fuzz_one(aw_str input, uint64_t *dice)
 {
     aw_str stream = expand(input);
@@ -90,6 +118,7 @@ void fuzz_one(aw_str input, uint64_t *dice)
                  trace_of(&vector_twin, &setup, stream, draw_cut(dice)));
     require_same("vector equals portable", plain,
                  trace_of(&portable_twin, &setup, stream, draw_cut(dice)));
+    require_same("a reset leaves nothing", plain, trace_after_reset(&setup, stream, dice));
 
     if (draw(dice, 4) == 0 || stream.len < 200)
         check_legal_variant(stream, dice);

@@ -1,21 +1,15 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
-
 enum { FIRST_BLOCK = 512, LARGEST_KEPT = 256 * 1024 };
 
-typedef struct aw_arena_block {
-    struct aw_arena_block *older;
-    size_t size;
-    alignas(max_align_t) char bytes[];
-} block;
+typedef aw_arena_block block;
 
-static bool add_block(aw_heap *heap, aw_arena *arena, size_t needed)
+bool aw_arena_grow(aw_heap *heap, aw_arena *arena, size_t needed)
 {
     size_t size = arena->newest ? aw_least(arena->newest->size * 2, LARGEST_KEPT) : FIRST_BLOCK;
 
     if (size < needed)
-        size = needed;
+        size = aw_arena_round(aw_least(needed, SIZE_MAX / 2));
     block *added = aw_realloc(heap, NULL, sizeof *added + size + AW_PAD);
     if (!added)
         return false;
@@ -23,18 +17,6 @@ static bool add_block(aw_heap *heap, aw_arena *arena, size_t needed)
     added->size = size;
     *arena = (aw_arena){added, 0};
     return true;
-}
-
-void *aw_arena_take(aw_heap *heap, aw_arena *arena, size_t size)
-{
-    const size_t grain = alignof(max_align_t);
-
-    size = size < SIZE_MAX / 2 ? (size + grain - 1) & ~(grain - 1) : SIZE_MAX / 2;
-    if ((!arena->newest || size > arena->newest->size - arena->used) &&
-        !add_block(heap, arena, size))
-        return NULL;
-    arena->used += size;
-    return arena->newest->bytes + arena->used - size;
 }
 
 void *aw_arena_alloc(aw_heap *heap, aw_arena *arena, size_t size)

@@ -4,13 +4,36 @@
 
 #include "base/buf.h"
 
+#include <stdalign.h>
+
+typedef struct aw_arena_block {
+    struct aw_arena_block *older;
+    size_t size; /* A multiple of the alignment. */
+    alignas(max_align_t) char bytes[];
+} aw_arena_block;
+
 typedef struct aw_arena {
-    struct aw_arena_block *newest;
+    aw_arena_block *newest;
     size_t used; /* Of the newest block. */
 } aw_arena;
 
+bool aw_arena_grow(aw_heap *heap, aw_arena *arena, size_t needed);
+
+static inline size_t aw_arena_round(size_t size)
+{
+    return (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+}
+
 /* Padded, aligned for any type, and not zeroed. NULL on failure. */
-void *aw_arena_take(aw_heap *heap, aw_arena *arena, size_t size);
+static inline void *aw_arena_take(aw_heap *heap, aw_arena *arena, size_t size)
+{
+    if (AW_UNLIKELY(!arena->newest || size > arena->newest->size - arena->used) &&
+        !aw_arena_grow(heap, arena, size))
+        return NULL;
+    char *taken = arena->newest->bytes + arena->used;
+    arena->used += aw_arena_round(size);
+    return taken;
+}
 
 /* The same, zeroed. */
 void *aw_arena_alloc(aw_heap *heap, aw_arena *arena, size_t size);

@@ -81,9 +81,3 @@ void aw_buf_recycle(aw_heap *heap, aw_buf *buf, size_t keep)
         aw_buf_free(heap, buf);
     buf->len = 0;
 }
-
-void aw_buf_free(aw_heap *heap, aw_buf *buf)
-{
-    aw_free(heap, buf->data);
-    *buf = (aw_buf){0};
-}

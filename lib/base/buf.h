@@ -61,6 +61,11 @@ void aw_buf_drop_front(aw_buf *buf, size_t count);
 /* Empties the buffer, and gives its memory back if it has grown past `keep` bytes. */
 void aw_buf_recycle(aw_heap *heap, aw_buf *buf, size_t keep);
 
-void aw_buf_free(aw_heap *heap, aw_buf *buf);
+static inline void aw_buf_free(aw_heap *heap, aw_buf *buf)
+{
+    if (buf->data)
+        aw_free(heap, buf->data);
+    *buf = (aw_buf){0};
+}
 
 #endif

@@ -150,6 +150,8 @@ void aw_map_clear(aw_heap *heap, aw_map *map)
 
 void aw_map_free(aw_heap *heap, aw_map *map)
 {
+    if (!map->entries)
+        return;
     vacate_all(heap, map);
     aw_free(heap, map->entries);
     *map = (aw_map){0};

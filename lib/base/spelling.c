@@ -70,8 +70,15 @@ static int take_letter(aw_str *name)
     return -1;
 }
 
+int aw_name_initial(aw_str name)
+{
+    return take_letter(&name);
+}
+
 bool aw_names_resemble(aw_str a, aw_str b)
 {
+    if (aw_str_equal(a, b))
+        return true;
     for (int letter; (letter = take_letter(&a)) == take_letter(&b);)
         if (letter < 0)
             return true;

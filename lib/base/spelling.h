@@ -15,4 +15,7 @@ unsigned aw_misspelling(aw_str key, aw_str name);
 /* Whether two names differ only in case, '_' and '-'. */
 bool aw_names_resemble(aw_str a, aw_str b);
 
+/* The first letter that aw_names_resemble() looks at, in lower case; -1 if there is none. */
+int aw_name_initial(aw_str name);
+
 #endif

@@ -86,9 +86,24 @@ static inline size_t aw_utf8_encode(char *out, uint32_t code_point)
 /* The length of the valid start of `text`. */
 size_t aw_utf8_valid_prefix(aw_str text);
 
+/* Most of what is asked about is an id or a name, and ASCII. */
 static inline bool aw_utf8_is_valid(aw_str text)
 {
-    return aw_utf8_valid_prefix(text) == text.len;
+    uint64_t all = 0;
+    uint64_t word;
+
+    if (text.len < sizeof word) {
+        for (size_t i = 0; i < text.len; i++)
+            all |= (unsigned char)text.data[i];
+    } else if (text.len <= AW_PAD) {
+        memcpy(&all, aw_str_end(text) - sizeof all, sizeof all);
+        for (size_t i = 0; i + sizeof word < text.len; i += sizeof word) {
+            memcpy(&word, text.data + i, sizeof word);
+            all |= word;
+        }
+    }
+    return (text.len <= AW_PAD && !(all & 0x8080808080808080U)) ||
+           aw_utf8_valid_prefix(text) == text.len;
 }
 
 /* How many bytes at the end of `text` begin a character that they do not finish. */

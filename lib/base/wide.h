@@ -8,6 +8,17 @@
 
 enum { AW_WIDE_SIZE = 2 * AW_VEC_SIZE };
 
+/* Whether the files that are built for AVX2 may be called. */
+AW_INLINE bool aw_has_avx2(void)
+{
+#ifdef AW_DISPATCH_AVX2
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("bmi2");
+#else
+    return false;
+#endif
+}
+
 #if defined(__AVX2__) && !defined(AW_PORTABLE)
 #include <immintrin.h>
 
@@ -34,6 +45,22 @@ AW_INLINE uint32_t aw_wide_find(const char *at, char byte)
         _mm256_cmpeq_epi8(aw_wide_load(at), _mm256_set1_epi8(byte)));
 }
 
+/* A bit for each byte that is the same in both. */
+AW_INLINE uint32_t aw_wide_same(const char *a, const char *b)
+{
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(aw_wide_load(a), aw_wide_load(b)));
+}
+
+/* A bit for each place of `byte`, of a control, and of a byte past ASCII. */
+AW_INLINE uint32_t aw_wide_find_or_unprintable(const char *at, char byte)
+{
+    aw_wide bytes = aw_wide_load(at);
+
+    return (uint32_t)_mm256_movemask_epi8(
+        aw_wide_or(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte)),
+                   _mm256_cmpgt_epi8(_mm256_set1_epi8(' '), bytes)));
+}
+
 #else
 
 typedef aw_vec aw_wide;
@@ -57,6 +84,26 @@ AW_INLINE uint32_t aw_wide_find(const char *at, char byte)
 {
     return aw_vec_mask(aw_vec_is(aw_vec_load(at), byte)) |
            aw_vec_mask(aw_vec_is(aw_vec_load(at + AW_VEC_SIZE), byte)) << AW_VEC_SIZE;
+}
+
+AW_INLINE uint32_t aw_wide_same(const char *a, const char *b)
+{
+    return aw_vec_mask(aw_vec_equal(aw_vec_load(a), aw_vec_load(b))) |
+           aw_vec_mask(aw_vec_equal(aw_vec_load(a + AW_VEC_SIZE), aw_vec_load(b + AW_VEC_SIZE)))
+               << AW_VEC_SIZE;
+}
+
+AW_INLINE uint32_t aw_wide_find_or_unprintable(const char *at, char byte)
+{
+    uint32_t found = 0;
+
+    for (int i = 0; i < AW_WIDE_SIZE; i += AW_VEC_SIZE) {
+        aw_vec bytes = aw_vec_load(at + i);
+        found |= aw_vec_mask(aw_vec_or(aw_vec_is(bytes, byte),
+                                       aw_vec_less_signed(bytes, aw_vec_splat(' '))))
+                 << i;
+    }
+    return found;
 }
 
 #endif

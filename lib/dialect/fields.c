@@ -2,18 +2,6 @@
 
 #include "base/spelling.h"
 
-aw_str aw_text_of(aw_decoder *decoder, aw_token *value)
-{
-    return aw_tape_text(decoder->heap, &decoder->queue->arena, value);
-}
-
-uint64_t aw_count_of(aw_token *value)
-{
-    int64_t count;
-
-    return aw_tape_int(value, &count) && count > 0 ? (uint64_t)count : 0;
-}
-
 void aw_report_unreadable(aw_decoder *decoder, aw_token *object, const char *key,
                           const char *expected)
 {
@@ -54,20 +42,31 @@ const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t 
     if (!aw_tape_is(type, AW_TOKEN_STRING))
         return NULL;
     type->used = true;
-    for (size_t i = 0; i < count; i++)
-        if (aw_tape_spells(type, *name_at(rows, i, row_size)))
-            return name_at(rows, i, row_size);
+    aw_word room;
+    aw_str word = aw_tape_word(type, &room);
+    for (size_t i = 0; word.len && i < count; i++) {
+        const aw_str *name = name_at(rows, i, row_size);
+        /* Names of one length tend to start alike. */
+        if (name->len == word.len && name->data[word.len - 1] == word.data[word.len - 1] &&
+            !memcmp(name->data, word.data, word.len))
+            return name;
+    }
     return NULL;
 }
 
 const aw_str *aw_find_resembling_type(aw_token *type, const void *rows, size_t count,
                                       size_t row_size)
 {
+    if (!aw_tape_is(type, AW_TOKEN_STRING))
+        return NULL;
     aw_word room;
-
-    for (size_t i = 0; aw_tape_is(type, AW_TOKEN_STRING) && i < count; i++)
-        if (aw_names_resemble(aw_tape_word(type, &room), *name_at(rows, i, row_size)))
-            return name_at(rows, i, row_size);
+    aw_str word = aw_tape_word(type, &room);
+    int initial = aw_name_initial(word);
+    for (size_t i = 0; i < count; i++) {
+        const aw_str *name = name_at(rows, i, row_size);
+        if (name->len && (name->data[0] | 0x20) == initial && aw_names_resemble(word, *name))
+            return name;
+    }
     return NULL;
 }
 

@@ -6,7 +6,15 @@
 #include "json/tape.h"
 
 /* A string, decoded; absent for anything else. Invalid UTF-8 passes through. */
-aw_str aw_text_of(aw_decoder *decoder, aw_token *value);
+static inline aw_str aw_text_of(aw_decoder *decoder, aw_token *value)
+{
+    if (!value)
+        return AW_NO_STR;
+    if (value->kind != AW_TOKEN_STRING || value->flags & AW_TOKEN_ESCAPED)
+        return aw_tape_text(decoder->heap, &decoder->queue->arena, value);
+    value->used = true;
+    return aw_token_raw(value);
+}
 
 /* The string under `key`, decoded; absent if there is none. */
 AW_INLINE aw_str aw_text_field(aw_decoder *decoder, aw_token *object, const char *key)
@@ -15,9 +23,14 @@ AW_INLINE aw_str aw_text_field(aw_decoder *decoder, aw_token *object, const char
 }
 
 /* A whole number that is not negative; 0 for anything else. */
-uint64_t aw_count_of(aw_token *value);
+static inline uint64_t aw_count_of(aw_token *value)
+{
+    int64_t count;
 
-static inline uint64_t aw_count_field(aw_token *object, const char *key)
+    return aw_tape_int(value, &count) && count > 0 ? (uint64_t)count : 0;
+}
+
+AW_INLINE uint64_t aw_count_field(aw_token *object, const char *key)
 {
     return aw_count_of(aw_tape_member(object, key));
 }

@@ -29,8 +29,10 @@ static const aw_key_list reasons[] = {
 
 static bool resembles_any(aw_str reason, aw_key_list words)
 {
+    int initial = aw_name_initial(reason);
+
     for (; words && *words; words++)
-        if (aw_names_resemble(reason, aw_str_from(*words)))
+        if (**words == initial && aw_names_resemble(reason, aw_str_from(*words)))
             return true;
     return false;
 }

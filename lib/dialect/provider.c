@@ -83,12 +83,6 @@ bool aw_first_call_recurs(aw_decoder *decoder, aw_first_call *first, aw_str name
     return call.record != first->record && call.name == first->name;
 }
 
-void aw_update_count(uint64_t *count, aw_token *object, const char *key)
-{
-    if (aw_tape_get(object, key))
-        *count = aw_count_field(object, key);
-}
-
 void aw_take_cost(aw_usage *totals, const aw_token *number, double dollars_each)
 {
     double units;

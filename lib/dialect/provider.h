@@ -45,7 +45,13 @@ typedef struct aw_first_call {
 bool aw_first_call_recurs(aw_decoder *decoder, aw_first_call *first, aw_str name);
 
 /* Takes `object[key]` if it is there. */
-void aw_update_count(uint64_t *count, aw_token *object, const char *key);
+AW_INLINE void aw_update_count(uint64_t *count, aw_token *object, const char *key)
+{
+    aw_token *value = aw_tape_get(object, key);
+
+    if (value)
+        *count = aw_count_of(value);
+}
 
 /* Takes a cost, in units of so many dollars, if `number` is one. */
 void aw_take_cost(aw_usage *totals, const aw_token *number, double dollars_each);

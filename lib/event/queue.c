@@ -41,6 +41,8 @@ aw_str aw_queue_copy(aw_queue *queue, aw_str text)
 {
     bool was_sound = !queue->heap->failure;
 
+    if (!text.data)
+        return AW_NO_STR;
     text = aw_arena_copy(queue->heap, &queue->arena, text);
     if (AW_UNLIKELY(queue->heap->failure) && was_sound && queue->count > queue->taken)
         queue->count--;
@@ -54,7 +56,7 @@ const void *aw_queue_copy_object(aw_queue *queue, const void *object, size_t siz
 
 aw_str aw_queue_repair(aw_queue *queue, aw_str text)
 {
-    return aw_queue_repair_once(queue, text, &(bool){false});
+    return aw_utf8_is_valid(text) ? text : aw_queue_repair_once(queue, text, &(bool){false});
 }
 
 aw_str aw_queue_repair_once(aw_queue *queue, aw_str text, bool *warned)

@@ -6,8 +6,6 @@
 #include "fastpath/fastpath.h"
 #include "fastpath/match.h"
 
-#include <endian.h>
-
 typedef struct aw_sweep aw_sweep;
 
 /* The first three take short deltas from `sweep->next`, and return whether the record at which they
@@ -29,18 +27,6 @@ const aw_sweep_loops *aw_choose_sweep_loops(void);
 
 /* Takes the window's records by their stencils, until one does not fit or enough events wait. */
 void aw_sweep_window(aw_fastpath *fast);
-
-/* The value of one to eight digits, after which eight bytes may be read. */
-AW_INLINE uint64_t aw_short_number(aw_str digits)
-{
-    uint64_t lanes;
-
-    memcpy(&lanes, digits.data, sizeof lanes);
-    lanes = (le64toh(lanes) << (64 - 8 * digits.len)) & 0x0F0F0F0F0F0F0F0FU;
-    lanes = (lanes * 10 + (lanes >> 8)) & 0x00FF00FF00FF00FFU;
-    lanes = (lanes * 100 + (lanes >> 16)) & 0x0000FFFF0000FFFFU;
-    return (lanes * 10000 + (lanes >> 32)) & UINT32_MAX;
-}
 
 /* Moves the cursor to a record that fits, if its id is the next one. `in_hole` is from the match.
  */

@@ -21,6 +21,7 @@ typedef struct {
     aw_stencils *stencils;
     aw_stencil *stencil;
     const char *at; /* The frame is in the stencil up to here. */
+    size_t next_value;
     size_t segment_count;
     size_t segment_start; /* In the pattern, where every segment starts a block. */
     size_t len;
@@ -35,10 +36,11 @@ static variation observe(builder *b, uint64_t place, aw_str text, size_t len)
     aw_stencils *stencils = b->stencils;
     value seen = {place, aw_hash_padded(b->heap->seed, text), b->stencil->target, (uint32_t)len,
                   CONSTANT};
-    size_t i = 0;
+    size_t i = b->next_value; /* They tend to come in the order in which they were added. */
 
-    while (i < stencils->value_count && stencils->values[i].place != place)
-        i++;
+    if (i >= stencils->value_count || stencils->values[i].place != place)
+        for (i = 0; i < stencils->value_count && stencils->values[i].place != place;)
+            i++;
     if (i < stencils->value_count) {
         const value *last = &stencils->values[i];
         seen.varies = last->varies;
@@ -51,6 +53,7 @@ static variation observe(builder *b, uint64_t place, aw_str text, size_t len)
         stencils->value_count = i + 1;
     }
     stencils->values[i] = seen;
+    b->next_value = i + 1;
     return seen.varies;
 }
 

@@ -8,12 +8,7 @@ const aw_sweep_loops *aw_choose_sweep_loops(void)
 {
     static const aw_sweep_loops anywhere = AW_SWEEP_LOOPS;
 
-#ifdef AW_DISPATCH_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-        __builtin_cpu_supports("bmi2"))
-        return &aw_sweep_loops_avx2;
-#endif
-    return &anywhere;
+    return aw_has_avx2() ? &aw_sweep_loops_avx2 : &anywhere;
 }
 
 static const char *match(aw_sweep *sweep, const aw_stencil *stencil, aw_sweep_place record,

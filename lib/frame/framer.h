@@ -29,12 +29,12 @@ typedef struct aw_sse_state {
     aw_span data, event, id;
     aw_position data_position;
     bool is_error, has_cr, has_noise;
-    bool has_tape;   /* The tokenizer holds its data. */
-    bool data_tried; /* Its one data line was found not to be whole. */
+    bool is_tokenizing; /* The tokenizer holds the start of the unfinished line. */
+    bool has_tape;      /* The tokenizer holds its data. */
+    bool data_tried;    /* Its one data line was found not to be whole. */
 } aw_sse_state;
 
 typedef struct aw_json_state {
-    uintptr_t address; /* Where the tape's text was. */
     enum { AW_NO_ARRAY, AW_ARRAY_OPENING, AW_IN_ARRAY } array;
     /* After a broken record, lines indented past this column are the rest of it. 0 otherwise. */
     uint64_t resync_column;
@@ -77,6 +77,7 @@ typedef struct aw_framer {
 
     /* A reset zeroes all from here on. */
     size_t line_count;
+    uintptr_t tape_address; /* Where the text of an unfinished tape was. */
     aw_known_text known;
     aw_framer_state state;
     uint64_t line;        /* Of the window's start. */

@@ -1,6 +1,6 @@
 #include "frame/input.h"
 
-enum { SMALL_FEED = 512, LARGEST_PIECE = 64 * 1024, LARGEST_KEPT = 4 * 1024 * 1024 };
+enum { SMALL_FEED = 2048, LARGEST_PIECE = 64 * 1024, LARGEST_KEPT = 4 * 1024 * 1024 };
 
 void aw_input_copy(aw_input *input, aw_str bytes)
 {

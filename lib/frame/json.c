@@ -125,8 +125,8 @@ aw_framed aw_frame_json(aw_framer *framer, aw_frame *frame)
     size_t bound = bound_of(framer);
     bool too_large = !bound && text.len > framer->max_record;
 
-    aw_tokenizer_rebase(tokenizer, text.data, framer->json.address);
-    framer->json.address = (uintptr_t)text.data;
+    aw_tokenizer_rebase(tokenizer, text.data, framer->tape_address);
+    framer->tape_address = (uintptr_t)text.data;
     text.len = bound ? bound : too_large ? framer->max_record : text.len;
     if (AW_UNLIKELY(aw_framer_known_start(framer)) && !tokenizer->position)
         aw_framer_skip_known(framer, text);

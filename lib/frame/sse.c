@@ -192,6 +192,7 @@ static void next_line(aw_framer *framer, size_t end)
     }
     sse->line_start = sse->searched = end;
     sse->line_count++;
+    sse->is_tokenizing = false;
 }
 
 /* Takes the line that ends at `end`. AW_FRAMER_STARVED means that the event goes on. */
@@ -240,25 +241,37 @@ static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
 }
 
 /* An event as a rule ends with one data line that holds an object, and a blank line. Takes these
- * two if they are all there, with no search for their ends: the tokenizer finds that. */
+ * two if they are all there, with no search for their ends: the tokenizer finds that. If they
+ * are not, it goes on from there when more has come. */
 static bool take_last_lines(aw_framer *framer)
 {
     aw_sse_state *sse = &framer->sse;
     aw_str window = framer->input.window;
     aw_span value = {sse->line_start, window.len - sse->line_start};
 
-    if (sse->data_count || sse->searched != sse->line_start || aw_framer_known_start(framer) ||
+    if (sse->data_count || (sse->searched != sse->line_start && !sse->is_tokenizing) ||
+        aw_framer_known_start(framer) ||
         !take_field(aw_str_skip(window, value.start), AW_STR("data:"), &value) || !value.len ||
         window.data[value.start] != '{')
         return false;
     aw_tokenizer *tokenizer = &framer->tokenizer;
-    aw_tokenizer_reset(tokenizer);
     value.len = aw_least(value.len, framer->max_record);
-    if (aw_tokenize(tokenizer, text_of(framer, value), false) != AW_SCAN_DONE ||
-        tokenizer->seen_flags & AW_TOKEN_LINES)
+    aw_str text = text_of(framer, value);
+    if (sse->is_tokenizing)
+        aw_tokenizer_rebase(tokenizer, text.data, framer->tape_address);
+    else
+        aw_tokenizer_reset(tokenizer);
+    framer->tape_address = (uintptr_t)text.data;
+    aw_scan result = aw_tokenize(tokenizer, text, false);
+    sse->is_tokenizing = result != AW_SCAN_ERROR && !(tokenizer->seen_flags & AW_TOKEN_LINES);
+    if (!sse->is_tokenizing)
         return false;
     value.len = tokenizer->position;
     size_t end = value.start + value.len;
+    if (end > sse->searched)
+        sse->searched = end;
+    if (result != AW_SCAN_DONE)
+        return false;
     aw_str rest = aw_str_skip(window, end);
     if (end > framer->max_record ||
         !(aw_str_starts_with(rest, AW_STR("\n\n")) || aw_str_starts_with(rest, AW_STR("\r\n\r\n"))))

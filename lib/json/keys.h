@@ -17,7 +17,7 @@ typedef struct aw_key_stack {
     aw_map large; /* The keys of objects too large to search, by object and hash. */
 } aw_key_stack;
 
-enum { AW_KEYS_SEARCHED = 32 };
+enum { AW_KEYS_SEARCHED = 48 };
 
 /* Adds a key to the innermost object. Returns whether it was there already. */
 bool aw_keys_add(aw_heap *heap, aw_key_stack *stack, size_t first, uint64_t hash);

@@ -5,6 +5,8 @@
 #include "base/str.h"
 #include "base/vector.h"
 
+#include <endian.h>
+
 /* What the scanner has just passed. A number may end after the last four. */
 typedef enum aw_number_state {
     AW_NUMBER_START,
@@ -38,6 +40,28 @@ const char *aw_number_scan(const char *at, const char *end, aw_number_state *sta
 
 /* Where the number at `at` ends; NULL if there is none. */
 const char *aw_number_pass(const char *at, const char *end);
+
+/* The length of the number in padded text at `at`, if it is short, only digits, and followed by a
+ * comma or a brace before `end`; otherwise 0. */
+AW_INLINE size_t aw_number_scan_count(const char *at, const char *end)
+{
+    size_t len = aw_leading_digits(at);
+
+    return at + len < end && (at[len] == ',' || at[len] == '}') && (*at != '0') | (len == 1) ? len
+                                                                                             : 0;
+}
+
+/* The value of one to eight digits, after which eight bytes may be read. */
+AW_INLINE uint64_t aw_short_number(aw_str digits)
+{
+    uint64_t lanes;
+
+    memcpy(&lanes, digits.data, sizeof lanes);
+    lanes = (le64toh(lanes) << (64 - 8 * digits.len)) & 0x0F0F0F0F0F0F0F0FU;
+    lanes = (lanes * 10 + (lanes >> 8)) & 0x00FF00FF00FF00FFU;
+    lanes = (lanes * 100 + (lanes >> 16)) & 0x0000FFFF0000FFFFU;
+    return (lanes * 10000 + (lanes >> 32)) & UINT32_MAX;
+}
 
 /* The length of the number in padded text at `at`, if it is short, has no exponent and ends
  * before `end`; otherwise 0. Its shape costs no branch, as that cannot be predicted. */

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/compress.h"
 #include "base/utf8.h"
+#include "base/wide.h"
 #include "json/token.h"
 
 typedef enum aw_string_stop {
@@ -33,13 +34,17 @@ aw_string_scan aw_string_scan_long(const char *at, const char *end);
 /* Scans from `at`, which is inside a string and between two characters. */
 AW_INLINE aw_string_scan aw_string_scan_from(const char *at, const char *end)
 {
-    aw_vec bytes = aw_vec_load(at);
-    /* The next token waits for this, so it looks for the quote alone. */
-    const char *stop = at + aw_first_bit(aw_vec_mask(aw_vec_is(bytes, '"')) | 1U << AW_VEC_SIZE);
-    unsigned specials = aw_string_specials(bytes);
+    /* The next token waits for the quote alone, and not for what may come before it. */
+    uint32_t quotes = aw_wide_find(at, '"');
+    uint32_t others = aw_wide_find_or_unprintable(at, '\\');
 
-    if (AW_LIKELY(stop < end && (specials & -specials) >> (stop - at)))
-        return (aw_string_scan){stop, 0, AW_STRING_CLOSED};
+    if (!(quotes | others) && end - at > AW_WIDE_SIZE) { /* Most ids end in a second step. */
+        at += AW_WIDE_SIZE;
+        quotes = aw_wide_find(at, '"');
+        others = aw_wide_find_or_unprintable(at, '\\');
+    }
+    if (AW_LIKELY(quotes && !(others & (quotes ^ (quotes - 1))) && at + aw_first_bit(quotes) < end))
+        return (aw_string_scan){at + aw_first_bit(quotes), 0, AW_STRING_CLOSED};
     return aw_string_scan_long(at, end);
 }
 

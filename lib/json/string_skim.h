@@ -13,8 +13,7 @@ aw_string_scan aw_string_skim_avx512(const char *at, const char *end);
 
 AW_INLINE bool aw_string_can_skim(const char *at, const char *end)
 {
-    return end - at >= AW_SKIM_BLOCK && __builtin_cpu_supports("avx2") &&
-           __builtin_cpu_supports("bmi");
+    return end - at >= AW_SKIM_BLOCK && aw_has_avx2();
 }
 
 /* Passes plain text, the common escapes and the common wide characters from `at`, which is between

@@ -1,13 +1,21 @@
 #include "json/tape.h"
 
-#include "json/number.h"
-
-bool aw_tape_int(aw_token *value, int64_t *result)
+aw_token *aw_tape_find_last(aw_token *object, aw_str name)
 {
-    if (!aw_tape_is(value, AW_TOKEN_NUMBER))
-        return false;
-    value->used = true;
-    return aw_number_to_int(aw_token_raw(value), result);
+    aw_token *found = NULL;
+
+    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key))
+        if (aw_tape_spells(key, name))
+            found = key + 1;
+    return found;
+}
+
+void aw_tape_rename(aw_token *key, aw_str name)
+{
+    *key = (aw_token){name.data, (uint32_t)name.len, 0, AW_TOKEN_KEY, false};
+    while (key->kind == AW_TOKEN_KEY)
+        key = aw_tape_after(key + 1);
+    key->len = 0; /* The object may now have the name twice. */
 }
 
 aw_str aw_tape_text(aw_heap *heap, aw_arena *arena, aw_token *value)

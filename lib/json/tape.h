@@ -6,6 +6,7 @@
 #define AW_JSON_TAPE_H
 
 #include "base/arena.h"
+#include "json/number.h"
 #include "json/string.h"
 
 static inline bool aw_tape_is(const aw_token *value, aw_token_kind kind)
@@ -51,15 +52,27 @@ AW_INLINE bool aw_tape_spells(const aw_token *token, aw_str text)
     return token->len == text.len && !memcmp(token->text, text.data, text.len);
 }
 
+/* False if `object` surely has no such member. This takes no search. */
+AW_INLINE bool aw_tape_may_have(const aw_token *object, aw_str name)
+{
+    return aw_tape_is(object, AW_TOKEN_OBJECT) && !(object[object->len].len & aw_key_class(name));
+}
+
+/* aw_tape_find() for an object whose keys may be escaped or repeated. */
+aw_token *aw_tape_find_last(aw_token *object, aw_str name);
+
 /* A member, even if it is null. Of a repeated key, the last. */
 AW_INLINE aw_token *aw_tape_find(aw_token *object, aw_str name)
 {
-    aw_token *found = NULL;
-
-    for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key))
-        if (aw_tape_spells(key, name))
-            found = key + 1;
-    return found;
+    if (!aw_tape_may_have(object, name))
+        return NULL;
+    const aw_token *end = object + object->len;
+    if (AW_UNLIKELY(!end->len))
+        return aw_tape_find_last(object, name);
+    for (aw_token *key = object + 1; key < end; key = aw_tape_after(key + 1))
+        if (key->len == name.len && !memcmp(key->text, name.data, name.len))
+            return key + 1;
+    return NULL;
 }
 
 AW_INLINE aw_token *aw_tape_member(aw_token *object, const char *name)
@@ -93,7 +106,16 @@ AW_INLINE bool aw_tape_equals(aw_token *value, const char *text)
 }
 
 /* Whether `value` is a number that is exactly an int64_t. */
-bool aw_tape_int(aw_token *value, int64_t *result);
+static inline bool aw_tape_int(aw_token *value, int64_t *result)
+{
+    if (!aw_tape_is(value, AW_TOKEN_NUMBER))
+        return false;
+    value->used = true;
+    if (value->len > sizeof(uint64_t) || value->flags & AW_TOKEN_FRACTION || *value->text == '-')
+        return aw_number_to_int(aw_token_raw(value), result);
+    *result = (int64_t)aw_short_number(aw_token_raw(value));
+    return true;
+}
 
 /* A string or key, decoded: in place if it has no escape, else in `arena`. Absent for any other
  * kind. Invalid UTF-8 passes through. */
@@ -112,6 +134,9 @@ static inline aw_str aw_tape_word(const aw_token *name, aw_word *room)
         return aw_token_raw(name);
     return (aw_str){room->text, aw_string_decode(aw_token_raw(name), room->text)};
 }
+
+/* Gives a key another name, which has no escape. */
+void aw_tape_rename(aw_token *key, aw_str name);
 
 /* The value as written. Absent for NULL. */
 aw_str aw_tape_json(aw_token *value);

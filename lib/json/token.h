@@ -2,6 +2,7 @@
 #ifndef AW_JSON_TOKEN_H
 #define AW_JSON_TOKEN_H
 
+#include "base/compiler.h"
 #include "base/str.h"
 
 typedef enum aw_token_kind {
@@ -43,7 +44,8 @@ typedef struct aw_token {
     /* Padded text, as written. For a string or key it starts after the quote. */
     const char *text;
     /* Of a scalar or key: its bytes. Of a container's start: how many tokens later its end
-     * comes, or 0 if that is in a later run of pieces. */
+     * comes, or 0 if that is in a later run of pieces. Of an object's end, on a whole tape only:
+     * the classes of which it has no key, or 0 if it has a key that is escaped or repeated. */
     uint32_t len;
     uint16_t flags;
     uint8_t kind;
@@ -63,6 +65,16 @@ typedef struct aw_token_span {
 static inline aw_str aw_token_raw(const aw_token *token)
 {
     return (aw_str){token->text, token->len};
+}
+
+/* Sorts keys into 32 classes, a bit for each. It costs nothing for a literal. */
+AW_INLINE uint32_t aw_key_class(aw_str key)
+{
+    if (!key.len)
+        return 1;
+    return 1U << (key.len * 7 + (unsigned char)key.data[0] +
+                  (unsigned char)key.data[key.len - 1] * 3U) %
+                     32;
 }
 
 static inline bool aw_token_opens(const aw_token *token)

@@ -140,7 +140,7 @@ static void take_flaw(void *shapes, const aw_flaw *flaw)
         /* The decoder then reads the key that was meant, and finds no more faults for lack of it.
          */
         if (flaw->kind == AW_FLAW_MISSPELT_KEY)
-            *token = (aw_token){detail.data, (uint32_t)detail.len, 0, AW_TOKEN_KEY, false};
+            aw_tape_rename(token, detail);
         break;
     case AW_FLAW_TAG_TYPE:
         report(shapes, AW_RULE_WRONG_VALUE, flaw, key, "\"%.*s\" must be a string", AW_QUOTED(key));

@@ -147,6 +147,22 @@ aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t s
     return take_events(heap, reader, trace, detailed);
 }
 
+void trace_whole_state(aw_heap *heap, aw_reader *reader, aw_str stream, size_t step, aw_buf *trace)
+{
+    aw_status status = trace_reader(heap, reader, stream, step, trace, true);
+    const aw_call *answer;
+    uint64_t delay = 0;
+
+    aw_reader_retry_delay(reader, &delay);
+    aw_buf_printf(heap, trace,
+                  "status %d outcome %d broken %d answer %d records %" PRIu64
+                  " resume %d after %" PRIu64 " ",
+                  status, aw_reader_outcome(reader), aw_reader_is_broken(reader),
+                  aw_reader_answer(reader, &answer), aw_reader_record_count(reader),
+                  aw_reader_can_resume(reader), delay);
+    aw_buf_append(heap, trace, aw_reader_last_event_id(reader));
+}
+
 void trace_meaning(aw_heap *heap, aw_str stream, aw_buf *trace)
 {
     aw_reader *reader = reader_of(stream, AW_WANT_DEFAULT);

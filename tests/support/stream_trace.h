@@ -26,6 +26,9 @@ enum { BY_RECORD = 0 };
 aw_status trace_reader(aw_heap *heap, aw_reader *reader, aw_str stream, size_t step, aw_buf *trace,
                        bool detailed);
 
+/* That in detail, and then all that the reader says of the stream. */
+void trace_whole_state(aw_heap *heap, aw_reader *reader, aw_str stream, size_t step, aw_buf *trace);
+
 /* Appends what no legal variant of `stream` may change: its calls with their text and results, the
  * text of its messages, and how its runs end. */
 void trace_meaning(aw_heap *heap, aw_str stream, aw_buf *trace);
