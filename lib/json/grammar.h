@@ -400,10 +400,10 @@ after_value:
     goto after_value;
 }
 
-static bool allocate(aw_tokenizer *tokenizer)
+static bool allocate(aw_tokenizer *tokenizer, bool pieces)
 {
-    if (!AW_RESERVE(tokenizer->heap, tokenizer->tokens, tokenizer->capacity, 64) ||
-        !AW_RESERVE(tokenizer->heap, tokenizer->levels, tokenizer->level_capacity, 8))
+    if (!AW_RESERVE(tokenizer->heap, tokenizer->tokens, tokenizer->capacity, pieces ? 16 : 64) ||
+        !AW_RESERVE(tokenizer->heap, tokenizer->levels, tokenizer->level_capacity, pieces ? 4 : 8))
         return false;
     AW_ASSUME(tokenizer->tokens && tokenizer->levels);
     tokenizer->levels[0] = (level){.parent = &tokenizer->key_tree.top};
@@ -412,7 +412,7 @@ static bool allocate(aw_tokenizer *tokenizer)
 
 AW_INLINE aw_scan tokenize(aw_tokenizer *tokenizer, aw_str text, bool last, bool pieces)
 {
-    if (AW_UNLIKELY(!tokenizer->tokens || !tokenizer->levels) && !allocate(tokenizer)) {
+    if (AW_UNLIKELY(!tokenizer->tokens || !tokenizer->levels) && !allocate(tokenizer, pieces)) {
         tokenizer->fault = AW_FAULT_MEMORY;
         return AW_SCAN_ERROR;
     }
