@@ -27,12 +27,15 @@ target_link_libraries(agentwire-objects PRIVATE PkgConfig::CORE_PACKAGES)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_C_FLAGS MATCHES "AW_PORTABLE")
   target_compile_definitions(agentwire-objects PRIVATE AW_DISPATCH_AVX2)
-  set_source_files_properties(fastpath/sweep_avx2.c json/tokenizer_avx2.c
-                              PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+  set(avx2_sources fastpath/sweep_avx2.c json/tokenizer_avx2.c)
+  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
   # GCC clears a struct with "rep stos", whose start-up costs 6% on streams of small records.
-  # clang-tidy does not know the flag.
+  # clang-tidy does not know these flags.
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT AGENTWIRE_FOR_TIDY)
     target_compile_options(agentwire-objects PRIVATE -mstringop-strategy=libcall)
+    # With AVX2 it would also rebuild each constant vector at every use, rather than load it.
+    set_property(SOURCE ${avx2_sources} APPEND PROPERTY COMPILE_OPTIONS
+                 -mtune-ctrl=^inter_unit_moves_to_vec)
   endif()
 endif()
 

@@ -37,23 +37,6 @@ static const aw_str *name_at(const void *rows, size_t index, size_t row_size)
     return (const aw_str *)((const char *)rows + index * row_size);
 }
 
-const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t row_size)
-{
-    if (!aw_tape_is(type, AW_TOKEN_STRING))
-        return NULL;
-    type->used = true;
-    aw_word room;
-    aw_str word = aw_tape_word(type, &room);
-    for (size_t i = 0; word.len && i < count; i++) {
-        const aw_str *name = name_at(rows, i, row_size);
-        /* Names of one length tend to start alike. */
-        if (name->len == word.len && name->data[word.len - 1] == word.data[word.len - 1] &&
-            !memcmp(name->data, word.data, word.len))
-            return name;
-    }
-    return NULL;
-}
-
 const aw_str *aw_find_resembling_type(aw_token *type, const void *rows, size_t count,
                                       size_t row_size)
 {

@@ -68,7 +68,23 @@ AW_INLINE aw_str aw_need_text(aw_decoder *decoder, aw_token *object, const char 
 
 /* Finds the string `type` in a table whose rows, of `row_size` bytes, start with an aw_str name.
  * Returns the row, or NULL. Use AW_FIND_TYPE. */
-const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t row_size);
+AW_INLINE const void *aw_find_type(aw_token *type, const void *rows, size_t count, size_t row_size)
+{
+    aw_word room;
+
+    if (!aw_tape_is(type, AW_TOKEN_STRING))
+        return NULL;
+    type->used = true;
+    aw_str word = aw_tape_word(type, &room);
+    /* Unrolled, each row's name is a constant. */
+#pragma GCC unroll 48
+    for (size_t i = 0; i < count; i++) {
+        const aw_str *name = (const aw_str *)((const char *)rows + i * row_size);
+        if (name->len == word.len && !memcmp(word.data, name->data, name->len))
+            return name;
+    }
+    return NULL;
+}
 
 /* The same, for a name that only resembles one in the table. Use AW_FIND_RESEMBLING_TYPE. */
 const aw_str *aw_find_resembling_type(aw_token *type, const void *rows, size_t count,

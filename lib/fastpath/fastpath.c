@@ -1,6 +1,8 @@
 /* Decides what is learned and forgotten, and which shortcut is tried. */
 #include "fastpath/loops.h"
 
+enum { MOST_KEPT_VALUES = 24 };
+
 void aw_fastpath_init(aw_fastpath *fast, const aw_fastpath_parts *parts)
 {
     fast->parts = *parts;
@@ -18,6 +20,8 @@ void aw_fastpath_reset(aw_fastpath *fast)
 {
     aw_stencils_drop(&fast->stencils);
     fast->stencils.idle = fast->stencils.rest = 0;
+    if (fast->stencils.value_count > MOST_KEPT_VALUES) /* They are searched one by one. */
+        fast->stencils.value_count = 0;
     fast->echo = (aw_echo){.text = fast->echo.text};
     fast->is_live = false;
     fast->record_count = 0;

@@ -158,19 +158,11 @@ static bool starts_next_event(aw_framer *framer, line_kind kind)
     return is_done(data_of(framer)) || aw_tokenize_all(&framer->tokenizer, data_of(framer));
 }
 
-static void add_data(aw_framer *framer, aw_span value)
+static AW_NOINLINE void join_data(aw_framer *framer, aw_span value)
 {
     aw_sse_state *sse = &framer->sse;
     aw_heap *heap = framer->input.heap;
 
-    if (!sse->data_count) {
-        sse->data_count = 1;
-        sse->data = value;
-        sse->data_position = position_of(framer, value.start);
-        return;
-    }
-    if (framer->skims)
-        return;
     if (sse->data_count++ == 1) {
         aw_buf_recycle(heap, &framer->joined, LARGEST_KEPT_JOIN);
         aw_buf_append(heap, &framer->joined, text_of(framer, sse->data));
@@ -180,7 +172,20 @@ static void add_data(aw_framer *framer, aw_span value)
     aw_buf_append(heap, &framer->joined, text_of(framer, value));
 }
 
-static void next_line(aw_framer *framer, size_t end)
+AW_INLINE void add_data(aw_framer *framer, aw_span value)
+{
+    aw_sse_state *sse = &framer->sse;
+
+    if (!sse->data_count) {
+        sse->data_count = 1;
+        sse->data = value;
+        sse->data_position = position_of(framer, value.start);
+    } else if (!framer->skims) {
+        join_data(framer, value);
+    }
+}
+
+AW_INLINE void next_line(aw_framer *framer, size_t end)
 {
     aw_sse_state *sse = &framer->sse;
     aw_str window = framer->input.window;
@@ -196,7 +201,7 @@ static void next_line(aw_framer *framer, size_t end)
 }
 
 /* Takes the line that ends at `end`. AW_FRAMER_STARVED means that the event goes on. */
-static aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
+static AW_NOINLINE aw_framed take_line(aw_framer *framer, aw_frame *frame, size_t end)
 {
     aw_sse_state *sse = &framer->sse;
     aw_span value = {sse->line_start, end - sse->line_start};
@@ -294,11 +299,28 @@ static size_t find_line_end(const aw_framer *framer, size_t from)
     return end < known ? end : aw_find_line_end(window, known + framer->known.len);
 }
 
+/* Takes an event line that starts the event, if all of it is there. */
+AW_INLINE void take_first_line(aw_framer *framer)
+{
+    aw_str window = framer->input.window;
+
+    if (framer->sse.searched || !aw_str_starts_with(window, AW_STR("event:")))
+        return;
+    aw_span value = {0, aw_find_line_end(window, 0)};
+    size_t end = value.len;
+    if (end == window.len || end > framer->max_record)
+        return;
+    take_field((aw_str){window.data, end}, AW_STR("event:"), &value);
+    framer->sse.event = value;
+    next_line(framer, end);
+}
+
 aw_framed aw_frame_sse(aw_framer *framer, aw_frame *frame)
 {
     aw_sse_state *sse = &framer->sse;
     aw_framed result = AW_FRAMER_STARVED;
 
+    take_first_line(framer);
     while (result == AW_FRAMER_STARVED) {
         aw_str window = framer->input.window;
         bool at_end = aw_input_at_end(&framer->input);

@@ -14,12 +14,12 @@ enum { PIECE_CAPACITY = 256 };
 
 /* An open container. */
 typedef struct aw_nesting {
-    size_t first_key; /* On the stack of keys. */
-    uint32_t start;   /* Its token, on a whole tape. */
-    uint32_t classes; /* Of its keys, up to the last that was not foreseen. */
+    uint32_t first_key; /* On the stack of keys. */
+    uint32_t start;     /* Its token. */
+    uint32_t classes;   /* Of its keys, up to the last that was not foreseen. */
     char closer;
-    aw_known_key *outer_key; /* The last key of the container around it. */
-    aw_known_key *parent;    /* The nearest key that it stands under, through any arrays. */
+    aw_known_key *outer_key;   /* The last key of the container around it. */
+    aw_known_key **first_keys; /* Those foreseen for it, or for the objects among its items. */
 } level;
 
 /* What run() keeps in registers. Everything that takes one is inlined. */
@@ -32,6 +32,7 @@ typedef struct {
     aw_token *out_end;
     level *top;        /* Outside every container, a level with no closer. */
     size_t old_depth;  /* The containers that started in an earlier run of pieces. */
+    level *deepest;    /* That there is room for, and that is allowed. */
     aw_known_key *key; /* The last one of the innermost container: in an array, the unknown one. */
     bool last;
     bool pieces;
@@ -177,18 +178,30 @@ AW_INLINE aw_scan stop_in_string(cursor *c, aw_string_stop why, aw_tokenizer_sta
     return fail(c, why == AW_STRING_CONTROL ? AW_FAULT_CONTROL : AW_FAULT_ESCAPE);
 }
 
+AW_INLINE level *deepest_level(const aw_tokenizer *owner)
+{
+    return owner->levels + aw_least(owner->max_depth, owner->level_capacity - 1);
+}
+
 AW_INLINE bool open_container(cursor *c, aw_token_kind kind, char closer)
 {
     aw_tokenizer *owner = c->owner;
-    size_t depth = (size_t)(c->top - owner->levels) + 1;
-    aw_known_key *parent = c->top->closer == '}' ? c->key : c->top->parent;
+    aw_known_key **first_keys = c->top->closer == '}' ? &c->key->inner : c->top->first_keys;
 
-    if (AW_UNLIKELY(depth > owner->max_depth) ||
-        !AW_RESERVE(owner->heap, owner->levels, owner->level_capacity, depth + 1))
-        return false;
-    c->top = owner->levels + depth;
-    *c->top =
-        (level){owner->keys.count, (uint32_t)(c->out - owner->tokens), 0, closer, c->key, parent};
+    if (AW_UNLIKELY(c->top == c->deepest)) {
+        size_t depth = (size_t)(c->top - owner->levels);
+        if (depth == owner->max_depth ||
+            !AW_RESERVE(owner->heap, owner->levels, owner->level_capacity, depth + 2))
+            return false;
+        c->top = owner->levels + depth;
+        c->deepest = deepest_level(owner);
+    }
+    *++c->top = (level){(uint32_t)owner->keys.count,
+                        (uint32_t)(c->out - owner->tokens),
+                        0,
+                        closer,
+                        c->key,
+                        first_keys};
     c->key = &owner->key_tree.unknown;
     emit(c, kind, c->at++, 0, 0);
     return true;
@@ -262,9 +275,9 @@ AW_INLINE aw_scan run(cursor *c)
 first_key:
     if (!make_room(c))
         return no_room(c, AW_AT_FIRST_KEY);
-    if (AW_LIKELY(take_foreseen_key(c, c->top->parent->inner)))
+    if (AW_LIKELY(take_foreseen_key(c, *c->top->first_keys)))
         goto value;
-    met = (surprise){c->at, &c->top->parent->inner};
+    met = (surprise){c->at, c->top->first_keys};
     if (!skip_space(c))
         return starve(c, AW_AT_FIRST_KEY);
     if (*c->at == '}')
@@ -406,7 +419,7 @@ static bool allocate(aw_tokenizer *tokenizer, bool pieces)
         !AW_RESERVE(tokenizer->heap, tokenizer->levels, tokenizer->level_capacity, pieces ? 4 : 8))
         return false;
     AW_ASSUME(tokenizer->tokens && tokenizer->levels);
-    tokenizer->levels[0] = (level){.parent = &tokenizer->key_tree.top};
+    tokenizer->levels[0] = (level){.first_keys = &tokenizer->key_tree.roots};
     return true;
 }
 
@@ -425,6 +438,7 @@ AW_INLINE aw_scan tokenize(aw_tokenizer *tokenizer, aw_str text, bool last, bool
         .out_end = tokenizer->tokens + tokenizer->capacity - 2,
         .top = tokenizer->levels + tokenizer->depth,
         .old_depth = tokenizer->depth,
+        .deepest = deepest_level(tokenizer),
         .key = tokenizer->last_key ? tokenizer->last_key : &tokenizer->key_tree.unknown,
         .last = last,
         .pieces = pieces,

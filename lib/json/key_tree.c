@@ -50,6 +50,6 @@ void aw_key_tree_make_room(aw_heap *heap, aw_key_tree *tree)
         return;
     }
     aw_arena_reset(heap, &tree->arena);
-    tree->unknown.inner = tree->top.inner = NULL;
+    tree->unknown.inner = tree->roots = NULL;
     tree->count = tree->refusals = 0;
 }

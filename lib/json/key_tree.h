@@ -31,7 +31,7 @@ typedef struct aw_known_key {
 /* A zeroed tree is empty. */
 typedef struct aw_key_tree {
     aw_known_key unknown; /* Stands for any key that is not known. Nothing follows it. */
-    aw_known_key top;     /* The outermost value stands under this one. */
+    aw_known_key *roots;  /* The first keys of outermost objects. */
     aw_arena arena;
     size_t count;
     size_t refusals; /* Of keys whose place had too many. */

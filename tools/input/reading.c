@@ -246,23 +246,25 @@ int read_stream(const reading *setup, aw_reader *reader, const char *path, event
 typedef struct {
     reading setup;
     input_handler read_one;
+    aw_reader *reader;
 } reading_task;
 
 static int run_reading_task(void *context, const char *path)
 {
     const reading_task *task = context;
-    aw_reader *reader = need(aw_reader_new(task->setup.options));
-    int status = task->read_one(&task->setup, reader, path);
+    int status = task->read_one(&task->setup, task->reader, path);
 
-    aw_reader_free(reader);
+    aw_reader_reset(task->reader);
     return status;
 }
 
 int read_each_input(const arguments *args, aw_event_set events, input_handler read_one)
 {
-    reading_task task = {start_reading(args, events), read_one};
-    int status = for_each_input(args, &(input_task){.run = run_reading_task, .context = &task});
+    reading_task task = {start_reading(args, events), read_one, NULL};
 
+    task.reader = need(aw_reader_new(task.setup.options));
+    int status = for_each_input(args, &(input_task){.run = run_reading_task, .context = &task});
+    aw_reader_free(task.reader);
     end_reading(&task.setup);
     return status;
 }

@@ -75,8 +75,8 @@ static bool recognises(aw_token *record)
 
     /* Other protocols have a few of the same names in lower case. */
     return AW_FIND_TYPE(type, types) ||
-           (AW_FIND_RESEMBLING_TYPE(type, types) &&
-            (aw_tape_member(record, "threadId") || aw_tape_member(record, "thread_id")));
+           ((aw_tape_member(record, "threadId") || aw_tape_member(record, "thread_id")) &&
+            AW_FIND_RESEMBLING_TYPE(type, types));
 }
 
 static void take_unlisted(ag_ui *ag, aw_token *record, aw_token *name)

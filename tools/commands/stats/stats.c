@@ -29,13 +29,12 @@ static int count_stream(void *context, const char *path)
     counting *job = context;
     buffer packed = {0};
 
-    job->reader = need(aw_reader_new(job->setup.options));
     job->stream = start_tally(input_name(path));
     int status = read_stream(&job->setup, job->reader, path, take_event, job);
     end_tally(job->stream, aw_reader_record_count(job->reader) ? &packed : NULL);
     hand_back(buffer_text(&packed));
     free(packed.data);
-    aw_reader_free(job->reader);
+    aw_reader_reset(job->reader);
     return status;
 }
 
@@ -52,9 +51,11 @@ static int run(const arguments *args)
 
     job.setup.counts_failures = true;
     aw_options_set_result_text(job.setup.options, false);
+    job.reader = need(aw_reader_new(job.setup.options));
     seed_keys();
     int status = for_each_input(
         args, &(input_task){count_stream, &job, .collect = collect, .counts = &counts});
+    aw_reader_free(job.reader);
     close_totals(&job.all);
     if (has_option(args, "json"))
         print_object(&job.all, by, counts.files + counts.responses);
