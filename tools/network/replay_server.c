@@ -96,7 +96,8 @@ static struct MHD_Response *take_turn(server *host, served_request *request, con
 
     if (is_script(file) && (strcmp(request->method, "POST") != 0 || !asked || !asked->can_write))
         return refuse(request, "a script answers only a POST that names a dialect that can be "
-                               "written, as one to /v1/chat/completions does");
+                               "written, as one to /v1/chat/completions does; to serve the file as "
+                               "it is, make a recording of it with agentwire record");
     if (host->is_strict && host->turns_begun == host->turn_count) {
         host->had_too_many = true;
         return refuse(request, "a request too many: every reply has been given");

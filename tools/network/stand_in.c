@@ -206,8 +206,6 @@ static void start(stand_in *server)
     struct stand_in_state *state = server->state = need(malloc(sizeof *state));
     int listener = open_listener("0");
     char *url = listener_url(listener);
-    sigset_t all;
-    sigset_t before;
 
     *state = (struct stand_in_state){
         .host = {PTHREAD_MUTEX_INITIALIZER, MODE_REPLAY,
@@ -218,18 +216,14 @@ static void start(stand_in *server)
     };
     point_environment_at(url, true);
     free(url);
-    /* Signals are for the thread that waits for the program. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
     state->daemon = start_server(listener, &state->service);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void stop(stand_in *server)
 {
     struct stand_in_state *state = server->state;
 
-    MHD_stop_daemon(state->daemon);
+    stop_server(state->daemon);
     aw_store_free(state->host.store);
     if (state->substitute >= 0)
         close(state->substitute);
