@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 from xml.etree import ElementTree
 
 from harness import (
@@ -353,7 +354,7 @@ class Fuzz(Case):
 
     def assert_ended(self, pids):
         self.assertTrue(pids)
-        self.assertEqual([pid for pid in pids if os.path.exists(f"/proc/{pid}")], [])
+        self.assertEqual([pid for pid in pids if Path("/proc", pid).exists()], [])
 
     def test_a_process_that_leaves_the_group_is_ended_too(self):
         stray = "setsid sh -c 'sleep 60 & echo $$ $!; wait' & "
@@ -404,8 +405,8 @@ class Fuzz(Case):
 
     def test_an_earlier_finding_is_never_replaced(self):
         for _ in range(2):
-            self.fuzz("-o", "found", "--only", "bom", "--", "head", "-c", 1)
-        self.assertEqual(len(list((self.folder / "found").glob("*.stream"))), 2)
+            self.fuzz("-o", "all/found", "--only", "bom", "--", "head", "-c", 1)
+        self.assertEqual(len(list((self.folder / "all/found").glob("*.stream"))), 2)
 
     def test_a_command_that_cannot_be_judged_is_trouble(self):
         cases = [

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -197,14 +198,27 @@ typedef struct {
     char stream[PATH_MAX], original[PATH_MAX], tapes[PATH_MAX];
 } saved_files;
 
+static void make_folders(const char *folder)
+{
+    char *path = need(strdup(folder));
+
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777); /* A failure shows below. */
+    }
+    free(path);
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        die("%s: %s", folder, strerror(errno));
+}
+
 /* Names under which nothing is there yet. */
 static void name_files(const campaign *job, uint64_t seed, saved_files *names)
 {
     const char *folder = option_value(job->args, "output");
     struct stat about;
 
-    if (folder && mkdir(folder, 0777) != 0 && errno != EEXIST)
-        die("%s: %s", folder, strerror(errno));
+    if (folder)
+        make_folders(folder);
     for (unsigned copy = 1;; copy++) {
         char stem[PATH_MAX - 16];
         char number[16] = "";
