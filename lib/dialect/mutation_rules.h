@@ -50,6 +50,7 @@ typedef struct aw_mutation_rules {
     const char *stop_reason, *limit_reason; /* As JSON. */
     aw_sample_record empty_record;          /* It says nothing, and may come first. */
     aw_sample_record error_record;          /* It ends a response that has begun. */
+    bool refuses_unknown_keys;
 } aw_mutation_rules;
 
 #endif

@@ -200,8 +200,8 @@ static size_t list_entries(speller *pen, aw_token *container, entry *entries)
             entries[count++] = (entry){key, key + 1, NULL};
     if (must_continue(pen, container))
         entries[count++] = (entry){0};
-    if (container == pen->root && !aw_tape_member(container, "x_unknown") &&
-        shows(pen, AW_CHANGE_UNKNOWN_KEYS, 1)) {
+    if (container == pen->root && !pen->mutator->rules->refuses_unknown_keys &&
+        !aw_tape_member(container, "x_unknown") && shows(pen, AW_CHANGE_UNKNOWN_KEYS, 1)) {
         size_t at = pick(pen, AW_CHANGE_UNKNOWN_KEYS, count + 1);
         memmove(entries + at + 1, entries + at, (count++ - at) * sizeof *entries);
         entries[at] =

@@ -83,6 +83,7 @@ class Commands(Case):
         for name in ["run.sse", "archive/a.sse", "archive/b.sse"]:
             self.write(name, stream)
         self.write("run.jsonl", stream.replace("data: ", "").replace("\n\n", "\n"))
+        self.write("weather.jsonl", (EXAMPLES / "weather.jsonl").read_text())
         self.write("tools.json", (EXAMPLES / "tools.json").read_text())
         self.write("triage.json", (EXAMPLES / "triage.schema.json").read_text())
         answer = '{"category":"bug","priority":1,"summary":"x"}'
@@ -93,6 +94,10 @@ class Commands(Case):
         self.write("conversation.json", jsonl([{"items": [span]}]))
         kinds = ["session_start", "run_start", "run_end", "session_end"]
         self.write("turn.txt", jsonl({"version": 1, "type": k, "success": True} for k in kinds))
+        self.write("request.json", (EXAMPLES / "weather-request.json").read_text())
+        self.write("reply.sse", (EXAMPLES / "weather.sse").read_text())
+        self.write("expected.jsonl", run("calls", stdin=stream).stdout)
+        shutil.copytree(self.folder / "archive", self.folder / "logs")
         seeds = ROOT / "fuzz/seeds/dialects"
         (self.folder / ".codex/sessions").mkdir(parents=True)
         shutil.copy(seeds / "codex-rollout.jsonl", self.folder / ".codex/sessions")
@@ -153,9 +158,10 @@ class Commands(Case):
                 self.assertEqual(status, 0, f"{line}\n{output}")
         self.enter_fresh_folder()
         for line in servers:
-            *options, name = shlex.split(re.sub(r".* --listen \S+", "", line), comments=True)
+            *options, name = shlex.split(re.sub(r".* --listen \S+| &$", "", line), comments=True)
             with replaying(*options, self.folder / name) as (url, _):
-                self.assertIn(b'"submit_result"', run("calls", url).stdout, line)
+                asked = "-d", '{"stream":true}', f"{url.rstrip('/')}/v1/messages"
+                self.assertIn(b'"arguments"', run("calls", *asked).stdout, line)
 
     def test_commands_print_what_is_shown(self):
         self.enter_fresh_folder()

@@ -303,5 +303,7 @@ const aw_dialect aw_script_dialect = {
     .decode = decode,
     .finish = finish,
     .release = aw_reply_release,
-    .mutation = {.payloads = AW_KEYS("text", "reasoning"), .verbatim = AW_KEYS("arguments")},
+    .mutation = {.payloads = AW_KEYS("text", "reasoning"),
+                 .verbatim = AW_KEYS("arguments"),
+                 .refuses_unknown_keys = true},
 };
