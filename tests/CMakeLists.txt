@@ -59,10 +59,10 @@ if(AGENTWIRE_HTTP)
     target_link_libraries(${name} PRIVATE agentwire-http-static PkgConfig::CURL Threads::Threads)
   endforeach()
 else()
-  set_tests_properties(cli_agent cli_agent_ollama
-                       cli_network cli_fuzz_http cli_ask cli_ask_introspection cli_task cli_task_mcp cli_task_ollama interop_task
-                       interop_ask interop_binary interop_replay cli_proxy
-                       cli_proxy_ollama interop_fuzz interop_proxy PROPERTIES DISABLED ON)
+  set_tests_properties(
+    cli_agent cli_agent_ollama cli_ask cli_ask_introspection cli_fuzz_http cli_network cli_proxy
+    cli_proxy_ollama cli_task cli_task_mcp cli_task_ollama interop_ask interop_binary interop_fuzz
+    interop_proxy interop_replay interop_task PROPERTIES DISABLED ON)
 endif()
 
 # tests/install builds this against an installed copy. It is a target so that lint knows its flags.

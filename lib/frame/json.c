@@ -171,7 +171,7 @@ const aw_framing_methods aw_json_lines_framing = {
 };
 
 const aw_framing_methods aw_json_array_framing = {
-    .info = {"json-array", "application/json"},
+    .info = {.name = "json-array", .content_type = "application/json"},
     .split = aw_frame_json,
     .wrap = wrap_item,
 };
