@@ -34,7 +34,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_C_FLAGS MATCHES "
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT AGENTWIRE_FOR_TIDY)
     target_compile_options(agentwire-objects PRIVATE -mstringop-strategy=libcall)
     # With AVX2 it would also rebuild each constant vector at every use, rather than load it.
-    set_property(SOURCE ${avx2_sources} APPEND PROPERTY COMPILE_OPTIONS
+    set_property(SOURCE ${avx2_sources} json/string_skim.c APPEND PROPERTY COMPILE_OPTIONS
                  -mtune-ctrl=^inter_unit_moves_to_vec)
   endif()
 endif()

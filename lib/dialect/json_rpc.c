@@ -9,6 +9,9 @@ enum { MOST_REQUESTS_COMPARED = 256 };
 static bool split(aw_token *object, aw_rpc_message *message)
 {
     *message = (aw_rpc_message){.whole = object};
+    if (!aw_tape_get(object, "method") && !aw_tape_member(object, "result") &&
+        !aw_tape_get(object, "error"))
+        return false;
     for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key)) {
         aw_pick(key, "id", &message->id);
         aw_pick(key, "method", &message->method);

@@ -165,7 +165,8 @@ AW_INLINE const char *aw_stencil_foresee_end(const aw_stencil *stencil, const ch
                                              const char *end)
 {
     uint64_t breaks = aw_wide_find(start + stencil->earliest_break, '\n');
-    const char *foreseen = start + stencil->shortest + aw_first_bit(breaks | 1ULL << AW_WIDE_SIZE);
+    const char *foreseen =
+        start + stencil->likely_shortest + aw_first_bit(breaks | 1ULL << AW_WIDE_SIZE);
     const char *compared = foreseen;
 
     AW_HIDE_FROM_OPTIMIZER(compared);

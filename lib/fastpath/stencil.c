@@ -25,6 +25,7 @@ typedef struct {
     size_t segment_count;
     size_t segment_start; /* In the pattern, where every segment starts a block. */
     size_t len;
+    size_t steady_len; /* What the strings in holes are likely to have at least. */
     bool failed;
     uint8_t low[LONGEST_PATTERN + BLOCK];
     uint8_t span[LONGEST_PATTERN + BLOCK];
@@ -78,6 +79,7 @@ static void add_hole(builder *b, aw_hole hole, aw_str text)
         return;
     size_t len = b->len - b->segment_start;
     b->stencil->shortest += (uint32_t)len;
+    b->steady_len += hole == AW_HOLE_STRING && text.len > AW_VEC_SIZE ? text.len - AW_VEC_SIZE : 0;
     b->stencil->segments[b->segment_count++] = (aw_stencil_segment){(uint32_t)len, (uint8_t)hole};
     memset(b->low + b->len, 0, BLOCK);
     memset(b->span + b->len, UINT8_MAX, BLOCK);
@@ -170,7 +172,7 @@ static void place_lines(aw_stencil *stencil, const aw_frame *frame)
     const char *first_break = memchr(text_end, '\n', (size_t)(aw_str_end(bytes) - text_end));
     size_t closing = (size_t)(aw_str_end(bytes) - first_break);
     stencil->earliest_break =
-        closing < stencil->shortest ? stencil->shortest - (uint32_t)closing : 0;
+        closing < stencil->shortest ? stencil->likely_shortest - (uint32_t)closing : 0;
     stencil->line_count = (uint16_t)count;
     stencil->text_start =
         (aw_position){before_text - (stencil->id_leads ? frame->record.id.len : 0), text_line,
@@ -240,6 +242,8 @@ static bool build(builder *b, const aw_frame *frame, const aw_token *payload)
         memcpy(stencil->blocks[i].span, b->span + i * BLOCK, BLOCK);
     }
     stencil->ends = has_ends ? &stencil->blocks[count - 1] : NULL;
+    /* No more than the padding allows, should they be empty. */
+    stencil->likely_shortest = stencil->shortest + (uint32_t)aw_least(b->steady_len, AW_WIDE_SIZE);
     place_lines(stencil, frame);
     return true;
 }

@@ -39,9 +39,10 @@ typedef struct aw_stencil {
     bool is_remembered;        /* The decoder wants a copy of the last record that fits. */
     uint16_t id_start, id_len; /* Of an id whose digits need no hole. */
     uint16_t line_count;
-    uint32_t shortest;       /* The length of its record with empty holes. */
-    uint32_t earliest_break; /* Where the line that ends its text would then end. */
-    aw_position text_start;  /* Counted from the frame's start, and without the id. */
+    uint32_t shortest;        /* The length of its record with empty holes. */
+    uint32_t likely_shortest; /* The same, where its strings are about as long as they were. */
+    uint32_t earliest_break;  /* Where the line that ends its text would then end. */
+    aw_position text_start;   /* Counted from the frame's start, and without the id. */
     aw_stencil_segment segments[AW_STENCIL_SEGMENTS];
     aw_stencil_block *blocks; /* Each segment starts a new one. */
     size_t block_capacity;

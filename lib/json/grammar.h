@@ -139,18 +139,25 @@ static AW_NOINLINE aw_known_key *check_key(aw_tokenizer *owner, level *object, a
     uint64_t hash = aw_hash_padded(heap->seed, aw_string_view(heap, &owner->decoded_key, key));
     const char *colon = key->text + key->len + 1;
     aw_known_key *known = NULL;
+    uint32_t own_class = aw_key_class(aw_token_raw(key));
+    bool is_plain = met.place && !key->flags && colon < end && *colon == ':';
+    /* After known keys of other classes it is no repeat, and the stack can wait. */
+    bool is_surely_new = is_plain && !(previous->classes & own_class);
 
+    if (is_surely_new && (known = aw_key_tree_add(heap, &owner->key_tree, met.place, previous,
+                                                  met.gap, aw_token_raw(key), hash)))
+        return known;
     aw_keys_catch_up(heap, &owner->keys, first, previous);
     if (aw_keys_add(heap, &owner->keys, first, hash)) {
         key->flags |= AW_TOKEN_REPEATED;
         owner->seen_flags |= AW_TOKEN_REPEATED;
+    } else if (is_plain && !is_surely_new) {
+        known = aw_key_tree_add(heap, &owner->key_tree, met.place, previous, met.gap,
+                                aw_token_raw(key), hash);
     }
     object->classes |= key->flags & (AW_TOKEN_ESCAPED | AW_TOKEN_REPEATED)
                            ? UINT32_MAX
-                           : previous->classes | aw_key_class(aw_token_raw(key));
-    if (met.place && !key->flags && colon < end && *colon == ':')
-        known = aw_key_tree_add(heap, &owner->key_tree, met.place, previous, met.gap,
-                                aw_token_raw(key), hash);
+                           : previous->classes | own_class;
     return known ? known : &owner->key_tree.unknown;
 }
 

@@ -16,8 +16,35 @@ typedef struct block_masks {
     uint64_t others;  /* Controls, and bytes past ASCII. */
 } block_masks;
 
+FOR_AVX2 AW_INLINE uint64_t mask_of(__m256i lanes)
+{
+    return (uint32_t)_mm256_movemask_epi8(lanes);
+}
+
+FOR_AVX2 AW_INLINE uint64_t mask_within(__m256i bytes, char low, char high)
+{
+    return mask_of(_mm256_cmpgt_epi8(_mm256_set1_epi8((char)(0x80 + high - low + 1)),
+                                     _mm256_add_epi8(bytes, _mm256_set1_epi8((char)(0x80 - low)))));
+}
+
+/* Each u of a block that four hexadecimal digits follow there, unless they may be half a pair. */
+FOR_AVX2 AW_INLINE uint64_t unit_letters(const char *at)
+{
+    uint64_t letters = 0, digits = 0, halves = 0;
+
+    for (int i = 0; i < BLOCK; i += BLOCK / 2) {
+        __m256i bytes = _mm256_loadu_si256((const void *)(at + i));
+        __m256i lower = _mm256_or_si256(bytes, _mm256_set1_epi8(0x20));
+        letters |= mask_of(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('u'))) << i;
+        digits |= (mask_within(bytes, '0', '9') | mask_within(lower, 'a', 'f')) << i;
+        halves |= mask_of(_mm256_cmpeq_epi8(lower, _mm256_set1_epi8('d'))) << i;
+    }
+    return letters & (digits & ~halves) >> 1 & digits >> 2 & digits >> 3 & digits >> 4;
+}
+
 /* The next block's address does not wait for this one's masks, so several are under way at once. */
-AW_INLINE aw_string_scan skim(const char *at, const char *end, block_masks masks_at(const char *))
+FOR_AVX2 AW_INLINE aw_string_scan skim(const char *at, const char *end,
+                                       block_masks masks_at(const char *))
 {
     uint64_t carry = 0; /* The last block ended with the backslash of an escape. */
     uint64_t all_escaped = 0;
@@ -29,10 +56,12 @@ AW_INLINE aw_string_scan skim(const char *at, const char *end, block_masks masks
         uint64_t starts = aw_escape_starts(is.slashes & ~carry);
         uint64_t escaped = starts << 1 | carry;
         uint64_t closers = is.quotes & ~escaped;
-        uint64_t stops = closers | (escaped & ~(is.quotes | is.slashes | is.letters));
-        uint64_t wide = is.others & (stops - 1) & ~stops
-                            ? aw_utf8_common_bytes(at, BLOCK, UINT64_MAX)
-                            : 0;
+        uint64_t rare = escaped & ~(is.quotes | is.slashes | is.letters);
+        if (rare & (closers - 1) & ~closers)
+            rare &= ~unit_letters(at);
+        uint64_t stops = closers | rare;
+        uint64_t wide =
+            is.others & (stops - 1) & ~stops ? aw_utf8_common_bytes(at, BLOCK, UINT64_MAX) : 0;
         stops |= is.others & ~wide;
         if (stops) {
             uint64_t first = stops & -stops;
@@ -49,11 +78,6 @@ AW_INLINE aw_string_scan skim(const char *at, const char *end, block_masks masks
     }
     return (aw_string_scan){
         at - carry, (all_escaped ? AW_TOKEN_ESCAPED : 0U) | (all_wide ? AW_TOKEN_WIDE : 0U), why};
-}
-
-FOR_AVX2 AW_INLINE uint64_t mask_of(__m256i lanes)
-{
-    return (uint32_t)_mm256_movemask_epi8(lanes);
 }
 
 FOR_AVX2 AW_INLINE block_masks masks_by_avx2(const char *at)

@@ -16,8 +16,8 @@ AW_INLINE bool aw_string_can_skim(const char *at, const char *end)
     return end - at >= AW_SKIM_BLOCK && aw_has_avx2();
 }
 
-/* Passes plain text, the common escapes and the common wide characters from `at`, which is between
- * two characters. It stops at anything else, or within a block of `end`. */
+/* Passes plain text, the common escapes, \u among them, and the common wide characters from `at`,
+ * which is between two characters. It stops at anything else, or within a block of `end`. */
 AW_INLINE aw_string_scan aw_string_skim(const char *at, const char *end)
 {
     /* The processors that have AVX-512 without VBMI2 slow down when it is used. */

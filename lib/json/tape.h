@@ -52,19 +52,19 @@ AW_INLINE bool aw_tape_spells(const aw_token *token, aw_str text)
     return token->len == text.len && !memcmp(token->text, text.data, text.len);
 }
 
-/* False if `object` surely has no such member. This takes no search. */
-AW_INLINE bool aw_tape_may_have(const aw_token *object, aw_str name)
+/* Whether `object` is one whose keys may be escaped or repeated. */
+AW_INLINE bool aw_tape_may_repeat(const aw_token *object)
 {
-    return aw_tape_is(object, AW_TOKEN_OBJECT) && !(object[object->len].len & aw_key_class(name));
+    return aw_tape_is(object, AW_TOKEN_OBJECT) && !object[object->len].len;
 }
 
-/* aw_tape_find() for an object whose keys may be escaped or repeated. */
+/* aw_tape_find() for such an object. */
 aw_token *aw_tape_find_last(aw_token *object, aw_str name);
 
 /* A member, even if it is null. Of a repeated key, the last. */
 AW_INLINE aw_token *aw_tape_find(aw_token *object, aw_str name)
 {
-    if (!aw_tape_may_have(object, name))
+    if (!aw_tape_is(object, AW_TOKEN_OBJECT) || object[object->len].len & aw_key_class(name))
         return NULL;
     const aw_token *end = object + object->len;
     if (AW_UNLIKELY(!end->len))

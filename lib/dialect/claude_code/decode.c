@@ -231,6 +231,9 @@ static const record_type record_types[] = {
 
 static bool recognises(aw_token *record)
 {
+    if (!AW_FIND_TYPE(aw_tape_get(record, "type"), record_types) &&
+        !aw_tape_member(record, "parentUuid"))
+        return false;
     aw_claude_line line = line_of(record);
     const record_type *type = AW_FIND_TYPE(line.type, record_types);
 

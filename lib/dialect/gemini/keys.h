@@ -19,9 +19,10 @@ AW_INLINE aw_token *aw_gemini_get(aw_token *object, const char *camel, const cha
 {
     aw_token *value = NULL;
 
-    if (!aw_tape_may_have(object, (aw_str){camel, strlen(camel)}) &&
-        !aw_tape_may_have(object, (aw_str){snake, strlen(snake)}))
-        return NULL;
+    if (AW_LIKELY(!aw_tape_may_repeat(object))) {
+        value = aw_tape_get(object, camel);
+        return value ? value : aw_tape_get(object, snake);
+    }
     for (aw_token *key = aw_tape_first_key(object); key; key = aw_tape_next_key(key))
         aw_gemini_pick(key, camel, snake, &value);
     return value;
