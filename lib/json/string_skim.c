@@ -44,7 +44,8 @@ FOR_AVX2 AW_INLINE uint64_t unit_letters(const char *at)
 
 /* The next block's address does not wait for this one's masks, so several are under way at once. */
 FOR_AVX2 AW_INLINE aw_string_scan skim(const char *at, const char *end,
-                                       block_masks masks_at(const char *))
+                                       block_masks masks_at(const char *),
+                                       uint64_t wide_at(const char *))
 {
     uint64_t carry = 0; /* The last block ended with the backslash of an escape. */
     uint64_t all_escaped = 0;
@@ -60,8 +61,7 @@ FOR_AVX2 AW_INLINE aw_string_scan skim(const char *at, const char *end,
         if (rare & (closers - 1) & ~closers)
             rare &= ~unit_letters(at);
         uint64_t stops = closers | rare;
-        uint64_t wide =
-            is.others & (stops - 1) & ~stops ? aw_utf8_common_bytes(at, BLOCK, UINT64_MAX) : 0;
+        uint64_t wide = is.others & (stops - 1) & ~stops ? wide_at(at) : 0;
         stops |= is.others & ~wide;
         if (stops) {
             uint64_t first = stops & -stops;
@@ -96,9 +96,14 @@ FOR_AVX2 AW_INLINE block_masks masks_by_avx2(const char *at)
     return is;
 }
 
+FOR_AVX2 AW_INLINE uint64_t wide_by_avx2(const char *at)
+{
+    return aw_utf8_common_bytes(at, BLOCK, UINT64_MAX);
+}
+
 FOR_AVX2 aw_string_scan aw_string_skim_avx2(const char *at, const char *end)
 {
-    return skim(at, end, masks_by_avx2);
+    return skim(at, end, masks_by_avx2, wide_by_avx2);
 }
 
 FOR_AVX512 AW_INLINE block_masks masks_by_avx512(const char *at)
@@ -112,9 +117,30 @@ FOR_AVX512 AW_INLINE block_masks masks_by_avx512(const char *at)
                          _mm512_cmplt_epi8_mask(bytes, _mm512_set1_epi8(' '))};
 }
 
+FOR_AVX512 AW_INLINE uint64_t bytes_below(__m512i bytes, int bound)
+{
+    return _mm512_cmplt_epu8_mask(bytes, _mm512_set1_epi8((char)bound));
+}
+
+/* As aw_utf8_common_bytes(). */
+FOR_AVX512 AW_INLINE uint64_t wide_by_avx512(const char *at)
+{
+    __m512i bytes = _mm512_loadu_si512(at);
+    uint64_t followers = bytes_below(bytes, 0xC0) & _mm512_movepi8_mask(bytes);
+    uint64_t is_low_next = bytes_below(bytes, 0xA0) >> 1;
+    uint64_t barred = (_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8((char)0xE0)) & is_low_next) |
+                      (_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8((char)0xED)) & ~is_low_next);
+    uint64_t twos = bytes_below(bytes, 0xE0) & ~bytes_below(bytes, 0xC2);
+    uint64_t threes =
+        bytes_below(bytes, 0xF0) & ~bytes_below(bytes, 0xE0) & ~barred & followers >> 2;
+    uint64_t leads = (twos | threes) & followers >> 1;
+
+    return leads | leads << 1 | (leads & threes) << 2;
+}
+
 FOR_AVX512 aw_string_scan aw_string_skim_avx512(const char *at, const char *end)
 {
-    return skim(at, end, masks_by_avx512);
+    return skim(at, end, masks_by_avx512, wide_by_avx512);
 }
 
 #endif

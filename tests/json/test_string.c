@@ -93,8 +93,48 @@ START_TEST(long_strings_get_the_flags_of_their_bytes_wherever_they_are_cut)
 }
 END_TEST
 
+static const struct {
+    const char *text;
+    aw_string_stop stop;
+    unsigned flags;
+} units[] = {
+    {"\\uAbF9", AW_STRING_CLOSED, 0},
+    {"\\ud7ff", AW_STRING_CLOSED, 0},
+    {"\\uD83D\\ude00", AW_STRING_CLOSED, 0},
+    {"\\uDC00", AW_STRING_CLOSED, AW_TOKEN_LONE_SURROGATE},
+    {"\\ud800", AW_STRING_CLOSED, AW_TOKEN_LONE_SURROGATE},
+    {"\\ug000", AW_STRING_BAD_ESCAPE, 0},
+    {"\\u0:00", AW_STRING_BAD_ESCAPE, 0},
+    {"\\u00\x10"
+     "0",
+     AW_STRING_BAD_ESCAPE, 0},
+    {"\\u000\"", AW_STRING_BAD_ESCAPE, 0},
+    {"\\U0000", AW_STRING_BAD_ESCAPE, 0},
+};
+
+START_TEST(a_unit_escape_is_judged_alike_anywhere_in_a_block)
+{
+    aw_buf text = {0};
+
+    for (size_t place = 0; place < 140; place++) {
+        aw_buf_set(test_heap(), &text, AW_STR("\\u0041"));
+        repeat(&text, "x", place);
+        size_t start = text.len;
+        repeat(&text, units[_i].text, 1);
+        repeat(&text, "x", 140);
+        repeat(&text, "\"", 1);
+        aw_string_scan scan = aw_string_scan_from(text.data, text.data + text.len);
+        ck_assert(scan.stop == units[_i].stop &&
+                  scan.flags == (units[_i].flags | AW_TOKEN_ESCAPED));
+        ck_assert(scan.at == text.data + (scan.stop == AW_STRING_CLOSED ? text.len - 1 : start));
+    }
+    aw_buf_free(test_heap(), &text);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, compressing_drops_just_the_chosen_bytes);
     tcase_add_test(tests, long_strings_get_the_flags_of_their_bytes_wherever_they_are_cut);
+    ADD_TABLE_TEST(tests, a_unit_escape_is_judged_alike_anywhere_in_a_block, units);
 }
