@@ -17,12 +17,6 @@ typedef struct aw_stencil_hit {
     bool may_fit; /* The match failed only because the payload is not short. */
 } aw_stencil_hit;
 
-AW_INLINE aw_token aw_stencil_payload(const aw_stencil_hit *hit)
-{
-    return (aw_token){hit->payload.data, (uint32_t)hit->payload.len, (uint16_t)hit->flags,
-                      AW_TOKEN_STRING, false};
-}
-
 /* The id of a record that fits. `in_hole` is what the match stored. */
 AW_INLINE aw_str aw_stencil_id(const aw_stencil *stencil, const char *record, aw_str in_hole)
 {

@@ -22,15 +22,11 @@ static void append_alone(const aw_sweep *sweep, const aw_stencil *stencil, aw_sw
                          const aw_stencil_hit *hit, aw_str id)
 {
     aw_fastpath *fast = sweep->fast;
-    aw_token payload = aw_stencil_payload(hit);
+    aw_token payload = {hit->payload.data, (uint32_t)hit->payload.len, (uint16_t)hit->flags,
+                        AW_TOKEN_STRING, false};
 
     fast->parts.queue->position = aw_sweep_position(sweep, stencil, record, id);
     aw_sink_append(fast->parts.sink, stencil->target, &payload);
-}
-
-AW_INLINE size_t slot_of(const aw_sweep *sweep, const aw_stencil *stencil)
-{
-    return (size_t)(stencil - sweep->fast->stencils.slots);
 }
 
 /* Goes through the batches' records again, for the slots whose calls have taken theirs back. */
@@ -68,7 +64,7 @@ AW_INLINE void read_batches(aw_sweep *sweep)
  * aw_sink_append() must take the next delta. */
 AW_INLINE aw_batch *enter_batch(aw_sweep *sweep, const aw_stencil *stencil, size_t len)
 {
-    size_t slot = slot_of(sweep, stencil);
+    size_t slot = (size_t)(stencil - sweep->fast->stencils.slots);
     size_t room = len + AW_UNESCAPE_SLACK + AW_VEC_SIZE;
     aw_batch *batch = &sweep->batches[slot];
     aw_call *call = aw_sink_quiet_call(sweep->fast->parts.sink, stencil->target);
