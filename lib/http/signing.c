@@ -31,13 +31,15 @@ static bool set_encoded_path(aw_heap *heap, CURL *easy, CURLU *url, const char *
 
     aw_buf_append(heap, &encoded, aw_str_from(root));
     for (const char *at = path; *at; at++)
-        aw_buf_printf(heap, &encoded, strchr(UNRESERVED "/", *at) ? "%c" : "%%%02X", (unsigned char)*at);
+        aw_buf_printf(heap, &encoded, strchr(UNRESERVED "/", *at) ? "%c" : "%%%02X",
+                      (unsigned char)*at);
     aw_buf_append(heap, &target, aw_str_from(path));
     if (query) {
         aw_buf_printf(heap, &encoded, "?%s", query);
         aw_buf_printf(heap, &target, "?%s", query);
     }
-    is_set = is_set && root && !heap->failure && !curl_url_set(url, CURLUPART_URL, aw_buf_cstring(&encoded), 0) &&
+    is_set = is_set && root && !heap->failure &&
+             !curl_url_set(url, CURLUPART_URL, aw_buf_cstring(&encoded), 0) &&
              !curl_easy_setopt(easy, CURLOPT_CURLU, url) &&
              !curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, aw_buf_cstring(&target));
     curl_free(root);

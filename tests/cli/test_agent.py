@@ -1,5 +1,6 @@
 """docs/examples/agent.c and `agentwire ask`, with each provider's API on loopback."""
 
+import itertools
 import json
 import unittest
 
@@ -59,10 +60,10 @@ class Agent(Case):
                 requests = json_lines(log.read_bytes())
                 self.assertEqual([one["path"] for one in requests], [path.split("?")[0]] * 4)
                 histories = [history(one["body"]) for one in requests]
-                for before, after in zip(histories, histories[1:]):
+                for before, after in itertools.pairwise(histories):
                     self.assertTrue(after.startswith(before[:-1]))
                 self.assertIn('"42"', histories[1])
-                self.assertRegex(histories[2], r'(?s)/a: expected number.*nearest.*add')
+                self.assertRegex(histories[2], r"(?s)/a: expected number.*nearest.*add")
 
     def test_the_key_goes_in_the_providers_header_and_into_no_message(self):
         headers = {"anthropic": "x-api-key", "gemini": "x-goog-api-key"}

@@ -15,7 +15,8 @@ from test_task_ollama import OLLAMA, ollama_server
 CALL = {"name": "add", "arguments": {"a": 17, "b": 25}}
 SCHEMA = {"const": CALL}
 TEMPLATE = """{{ range .Tools }}{{ .Function.Name }} {{ end }}{{ range .Messages }}{{ .Content }}
-{{- range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}
+{{- range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+{{- end }}
 {{ end }}"""
 FORMAT = {"type": "json_schema", "name": "call", "schema": SCHEMA}
 FORCED = {

@@ -21,8 +21,8 @@ agentwire.h agentwire/ask.h agentwire/http.h agentwire/task.h
 inttypes.h stdio.h stdlib.h sys/socket.h unistd.h
 """
 VARIABLES = """
-aw_chat *chat; aw_reader *reader; aw_writer *writer; aw_schema *schema; aw_error error; aw_status status;
-const aw_call *call; const aw_event *event; aw_str bytes, piece, stream;
+aw_chat *chat; aw_reader *reader; aw_writer *writer; aw_schema *schema; aw_error error;
+aw_status status; const aw_call *call; const aw_event *event; aw_str bytes, piece, stream;
 const char *url, *prompt, *bearer, *json; char message[256]; int fd, client, consumer;
 """
 FUNCTIONS = {
