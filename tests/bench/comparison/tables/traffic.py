@@ -41,8 +41,8 @@ def measure(way: str, bench: Bench) -> Cells:
 TABLES = [
     Table(
         "traffic",
-        "The real responses in `../shared/traffic`, as a ratio to simdjson's DOM parser, which only "
-        "parses each record.",
+        "The real responses in `../shared/traffic`, as a ratio to simdjson's DOM parser, which "
+        "only parses each record.",
         {name: partial(measure, way) for name, way in WAYS.items()} if TRAFFIC.is_dir() else {},
     )
 ]
