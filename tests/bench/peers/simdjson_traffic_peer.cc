@@ -94,7 +94,7 @@ static double cpu_seconds()
 {
     timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec + now.tv_nsec * 1e-9;
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
 }
 
 int main(int argc, char **argv)
@@ -105,7 +105,7 @@ int main(int argc, char **argv)
 
     for (int i = 1; i < argc; i++) {
         streams.push_back(load(argv[i]));
-        megabytes += streams.back().size / 1e6;
+        megabytes += static_cast<double>(streams.back().size) / 1e6;
     }
     for (int pass = 0; pass < WAY_COUNT * ROUNDS; pass++) {
         Way way = static_cast<Way>(pass % WAY_COUNT);
