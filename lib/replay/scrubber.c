@@ -347,9 +347,10 @@ static void note_event(aw_scrubber *scrubber, const aw_event *event)
 }
 
 /* Only a reader knows when a text has ended, and so when its last letters need wait no longer. */
-static void read_on(aw_scrubber *scrubber)
+static void read_to(aw_scrubber *scrubber, uint64_t end)
 {
-    aw_str bytes = input_between(scrubber, scrubber->read, scrubber->framer.input.offset);
+    aw_str bytes =
+        input_between(scrubber, scrubber->read, end > scrubber->read ? end : scrubber->read);
     const aw_event *event;
     aw_status status;
 
@@ -400,6 +401,10 @@ static void take_lines(aw_scrubber *scrubber, uint64_t end)
     for (size_t at = 0, line_end; at < text.len; at = line_end + 1) {
         line_end = aw_find_line_end(text, at);
         take_line(scrubber, (aw_str){text.data + at, line_end - at}, offset + at);
+        /* A run can end here too, and must do so at the same line however the input is cut. */
+        read_to(scrubber, scrubber->searched + aw_least(line_end + 1, text.len));
+        if (scrubber->effects.ends_run)
+            close_channels(scrubber, true);
     }
     scrubber->searched = end;
 }
@@ -425,7 +430,7 @@ static void take_record(aw_scrubber *scrubber, const aw_frame *frame)
         hold_binary_frame(scrubber, &frame->record);
     else
         scrubber->searched = aw_frame_locate(frame, aw_str_end(frame->record.text)).offset;
-    read_on(scrubber);
+    read_to(scrubber, scrubber->framer.input.offset);
     scrubber->frame = frame;
     scrubber->censor.record++;
     take_value(scrubber, frame->root, (place){.path = type ? mix(0, aw_token_raw(type)) : 0});
@@ -444,8 +449,8 @@ static void take_rest(aw_scrubber *scrubber)
     if (!input->finished && end - scrubber->searched < MOST_HELD)
         end = is_binary(scrubber) ? scrubber->searched : scrubber->framer.line_offset;
     take_lines(scrubber, end);
-    read_on(scrubber);
-    close_channels(scrubber, scrubber->effects.ends_run || input->finished);
+    if (input->finished)
+        close_channels(scrubber, true);
 }
 
 static uint64_t first_open(const aw_scrubber *scrubber)
