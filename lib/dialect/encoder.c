@@ -78,7 +78,8 @@ bool aw_encoder_take_usage(aw_encoder *encoder, aw_usage *usage)
 {
     *usage = encoder->usage;
     encoder->usage = (aw_usage){0};
-    return memcmp(usage, &encoder->usage, sizeof *usage) != 0;
+    return usage->input_tokens || usage->output_tokens || usage->reasoning_tokens ||
+           usage->cache_read_tokens || usage->cache_write_tokens;
 }
 
 void aw_json_count(aw_json *json, const char *key, uint64_t count)

@@ -48,7 +48,7 @@ static bool take_event(void *context, const aw_event *event)
 aw_status aw_http_gather(const aw_request *server, aw_chat *chat, aw_reader *reader, aw_turn *turn,
                          aw_event_handler handle, void *context, aw_error *error)
 {
-    aw_request *request = turn ? make_request(server, chat) : NULL;
+    aw_request *request = turn && server ? make_request(server, chat) : NULL;
     aw_status status = request ? aw_http_stream(request, reader, take_event,
                                                 &(gathering){turn, handle, context}, error)
                                : aw_fail_with(error, AW_ERR_NOMEM);
@@ -71,7 +71,7 @@ aw_status aw_http_gather(const aw_request *server, aw_chat *chat, aw_reader *rea
 aw_status aw_http_turn(const aw_request *server, aw_chat *chat, aw_event_handler handle,
                        void *context, aw_turn **turn, aw_error *error)
 {
-    aw_reader *reader = server ? aw_chat_new_reader(chat) : NULL;
+    aw_reader *reader = aw_chat_new_reader(chat);
 
     *turn = aw_turn_new(reader, chat);
     aw_status status = aw_http_gather(server, chat, reader, *turn, handle, context, error);

@@ -51,6 +51,7 @@ static member *add(aw_heap *heap, aw_object *object, aw_str key)
         aw_buf_free(heap, &added.text);
         return NULL;
     }
+    AW_ASSUME(object->members);
     place->number = object->count;
     object->members[object->count] = added;
     return &object->members[object->count++];

@@ -212,8 +212,10 @@ static aw_change_set make_changes(aw_mutator *mutator)
 void aw_make_variant(aw_mutator *mutator, aw_meaning meaning, aw_variant *variant)
 {
     /* Some servers restate the text so far in what looks like a delta, and an event that comes
-     * again is known by its bytes. Only reading the variant shows it, and then it keeps more. */
-    const aw_change_set suspects[] = {AW_STRUCTURAL, meaning.complaints ? AW_SPELLING : 0};
+     * again is known by its bytes. In a damaged stream even the framing can matter. Only reading
+     * the variant shows it, and then it keeps more. */
+    const aw_change_set suspects[] = {AW_STRUCTURAL, meaning.complaints ? AW_SPELLING : 0,
+                                      meaning.complaints ? ~AW_DELIVERY : 0};
     aw_change_set made = make_changes(mutator);
 
     for (size_t i = 0; i < AW_COUNT(suspects) && !(made & aw_faults_of(mutator)); i++) {

@@ -207,9 +207,12 @@ void aw_layer_search(aw_censor *censor, aw_layer *layer, bool is_all)
 
 void aw_layer_restate(aw_censor *censor, aw_layer *layer)
 {
-    for (aw_layer *each = layer; each; each = each->inner)
+    aw_layer *each = layer;
+
+    do {
         if (each->passage.role == AW_DELTA)
             each->passage.role = AW_GROWING;
+    } while ((each = each->inner));
     aw_layer_search(censor, layer, true);
     aw_layer_start(layer, AW_GROWING, layer->passage.key);
 }
