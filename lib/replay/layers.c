@@ -199,7 +199,7 @@ void aw_layer_add(aw_censor *censor, aw_layer *layer, aw_str text, uint64_t offs
 
 void aw_layer_search(aw_censor *censor, aw_layer *layer, bool is_all)
 {
-    if (layer->state == AW_JSON_STRING)
+    if (layer->state == AW_JSON_STRING && layer->inner)
         aw_layer_search(censor, layer->inner, is_all);
     else
         aw_passage_search(censor, &layer->passage, is_all);

@@ -35,13 +35,14 @@ static void set_key(const arguments *args, aw_ask *ask, const aw_provider_info *
                     const char *url)
 {
     const char *variable = option_value(args, "key-env");
-    size_t len = provider && provider->origin ? strlen(provider->origin) : 0;
+    const char *origin = provider ? provider->origin : NULL;
+    size_t len = origin ? strlen(origin) : 0;
 
-    if (variable && (!getenv(variable) || !*getenv(variable)))
-        usage_error(args, "the environment variable that --key-env names is not set");
-    if (!variable && len && !strncmp(url, provider->origin, len) && (!url[len] || url[len] == '/'))
+    if (!variable && origin && !strncmp(url, origin, len) && (!url[len] || url[len] == '/'))
         variable = *provider->key_variables;
     const char *key = variable ? getenv(variable) : NULL;
+    if (has_option(args, "key-env") && (!key || !*key))
+        usage_error(args, "the environment variable that --key-env names is not set");
     if (!key)
         return;
     aw_ask_set_key(ask, key);

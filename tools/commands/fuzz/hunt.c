@@ -133,7 +133,7 @@ void hunt(campaign *job, uint64_t runs, size_t jobs, outcome_handler *handle, vo
         workers[i] = start_worker(job, i, runs, jobs);
     worker_count = (sig_atomic_t)jobs;
     catch_ending_signals(end_with_workers);
-    for (uint64_t run = 0; run < runs; run++) {
+    for (uint64_t run = 0; jobs && run < runs; run++) {
         const worker *next = &workers[run % jobs];
         ssize_t len;
         while ((len = read(next->outcomes, &result, sizeof result)) < 0 && errno == EINTR)
