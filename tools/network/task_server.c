@@ -57,6 +57,9 @@ struct server {
     const task_settings *settings;
     pthread_mutex_t lock;
     pthread_cond_t job_ended;
+    /* Each thread joins the one that ended before it, so that none outlives the TLS library. */
+    pthread_t last_ended;
+    bool has_ended_one;
     aw_json *json;
     buffer unfinished_line;
     bool skips_line;
@@ -224,7 +227,6 @@ static void start_first_job(server *s)
     int cause = pthread_create(&thread, NULL, run_job, s->queue);
     if (cause)
         die("cannot start a thread: %s", strerror(cause));
-    pthread_detach(thread);
 }
 
 static void leave_queue(job **place)
@@ -252,6 +254,10 @@ static void *run_job(void *context)
     }
     free_job(running);
     s->thread_count--;
+    if (s->has_ended_one)
+        pthread_join(s->last_ended, NULL);
+    s->last_ended = pthread_self();
+    s->has_ended_one = true;
     pthread_cond_signal(&s->job_ended);
     pthread_mutex_unlock(&s->lock);
     return NULL;
@@ -508,6 +514,8 @@ int serve_tasks(const task_settings *settings)
     if (s.thread_count)
         _exit(finish_output(EXIT_FINE));
     pthread_mutex_unlock(&s.lock);
+    if (s.has_ended_one)
+        pthread_join(s.last_ended, NULL);
     aw_json_free(s.json);
     free(s.unfinished_line.data);
     return EXIT_FINE;
