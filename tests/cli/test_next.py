@@ -494,6 +494,13 @@ class Whole(Next):
         for words in (), ("--to", "ag-ui"), ("--to", "gemini", "--framing", "sse"):
             self.assertEqual(run("convert", "--whole", *words, stdin=stream).returncode, 2)
 
+    def test_a_reply_has_what_it_is_known_by_although_its_stream_does_not(self):
+        start = {"type": "message-start", "delta": {"message": {"role": "assistant"}}}
+        part = {"type": "content-start", "delta": {"message": {"content": {"text": "Hi"}}}}
+        ends = {"type": "content-end", "index": 0}, {"type": "message-end", "delta": {}}
+        reply = self.whole([start, {**part, "index": 0}, *ends], "--from", "cohere")
+        self.assertEqual(run("text", stdin=json.dumps(reply)).stdout.strip(), b"Hi")
+
     def test_each_response_is_a_line(self):
         events = [event for x in "ab" for event in anthropic(text_block(x), reason="end_turn")]
         replies = json_lines(run("convert", "--whole", stdin=jsonl(events)).stdout)

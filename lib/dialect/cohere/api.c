@@ -108,7 +108,15 @@ static void write_message(const aw_gathered *reply, const aw_sequel *sequel, aw_
 
 static void write_whole(const aw_gathered *reply, aw_json *json)
 {
-    aw_object_write(json, &reply->form, AW_KEYS("message"));
+    aw_str id = aw_object_get(reply->heap, &reply->form, "id");
+    aw_str reason = aw_object_get(reply->heap, &reply->form, "finish_reason");
+
+    if (!reason.data)
+        reason = aw_object_get(reply->heap, &reply->form, "finishReason");
+    /* A reply is known by these two, which a stream can do without. */
+    aw_json_raw(json, "id", id.data ? id : AW_STR("\"\""));
+    aw_json_raw(json, "finish_reason", aw_unquoted(reason).len ? reason : AW_STR("\"COMPLETE\""));
+    aw_object_write(json, &reply->form, AW_KEYS("id", "finish_reason", "finishReason", "message"));
     aw_json_begin_object(json, "message");
     write_message(reply, NULL, json);
     aw_object_write(json, aw_object_find_child(reply->heap, &reply->form, "message"), NULL);
