@@ -37,6 +37,13 @@ bool aw_str_contains(aw_str text, aw_str part)
     return text.len >= part.len && (!part.len || memmem(text.data, text.len, part.data, part.len));
 }
 
+bool aw_is_among(aw_str word, const char *const *words)
+{
+    while (words && *words && !aw_str_is(word, *words))
+        words++;
+    return words && *words;
+}
+
 aw_str aw_str_trim(aw_str text)
 {
     while (text.len && aw_is_space(text.data[0]))

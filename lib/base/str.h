@@ -66,6 +66,9 @@ bool aw_str_ends_with(aw_str text, aw_str suffix);
 bool aw_str_contains(aw_str text, aw_str part);
 aw_str aw_str_trim(aw_str text);
 
+/* NULL ends the `words`, and is also an empty list of them. */
+bool aw_is_among(aw_str word, const char *const *words);
+
 /* The digits that `text` starts with. */
 static inline aw_str aw_str_digits(aw_str text)
 {

@@ -18,13 +18,6 @@ static aw_str value_of(const member *each)
     return aw_str_skip(aw_buf_view(&each->text), each->key_len + 1);
 }
 
-static bool is_among(aw_str key, const char *const *keys)
-{
-    while (keys && *keys && !aw_str_is(key, *keys))
-        keys++;
-    return keys && *keys;
-}
-
 static member *find(const aw_heap *heap, const aw_object *object, aw_str key)
 {
     if (!object)
@@ -144,7 +137,7 @@ static void take_members(aw_heap *heap, aw_object *object, aw_token *source,
     for (aw_token *key = aw_tape_first_key(source); key; key = aw_tape_next_key(key)) {
         aw_word room;
         aw_str name = aw_tape_word(key, &room);
-        if (is_among(name, skipped))
+        if (aw_is_among(name, skipped))
             continue;
         if (key[1].kind == AW_TOKEN_NULL || (extends_arrays && key[1].kind == AW_TOKEN_ARRAY))
             aw_object_extend(heap, object, name, aw_tape_json(key + 1));
@@ -175,7 +168,7 @@ void aw_object_write(aw_json *json, const aw_object *object, const char *const *
 {
     for (size_t i = 0; object && i < object->count; i++) {
         const member *each = &object->members[i];
-        if (is_among(key_of(each), skipped))
+        if (aw_is_among(key_of(each), skipped))
             continue;
         if (each->child) {
             aw_json_begin_object(json, each->text.data);

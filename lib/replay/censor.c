@@ -47,13 +47,6 @@ typedef struct aw_loose_end {
     unsigned misses;  /* Texts under its key that did not go on with it. */
 } loose_end;
 
-bool aw_is_among(aw_str word, const char *const *words)
-{
-    while (words && *words && !aw_str_is(word, *words))
-        words++;
-    return words && *words;
-}
-
 /* The held bytes */
 
 uint64_t aw_censor_hold(aw_censor *censor, aw_str bytes)

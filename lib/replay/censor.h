@@ -66,9 +66,6 @@ typedef struct aw_passage {
     size_t *patterns_from;
 } aw_passage;
 
-/* NULL ends the `words`. */
-bool aw_is_among(aw_str word, const char *const *words);
-
 /* Holds the next bytes, and returns their offset. */
 uint64_t aw_censor_hold(aw_censor *censor, aw_str bytes);
 
